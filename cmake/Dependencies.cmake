@@ -1,0 +1,42 @@
+# Finds every library, or stops with the names of all the packages that are missing.
+set(missing "")
+
+macro(poolwise_find name package)
+  find_package(${name} QUIET ${ARGN})
+  if(NOT ${name}_FOUND)
+    list(APPEND missing ${package})
+  endif()
+endmacro()
+
+# For those that ship no usable CMake package.
+macro(poolwise_find_part kind variable name package)
+  cmake_language(CALL find_${kind} ${variable} ${name})
+  if(NOT ${variable})
+    list(APPEND missing ${package})
+  endif()
+endmacro()
+
+poolwise_find(hwy libhwy-dev)
+poolwise_find(TBB libtbb-dev)
+poolwise_find(Eigen3 libeigen3-dev NO_MODULE)
+poolwise_find(SQLite3 libsqlite3-dev)
+poolwise_find(ZLIB zlib1g-dev)
+poolwise_find(fmt libfmt-dev)
+poolwise_find(FastFloat libfast-float-dev)
+poolwise_find(nlohmann_json nlohmann-json3-dev)
+poolwise_find(CLI11 libcli11-dev)
+poolwise_find(Iconv libc6-dev)
+poolwise_find_part(library XXHASH_LIBRARY xxhash libxxhash-dev)
+poolwise_find_part(program FLATC flatc flatbuffers-compiler)
+poolwise_find_part(path FLATBUFFERS_INCLUDE_DIR flatbuffers/flatbuffers.h libflatbuffers-dev)
+if(POOLWISE_TESTS)
+  poolwise_find(GTest libgtest-dev)
+  poolwise_find(rapidcheck librapidcheck-dev)
+  poolwise_find_part(library LIBSVM_LIBRARY svm libsvm-dev)
+endif()
+
+if(missing)
+  list(JOIN missing " " missing)
+  message(FATAL_ERROR "poolwise needs libraries that are not installed. On Debian or Ubuntu:\n"
+                      "  apt-get install ${missing}\n")
+endif()

@@ -1,0 +1,69 @@
+// Reads tables from files: delimited text, ARFF, LIBSVM text, .npy and Parquet, gzipped or not.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "poolwise/runtime.h"
+#include "poolwise/table.h"
+
+namespace poolwise {
+
+// Whatever is left unset is worked out from the file.
+struct ReadOptions {
+  std::optional<char> delimiter;  // ' ' stands for any run of blanks
+  std::optional<char> decimal;
+  std::optional<bool> header;
+  // Read as missing in every column, beside the usual spellings.
+  std::vector<std::string> missing;
+  // Columns, by name or 1-based position, whose cells are kept as text.
+  std::vector<std::string> categorical;
+  // Any name that iconv knows. Empty means UTF-8.
+  std::string encoding;
+  // Reads these fields by their types. Of the other columns, only those in `categorical` and
+  // `numeric` are read.
+  std::optional<Schema> schema;
+  std::vector<std::string> numeric;
+  // Columns that are not read at all.
+  std::vector<std::string> skip;
+};
+
+// How a file was understood.
+struct FileLayout {
+  std::string format;  // "delimited", "arff", "libsvm", "npy" or "parquet"
+  char delimiter = ',';
+  char decimal = '.';
+  bool header = true;
+  std::size_t title_lines = 0;
+};
+
+// Reads a file a few megabytes at a time. The path "-" is standard input.
+class TableReader {
+ public:
+  TableReader(const std::string& path, const ReadOptions& options, const Runtime& runtime = {});
+  TableReader(const TableReader&) = delete;
+  TableReader& operator=(const TableReader&) = delete;
+  ~TableReader();
+
+  const FileLayout& layout() const;
+  // The next rows, or nothing at the end. Throws DataError if the file has no rows at all.
+  std::optional<Table> Next();
+  // All the rows that are left.
+  Table ReadAll();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+Table ReadTable(const std::string& path, const ReadOptions& options = {},
+                const Runtime& runtime = {});
+
+// Reads a file and assigns its roles. Labels, groups and domains keep their exact spelling.
+Dataset ReadDataset(const std::string& path, const Roles& roles, ReadOptions options = {},
+                    const Runtime& runtime = {});
+
+}  // namespace poolwise

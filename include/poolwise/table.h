@@ -1,0 +1,153 @@
+// Typed columns, and the roles that they play in training.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "poolwise/runtime.h"
+
+namespace poolwise {
+
+enum class ColumnType : std::uint8_t { kNumber, kCategory };
+
+// An immutable column. Copies share its cells.
+class Column {
+ public:
+  static constexpr std::int32_t kMissing = -1;
+
+  // NaN marks a missing number.
+  static Column Numbers(std::string name, std::vector<double> values);
+  // Views `rows` values, `stride` elements apart, in memory that `owner` keeps alive.
+  static Column View(std::string name, std::shared_ptr<const double> first, std::size_t rows,
+                     std::ptrdiff_t stride);
+  static Column View(std::string name, std::shared_ptr<const float> first, std::size_t rows,
+                     std::ptrdiff_t stride);
+  // Each code indexes `levels`, which are distinct, or is `kMissing`.
+  static Column Categories(std::string name, std::vector<std::int32_t> codes,
+                           std::vector<std::string> levels);
+  // An empty string marks a missing category.
+  static Column Categories(std::string name, std::span<const std::string> cells);
+
+  const std::string& name() const { return name_; }
+  ColumnType type() const { return levels_ ? ColumnType::kCategory : ColumnType::kNumber; }
+  std::size_t size() const { return size_; }
+
+  double number(std::size_t row) const { return narrow_ ? At<float>(row) : At<double>(row); }
+  std::int32_t code(std::size_t row) const { return At<std::int32_t>(row); }
+  // May hold levels that no row has.
+  const std::vector<std::string>& levels() const { return *levels_; }
+  bool missing(std::size_t row) const;
+  // A category's level, a number's shortest exact form, or "" for a missing cell.
+  std::string text(std::size_t row) const;
+
+  Column Renamed(std::string name) const;
+  Column Slice(std::size_t begin, std::size_t end) const;
+  Column Take(std::span<const std::size_t> rows) const;
+  // The same cells as the other type. Throws DataError on a level that is not a number.
+  Column As(ColumnType type) const;
+
+ private:
+  Column(std::string name, std::shared_ptr<const void> first, std::size_t size,
+         std::ptrdiff_t stride);
+
+  template <typename Cell>
+  Cell At(std::size_t row) const {
+    return static_cast<const Cell*>(first_.get())[(begin_ + static_cast<std::ptrdiff_t>(row)) *
+                                                  stride_];
+  }
+
+  std::string name_;
+  std::shared_ptr<const void> first_;
+  std::shared_ptr<const std::vector<std::string>> levels_;
+  std::size_t size_;
+  std::ptrdiff_t stride_;
+  std::ptrdiff_t begin_ = 0;
+  bool narrow_ = false;
+};
+
+// Columns of one length.
+class Table {
+ public:
+  Table() = default;
+  // `source` names the rows in messages. Columns that are not `named` are matched by position.
+  explicit Table(std::vector<Column> columns, std::string source = "the table", bool named = true);
+  // Copies a row-major matrix into a table without column names.
+  static Table FromRows(std::span<const double> cells, std::size_t columns);
+  // The name that stands in for a missing one: "c1" for position 0.
+  static std::string PositionName(std::size_t position);
+
+  std::size_t rows() const { return columns_.empty() ? 0 : columns_.front().size(); }
+  const std::vector<Column>& columns() const { return columns_; }
+  const std::string& source() const { return source_; }
+  bool named() const { return named_; }
+  std::vector<std::string> names() const;
+  // Finds a column by name or 1-based position, or throws DataError.
+  const Column& at(std::string_view name) const;
+
+  Table Slice(std::size_t begin, std::size_t end) const;
+  Table Take(std::span<const std::size_t> rows) const;
+
+ private:
+  std::vector<Column> columns_;
+  std::string source_;
+  bool named_ = true;
+};
+
+// The columns that a model or a pool reads.
+struct Schema {
+  struct Field {
+    std::string name;
+    ColumnType type = ColumnType::kNumber;
+    std::size_t position = 0;  // in the table that it came from
+  };
+  std::vector<Field> fields;
+  bool named = true;
+  // That table's width and its target's position, which place a batch that has no header.
+  std::size_t source_width = 0;
+  std::optional<std::size_t> target_position;
+};
+
+// What the labels were before they became text, so that an interface can return the same type.
+enum class LabelType : std::uint8_t { kText, kInteger, kReal, kBoolean };
+
+// Features, and what is known about each of their rows.
+struct Dataset {
+  // Uses every column of `features`.
+  explicit Dataset(Table features, std::optional<Column> labels = std::nullopt);
+  Dataset Take(std::span<const std::size_t> rows) const;
+
+  Table features;
+  Schema schema;
+  std::optional<Column> labels;
+  LabelType label_type = LabelType::kText;
+  // Rows of one group stay on one side of every split.
+  std::optional<Column> groups;
+  // Divides the rows among the members of a pool.
+  std::optional<Column> domains;
+  // Not negative. Empty means that every row counts once.
+  std::vector<double> weights;
+};
+
+// Each column is given by name or by 1-based position; an empty string means none.
+struct Roles {
+  std::string target;
+  std::string groups;
+  std::string domains;
+  std::string weights;
+  std::vector<std::string> ignore;
+  // Features even though they look like ids or dates.
+  std::vector<std::string> include;
+};
+
+// Divides a table by role. Ids, row counters and dates are left out, with a notice. With `schema`,
+// its fields are the features and nothing is guessed.
+Dataset AssignRoles(const Table& table, const Roles& roles, const Runtime& runtime = {},
+                    const Schema* schema = nullptr);
+
+}  // namespace poolwise

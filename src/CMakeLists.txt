@@ -1,0 +1,27 @@
+add_custom_command(
+  OUTPUT record_generated.h
+  COMMAND ${FLATC} --cpp ${CMAKE_CURRENT_SOURCE_DIR}/base/record.fbs
+  DEPENDS base/record.fbs)
+add_custom_target(poolwise_generated DEPENDS record_generated.h)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
+add_library(poolwise STATIC ${sources} record_generated.h)
+add_library(poolwise::poolwise ALIAS poolwise)
+add_dependencies(poolwise poolwise_generated)
+target_compile_features(poolwise PUBLIC cxx_std_20)
+target_include_directories(
+  poolwise
+  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>
+  PRIVATE .)
+target_include_directories(poolwise SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}
+                                                   ${FLATBUFFERS_INCLUDE_DIR})
+# The tile keeps vectors in arrays, which rules out the targets whose vectors have no fixed size.
+target_compile_definitions(
+  poolwise
+  PRIVATE POOLWISE_VERSION="${PROJECT_VERSION}"
+          "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
+target_link_libraries(
+  poolwise
+  PRIVATE hwy::hwy TBB::tbb SQLite::SQLite3 ZLIB::ZLIB fmt::fmt Iconv::Iconv ${XXHASH_LIBRARY}
+          $<BUILD_INTERFACE:Eigen3::Eigen> $<BUILD_INTERFACE:FastFloat::fast_float>
+          $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

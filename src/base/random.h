@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+#include "base/sequence.h"
+
+namespace poolwise {
+
+// SplitMix64 (Steele, Lea and Flood 2014). The standard distributions differ between libraries,
+// and one seed must give one model everywhere.
+class Random {
+ public:
+  explicit Random(std::uint64_t seed) : state_(seed) {}
+
+  // A stream of its own for each task, whichever thread runs it.
+  Random Fork(std::uint64_t task) const {
+    return Random(Random(state_ ^ Random(task).Bits()).Bits());
+  }
+
+  std::uint64_t Bits() {
+    std::uint64_t bits = state_ += 0x9E3779B97F4A7C15U;
+    bits = (bits ^ (bits >> 30U)) * 0xBF58476D1CE4E5B9U;
+    bits = (bits ^ (bits >> 27U)) * 0x94D049BB133111EBU;
+    return bits ^ (bits >> 31U);
+  }
+  // In [0, 1).
+  double Uniform() { return static_cast<double>(Bits() >> 11U) * 0x1p-53; }
+  std::size_t Below(std::size_t bound) {
+    return static_cast<std::size_t>(Uniform() * static_cast<double>(bound));
+  }
+
+  template <typename Range>
+  void Shuffle(Range& range) {
+    for (std::size_t i = range.size(); i > 1; --i) std::swap(range[i - 1], range[Below(i)]);
+  }
+
+  // At most `most` distinct indices below `count`, in rising order (Knuth's selection sampling).
+  Indices Sample(std::size_t count, std::size_t most) {
+    if (count <= most) return Iota(count);
+    Indices sample;
+    for (std::size_t i = 0; sample.size() < most; ++i) {
+      if (Below(count - i) < most - sample.size()) sample.push_back(i);
+    }
+    return sample;
+  }
+
+ private:
+  std::uint64_t state_;
+};
+
+}  // namespace poolwise

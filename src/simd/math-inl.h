@@ -1,0 +1,92 @@
+// Vector types and elementary functions, compiled once for each instruction set.
+#if defined(POOLWISE_SIMD_MATH_INL_H_) == defined(HWY_TARGET_TOGGLE)
+#ifdef POOLWISE_SIMD_MATH_INL_H_
+#undef POOLWISE_SIMD_MATH_INL_H_
+#else
+#define POOLWISE_SIMD_MATH_INL_H_
+#endif
+
+#include <hwy/contrib/math/math-inl.h>
+#include <hwy/highway.h>
+
+#include <numbers>
+
+#include "simd/points.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace poolwise::simd::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+using Floats = hn::CappedTag<float, kGroup>;
+using Vector = hn::Vec<Floats>;
+inline constexpr Floats kFloats;
+inline constexpr std::size_t kLanes = hn::MaxLanes(kFloats);
+
+HWY_INLINE Vector All(float value) { return hn::Set(kFloats, value); }
+HWY_INLINE Vector Read(const float* first) { return hn::LoadU(kFloats, first); }
+HWY_INLINE void Write(Vector values, float* first) { hn::StoreU(values, kFloats, first); }
+HWY_INLINE float Total(Vector values) { return hn::GetLane(hn::SumOfLanes(kFloats, values)); }
+HWY_INLINE float Largest(Vector values) { return hn::GetLane(hn::MaxOfLanes(kFloats, values)); }
+HWY_INLINE float Smallest(Vector values) { return hn::GetLane(hn::MinOfLanes(kFloats, values)); }
+
+// 2^x for finite x below 127, to a relative 2e-7 and exact at 0. The polynomial is the minimax
+// fit on [-1/2, 1/2].
+HWY_INLINE Vector Exp2(Vector x) {
+#if !(HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3)
+  x = hn::Max(x, All(-125));
+#endif
+  const Vector whole = hn::Round(x);
+  const Vector part = hn::Sub(x, whole);
+  Vector power = hn::MulAdd(part, All(0.00132647291F), All(0.00967151264F));
+  power = hn::MulAdd(part, power, All(0.0555073374F));
+  power = hn::MulAdd(part, power, All(0.240222421F));
+  power = hn::MulAdd(part, power, All(0.693146978F));
+  power = hn::MulAdd(part, power, All(1));
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+  return Vector{_mm512_scalef_ps(power.raw, whole.raw)};  // Highway 1.0 has no name for it
+#else
+  const hn::RebindToSigned<Floats> integers;
+  const auto exponent = hn::ShiftLeft<23>(hn::NearestInt(whole));
+  return hn::BitCast(kFloats, hn::Add(hn::BitCast(integers, power), exponent));
+#endif
+}
+
+// exp(-|x|).
+HWY_INLINE Vector Decay(Vector x) {
+  return Exp2(hn::Max(hn::Mul(hn::Abs(x), All(-std::numbers::log2e_v<float>)), All(-60)));
+}
+
+HWY_INLINE Vector Sigmoid(Vector x) {
+  const Vector decay = Decay(x);
+  return hn::Div(hn::IfThenElse(hn::Lt(x, All(0)), decay, All(1)), hn::Add(decay, All(1)));
+}
+
+HWY_INLINE Vector HyperbolicTangent(Vector x) {
+  const Vector decay = Decay(hn::Add(x, x));
+  return hn::CopySignToAbs(hn::Div(hn::Sub(All(1), decay), hn::Add(All(1), decay)), x);
+}
+
+// The log loss of log-odds `x` against the probability `target`.
+HWY_INLINE Vector LogLoss(Vector x, Vector target) {
+  return hn::Add(hn::Log1p(kFloats, Decay(x)), hn::NegMulAdd(target, x, hn::Max(x, All(0))));
+}
+
+// Treats numbers under 1e-38 as zero while it lives. Far pairs produce them all the time, and many
+// processors take a hundred cycles over each.
+class FlushTinyToZero {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_SSSE3
+ public:
+  FlushTinyToZero() { _mm_setcsr(saved_ | 0x8040U); }
+  FlushTinyToZero(const FlushTinyToZero&) = delete;
+  FlushTinyToZero& operator=(const FlushTinyToZero&) = delete;
+  ~FlushTinyToZero() { _mm_setcsr(saved_); }
+
+ private:
+  unsigned saved_ = _mm_getcsr();
+#endif
+};
+
+}  // namespace poolwise::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
