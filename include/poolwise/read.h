@@ -10,6 +10,8 @@
 #include "poolwise/runtime.h"
 #include "poolwise/table.h"
 
+struct ArrowArrayStream;
+
 namespace poolwise {
 
 // Whatever is left unset is worked out from the file.
@@ -24,11 +26,13 @@ struct ReadOptions {
   // Any name that iconv knows. Empty means UTF-8.
   std::string encoding;
   // Reads these fields by their types. Of the other columns, only those in `categorical` and
-  // `numeric` are read.
+  // `numeric` are read; the rest come back as missing.
   std::optional<Schema> schema;
   std::vector<std::string> numeric;
-  // Columns that are not read at all.
+  // Columns that come back as missing, whatever they hold.
   std::vector<std::string> skip;
+  // For a pipe: give rows as they arrive, and judge the layout by the first that do.
+  bool live = false;
 };
 
 // How a file was understood.
@@ -61,6 +65,9 @@ class TableReader {
 
 Table ReadTable(const std::string& path, const ReadOptions& options = {},
                 const Runtime& runtime = {});
+
+// Takes over an Arrow C stream and reads it to its end.
+Table ImportArrow(ArrowArrayStream& stream, const Runtime& runtime = {});
 
 // Reads a file and assigns its roles. Labels, groups and domains keep their exact spelling.
 Dataset ReadDataset(const std::string& path, const Roles& roles, ReadOptions options = {},

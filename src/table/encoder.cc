@@ -1,0 +1,316 @@
+#include "table/encoder.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/fail.h"
+#include "base/sequence.h"
+#include "table/cells.h"
+
+namespace poolwise {
+namespace {
+
+// Rarer levels match no known one, which keeps the width bounded.
+constexpr std::size_t kMostLevels = 256;
+constexpr double kClip = 30;
+constexpr double kCompressFrom = 3;
+
+[[noreturn]] void FailOnInfinity(const Table& table, const Column& column, std::size_t row) {
+  Fail<DataError>("{}, row {}, column {}: found an infinity. Fix the cell, or make it missing.",
+                  table.source(), row + 1, Quoted(column.name()));
+}
+
+// Spreadsheets and data frames each spell truth values their own way.
+std::string_view Canonical(std::string_view level) {
+  if (level == "True" || level == "TRUE") return "true";
+  return level == "False" || level == "FALSE" ? "false" : level;
+}
+
+Encoder::Field FitLevels(const ColumnSurvey& survey, EncoderStyle style) {
+  const std::vector<std::pair<std::string, std::size_t>> levels(survey.level_rows.begin(),
+                                                                survey.level_rows.end());
+  const auto rows = Map(levels, [](const auto& level) { return static_cast<double>(level.second); });
+  const double total = Sum(rows);
+  Indices kept = OrderBy(levels.size(), [&](std::size_t i) { return -rows[i]; });
+  kept.resize(std::min(kept.size(), kMostLevels));
+  if (levels.size() == 1 && !(style.flag_missing && survey.has_missing) && style.standardize) {
+    kept.clear();
+  }
+  std::ranges::sort(kept);
+  Encoder::Field field;
+  for (const std::size_t i : kept) {
+    field.levels.Add(levels[i].first);
+    field.centers.push_back(rows[i] / total);
+  }
+  field.width = kept.size();
+  field.scale = style.standardize ? 2 : 1;  // half the range is the unit
+  return field;
+}
+
+// The spread of values that are nearly all the same.
+double SparseSpread(const std::vector<double>& values, double center, double range) {
+  std::vector<double> gaps;
+  for (const double value : values) {
+    if (value != center) gaps.push_back(std::abs(value - center));
+  }
+  return (gaps.empty() ? range : Quantile(gaps, 0.5)) / 2;
+}
+
+Encoder::Field FitNumbers(const ColumnSurvey& survey, const Column& sample, EncoderStyle style) {
+  Encoder::Field field;
+  const bool flagged = style.flag_missing && survey.has_missing;
+  const bool empty = survey.least > survey.most;
+  const bool varies = survey.least < survey.most;
+  field.width = varies || (!empty && (flagged || !style.standardize)) ? (flagged ? 2 : 1) : 0;
+  field.centers = {empty ? 0 : survey.least};
+  std::vector<double> values;
+  for (std::size_t row = 0; row < sample.size(); ++row) {
+    if (!sample.missing(row)) values.push_back(sample.number(row));
+  }
+  if (!varies) return field;
+  if (values.empty()) values = {survey.least, survey.most};
+
+  std::vector<double> scratch = values;
+  const double low = Quantile(scratch, 0.01);
+  const double high = Quantile(scratch, 0.99);
+  // In units of the winsorised range, whose square may not fit in a double.
+  const auto unit = [&](double value) { return (std::clamp(value, low, high) - low) / (high - low); };
+  double center = low;
+  double spread = 0;
+  if (low < high) {
+    scratch = Map(values, unit);
+    const double mean = Sum(scratch) / static_cast<double>(scratch.size());
+    for (double& value : scratch) value -= mean;
+    center += mean * (high - low);
+    spread = std::sqrt(Dot(scratch, scratch) / static_cast<double>(scratch.size())) * (high - low);
+  }
+  const double range = survey.most - survey.least;
+  if (std::ranges::all_of(values, [&](double v) { return v == survey.least || v == survey.most; })) {
+    spread = range / 2;
+  } else if (spread == 0) {
+    spread = SparseSpread(values, center, range);
+  }
+  if (!std::isfinite(center) || !std::isfinite(spread)) {
+    Fail<DataError>("column {} spans more than a double can hold. Rescale it.", Quoted(sample.name()));
+  }
+  field.centers = {center};
+  if (style.standardize) field.scale = 1 / std::max(spread, std::numeric_limits<double>::min());
+  return field;
+}
+
+double BoundTail(double value, EncoderStyle style) {
+  // Even unscaled values must have squares that fit: in float for a model, in double for a pool.
+  if (!style.standardize) {
+    const double largest = style.keep_order ? 1e15 : 1e150;
+    return std::clamp(value, -largest, largest);
+  }
+  if (!style.keep_order) return std::clamp(value, -kClip, kClip);
+  const double excess = std::min(std::abs(value), 1e300) - kCompressFrom;
+  return std::copysign(kCompressFrom + std::log1p(excess), value);
+}
+
+}  // namespace
+
+void ColumnSurvey::Add(const Column& column) {
+  if (column.type() == ColumnType::kNumber) {
+    for (std::size_t row = 0; row < column.size(); ++row) {
+      const double value = column.number(row);
+      least = std::min(least, value);  // NaN loses both comparisons
+      most = std::max(most, value);
+      has_missing = has_missing || std::isnan(value);
+    }
+    return;
+  }
+  Indices rows(column.levels().size());
+  for (std::size_t row = 0; row < column.size(); ++row) {
+    if (column.missing(row)) {
+      has_missing = true;
+    } else {
+      ++rows[column.code(row)];
+    }
+  }
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    if (rows[i] > 0) level_rows[std::string(Canonical(column.levels()[i]))] += rows[i];
+  }
+}
+
+void ColumnSurvey::Merge(const ColumnSurvey& other) {
+  least = std::min(least, other.least);
+  most = std::max(most, other.most);
+  has_missing = has_missing || other.has_missing;
+  for (const auto& [level, rows] : other.level_rows) level_rows[level] += rows;
+}
+
+Survey SurveyOf(const Table& table) {
+  Survey survey(table.columns().size());
+  for (std::size_t i = 0; i < survey.size(); ++i) {
+    const Column& column = table.columns()[i];
+    survey[i].Add(column);
+    if (survey[i].least > survey[i].most || std::isfinite(survey[i].least / 2 - survey[i].most / 2)) {
+      continue;
+    }
+    const auto infinite = [&](std::size_t row) { return std::isinf(column.number(row)); };
+    FailOnInfinity(table, column, Where(column.size(), infinite).front());
+  }
+  return survey;
+}
+
+void EncodingTally::Report(const Context& context) const {
+  if (missing > 0) {
+    context.Notice(fmt::format("filled in {} from the training data", Counted(missing, "missing cell")));
+  }
+  if (unseen > 0) {
+    context.Notice(fmt::format("found {} with a category that training did not see",
+                               Counted(unseen, "cell")));
+  }
+}
+
+Encoder::Encoder(const Survey& survey, const Table& sample, EncoderStyle style,
+                 const Context& context)
+    : fields_(survey.size()), style_(style) {
+  const double operations = 100.0 * static_cast<double>(sample.rows() * survey.size());
+  context.ForWork(fields_.size(), operations, [&](std::size_t i) {
+    const Column& column = sample.columns()[i];
+    fields_[i] = column.type() == ColumnType::kNumber ? FitNumbers(survey[i], column, style)
+                                                      : FitLevels(survey[i], style);
+  });
+  Place();
+}
+
+void Encoder::Place() {
+  std::size_t next = 0;
+  for (Field& field : fields_) {
+    field.first = next;
+    next += field.width;
+  }
+  width_ = std::max<std::size_t>(next, 1);  // a column of zeros, when every other is constant
+}
+
+Encoder::Encoder(const Record& record, const Schema& schema)
+    : style_{record.GetCount("standardize", true), record.GetCount("center", true),
+             record.GetCount("keep_order", true), record.GetCount("flag_missing", true)} {
+  const Indices widths = record.GetIndices("widths", kMostLevels + 1);
+  RequireStored(widths.size() == schema.fields.size(), "widths");
+  const auto& scales = record.Get<double>("scales", widths.size());
+  std::span centers = record.Get<double>("centers");
+  std::span levels = record.Get<std::string>("levels");
+  for (std::size_t i = 0; i < widths.size(); ++i) {
+    const bool number = schema.fields[i].type == ColumnType::kNumber;
+    const std::size_t count = number ? 1 : widths[i];
+    RequireStored(count <= centers.size() && widths[i] <= (number ? 2 : levels.size()), "encoder");
+    Field& field = fields_.emplace_back();
+    field.width = widths[i];
+    field.scale = scales[i];
+    field.centers.assign(centers.begin(), centers.begin() + static_cast<std::ptrdiff_t>(count));
+    centers = centers.subspan(count);
+    if (number) continue;
+    for (const std::string& level : levels.first(count)) field.levels.Add(level);
+    levels = levels.subspan(count);
+  }
+  Place();
+}
+
+Record Encoder::Save() const {
+  std::vector<double> centers;
+  std::vector<std::string> levels;
+  for (const Field& field : fields_) {
+    std::ranges::copy(field.centers, std::back_inserter(centers));
+    std::ranges::copy(field.levels.levels(), std::back_inserter(levels));
+  }
+  Record record;
+  record.PutCount("standardize", style_.standardize)
+      .PutCount("center", style_.center)
+      .PutCount("keep_order", style_.keep_order)
+      .PutCount("flag_missing", style_.flag_missing)
+      .PutIndices("widths", Map(fields_, [](const Field& field) { return field.width; }))
+      .Put("scales", Map(fields_, [](const Field& field) { return field.scale; }))
+      .Put("centers", std::move(centers))
+      .Put("levels", std::move(levels));
+  return record;
+}
+
+template <typename T>
+void Encoder::EncodeNumbers(const Table& table, std::size_t index, std::size_t first_row,
+                            MatrixView<T> out, EncodingTally& tally) const {
+  const Column& column = table.columns()[index];
+  const Field& field = fields_[index];
+  const double origin = style_.center ? field.centers[0] : 0;
+  const double scale = field.scale;
+  const double usual = style_.standardize && style_.keep_order ? kCompressFrom : kClip;
+  T* cell = out.data() + field.first;
+  for (std::size_t row = first_row; row < first_row + out.rows(); ++row, cell += out.columns()) {
+    const double raw = column.number(row);
+    double value = (raw - origin) * scale;
+    if (!(std::abs(value) <= usual)) [[unlikely]] {
+      if (std::isinf(raw)) FailOnInfinity(table, column, row);
+      if (std::isnan(raw)) {
+        ++tally.missing;
+        value = (field.centers[0] - origin) * scale;
+        if (field.width == 2) cell[1] = 2;
+      } else {
+        value = BoundTail(value, style_);
+      }
+    }
+    *cell = static_cast<T>(value);
+  }
+}
+
+template <typename T>
+void Encoder::EncodeLevels(const Column& column, const Field& field, std::size_t first_row,
+                           MatrixView<T> out, EncodingTally& tally) const {
+  const double shift = style_.center ? -field.scale : 0;
+  for (std::size_t row = 0; row < out.rows(); ++row) {
+    const std::span<T> cells = out[row].subspan(field.first, field.width);
+    const bool missing = column.missing(first_row + row);
+    // With flags, missing is a state of its own: none of the levels.
+    const double factor = missing && !style_.flag_missing ? shift + field.scale : shift;
+    for (std::size_t k = 0; k < field.width; ++k) cells[k] = static_cast<T>(field.centers[k] * factor);
+    if (missing) {
+      ++tally.missing;
+      continue;
+    }
+    const std::int32_t level =
+        field.levels.Find(Canonical(column.levels()[column.code(first_row + row)]));
+    if (level != Column::kMissing) {
+      cells[level] = static_cast<T>(field.centers[level] * shift + field.scale);
+    } else if (field.width < kMostLevels) {
+      ++tally.unseen;
+    }
+  }
+}
+
+template <typename T>
+void Encoder::Encode(const Table& table, std::size_t first_row, MatrixView<T> out,
+                     EncodingTally& tally) const {
+  std::ranges::fill(out.cells(), T{0});
+  constexpr std::size_t kRowsInCache = 64;  // the cells are read by column and written by row
+  for (std::size_t begin = 0; begin < out.rows(); begin += kRowsInCache) {
+    const MatrixView<T> part = out.Rows(begin, std::min(out.rows(), begin + kRowsInCache));
+    for (std::size_t i = 0; i < fields_.size(); ++i) {
+      if (fields_[i].width == 0) continue;
+      if (table.columns()[i].type() == ColumnType::kNumber) {
+        EncodeNumbers(table, i, first_row + begin, part, tally);
+      } else {
+        EncodeLevels(table.columns()[i], fields_[i], first_row + begin, part, tally);
+      }
+    }
+  }
+}
+
+template <typename T>
+Matrix<T> Encoder::Encode(const Table& table, EncodingTally& tally, const Context& context) const {
+  Matrix<T> out(table.rows(), width_);
+  constexpr std::size_t kCellsPerTask = 32'768;
+  context.ForBlocks(table.rows(), DivideUp(kCellsPerTask, width_),
+                    [&](std::size_t begin, std::size_t end) {
+                      Encode(table, begin, out.Rows(begin, end), tally);
+                    });
+  return out;
+}
+
+template void Encoder::Encode(const Table&, std::size_t, MatrixView<float>, EncodingTally&) const;
+template void Encoder::Encode(const Table&, std::size_t, MatrixView<double>, EncodingTally&) const;
+template Matrix<float> Encoder::Encode(const Table&, EncodingTally&, const Context&) const;
+template Matrix<double> Encoder::Encode(const Table&, EncodingTally&, const Context&) const;
+
+}  // namespace poolwise

@@ -1,0 +1,93 @@
+#include "table/labels.h"
+
+#include <cmath>
+
+#include "base/fail.h"
+#include "table/builder.h"
+#include "table/cells.h"
+#include "table/limits.h"
+
+namespace poolwise {
+namespace {
+
+void CheckLabels(const Column& labels) {
+  const std::vector<std::string> classes = Factor(labels).values;
+  const auto fractional = static_cast<std::size_t>(std::ranges::count_if(classes, [](const auto& name) {
+    const double value = ParseNumber(name).value_or(ParseNumber(name, {.decimal = ','}).value_or(0));
+    return value != std::floor(value);
+  }));
+  // Ratings such as 3.5 are classes; measurements have many values and few rows for each.
+  const bool measured = 2 * fractional > classes.size() && classes.size() > 20;
+  const bool unique = classes.size() > 50 && 2 * classes.size() > labels.size();
+  if (measured || unique || classes.size() > limits::kClasses) {
+    Fail<DataError>(
+        "the target {} has {} distinct values in {} rows, so it looks like a regression target or "
+        "an id. Choose a column of at most {} classes, or group its values.",
+        Quoted(labels.name()), classes.size(), labels.size(), limits::kClasses);
+  }
+}
+
+}  // namespace
+
+Factor::Factor(const Column& column) {
+  const Column text = column.As(ColumnType::kCategory);
+  std::vector<bool> seen(text.levels().size());
+  for (std::size_t row = 0; row < text.size(); ++row) {
+    if (!text.missing(row)) seen[text.code(row)] = true;
+  }
+  values = Gather(text.levels(), Where(seen.size(), [&](std::size_t i) { return seen[i]; }));
+  SortUnique(values);
+  SortNaturally(values);
+  const Dictionary places(values);
+  const auto place = Map(text.levels(), [&](const auto& level) { return places.Find(level); });
+  codes.resize(text.size(), kMissing);
+  for (std::size_t row = 0; row < text.size(); ++row) {
+    if (!text.missing(row)) codes[row] = place[text.code(row)];
+  }
+}
+
+std::vector<Indices> Factor::RowsByValue() const {
+  std::vector<Indices> rows(values.size());
+  for (std::size_t row = 0; row < codes.size(); ++row) {
+    if (codes[row] != kMissing) rows[codes[row]].push_back(row);
+  }
+  return rows;
+}
+
+void CheckDataset(const Dataset& data) {
+  const std::size_t rows = data.features.rows();
+  const std::string& source = data.features.source();
+  if (data.features.columns().empty()) Fail<DataError>("{} has no feature columns.", source);
+  if (rows == 0) Fail<DataError>("{} has no rows.", source);
+  const auto check_size = [&](std::size_t size, std::string_view noun) {
+    if (size == rows) return;
+    Fail<DataError>("{} has {} but {}.", source, Counted(rows, "row"), Counted(size, noun));
+  };
+  if (data.labels) check_size(data.labels->size(), "label");
+  if (data.groups) check_size(data.groups->size(), "group value");
+  if (data.domains) check_size(data.domains->size(), "domain value");
+  if (!data.weights.empty()) check_size(data.weights.size(), "weight");
+  for (std::size_t row = 0; row < data.weights.size(); ++row) {
+    if (!std::isfinite(data.weights[row]) || data.weights[row] < 0) {
+      Fail<DataError>("{}, row {}: the weight is {}; give a number that is zero or more.", source,
+                      row + 1, data.weights[row]);
+    }
+  }
+  if (data.labels) CheckLabels(*data.labels);
+}
+
+Indices UsableRows(const Dataset& data, const Context& context) {
+  const std::string& source = data.features.source();
+  Indices rows = Where(data.features.rows(),
+                       [&](std::size_t row) { return !data.labels || !data.labels->missing(row); });
+  if (rows.empty()) Fail<DataError>("{} has no row with a label.", source);
+  if (const std::size_t unlabelled = data.features.rows() - rows.size(); unlabelled > 0) {
+    context.Notice(fmt::format("left out {} with no label", Counted(unlabelled, "row")));
+  }
+  if (data.weights.empty()) return rows;
+  std::erase_if(rows, [&](std::size_t row) { return data.weights[row] == 0; });
+  if (rows.empty()) Fail<DataError>("{}: every weight is zero. Give some row a weight.", source);
+  return rows;
+}
+
+}  // namespace poolwise

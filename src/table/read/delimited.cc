@@ -1,0 +1,224 @@
+// Works out how a delimited file was saved: its delimiter, title lines, header and decimal mark.
+#include <algorithm>
+#include <map>
+
+#include "base/fail.h"
+#include "base/sequence.h"
+#include "table/read/format.h"
+
+namespace poolwise {
+namespace {
+
+constexpr std::size_t kSampleLines = 200;
+constexpr NumberStyle kComma{.decimal = ','};
+
+struct Row {
+  std::size_t Filled() const { return cells.size() - std::ranges::count(cells, ""); }
+
+  std::vector<std::string> cells;
+  Line line;
+};
+
+// The first records, cut at one delimiter.
+struct Sample {
+  Sample(Input& input, char delimiter, std::size_t bytes) : delimiter(delimiter) {
+    std::map<std::size_t, std::size_t> rows_by_width;
+    Cells cells;
+    for (const Line& line : PeekLines(input, {delimiter}, bytes, kSampleLines)) {
+      cells.Clear();
+      try {
+        SplitCells(line.text, {delimiter}, cells);
+      } catch (const DataError&) {
+        cells.views = {line.text};  // this delimiter is wrong, or the line will be reported later
+      }
+      if (cells.Filled() == 0) continue;
+      rows.push_back({{cells.views.begin(), cells.views.end()}, line});
+      ++rows_by_width[cells.views.size()];
+    }
+    for (const auto& [candidate, count] : rows_by_width) {
+      if (count >= regular_rows) std::tie(width, regular_rows) = std::pair(candidate, count);
+    }
+  }
+
+  // Regular rows count most; numbers settle it where two delimiters both give regular rows.
+  double Fitness() const {
+    if (width < 2) return 0;
+    const std::vector<std::string>& last = rows.back().cells;
+    const auto numbers = std::ranges::count_if(last, [](const std::string& cell) {
+      return !cell.ends_with(',') && (ParseNumber(cell) || ParseNumber(cell, kComma));
+    });
+    return static_cast<double>(regular_rows) / static_cast<double>(rows.size()) +
+           0.5 * static_cast<double>(numbers) / static_cast<double>(last.size());
+  }
+
+  char delimiter;
+  std::vector<Row> rows;
+  std::size_t width = 0;  // the most common
+  std::size_t regular_rows = 0;
+};
+
+Sample BestSample(Input& input, const ReadOptions& options) {
+  const std::size_t bytes = options.live ? 1 : 4 * kHeadBytes;
+  if (options.delimiter) return {input, *options.delimiter, bytes};
+  const std::string_view head = PeekLines(input, {'\0', true}, bytes, 1).empty() ? "" : input.held();
+  if (head.size() > 5 && head.starts_with("sep=") && (head[5] == '\r' || head[5] == '\n')) {
+    Sample named(input, head[4], bytes);  // Excel's way of saying it
+    named.rows.erase(named.rows.begin());
+    return named;
+  }
+  Sample best(input, ',', bytes);
+  for (const char delimiter : {';', '\t', '|', ' '}) {
+    if (input.held().substr(0, 4 * kHeadBytes).find(delimiter) == std::string_view::npos) continue;
+    Sample sample(input, delimiter, bytes);
+    if (sample.Fitness() > best.Fitness()) best = std::move(sample);
+  }
+  return best;
+}
+
+bool IsWord(const std::string& cell) { return !IsMissingNumber(cell) && !LooksNumeric(cell); }
+
+// How a row compares with the columns of the rows under it.
+struct Contrast {
+  explicit Contrast(std::span<const Row> rows) {
+    const std::vector<std::string>& first = rows.front().cells;
+    const std::span<const Row> body = rows.subspan(1);
+    for (std::size_t i = 0; i < first.size(); ++i) {
+      int lead = 0;  // of numbers over words
+      bool recurs = false;
+      for (std::size_t r = 0; r < body.size(); ++r) {
+        if (i >= body[r].cells.size() || IsMissingNumber(body[r].cells[i])) continue;
+        if (r < 20) lead += LooksNumeric(body[r].cells[i]) ? 1 : -1;
+        recurs = recurs || body[r].cells[i] == first[i];
+      }
+      if (lead > 0 && !first[i].empty()) ++(IsWord(first[i]) ? words_over_numbers : plain_numbers);
+      if (lead < 0 && recurs) ++recurring_words;
+    }
+  }
+  bool IsHeader() const { return words_over_numbers > 0 && words_over_numbers >= plain_numbers; }
+
+  std::size_t words_over_numbers = 0;
+  std::size_t plain_numbers = 0;
+  std::size_t recurring_words = 0;
+};
+
+bool IsTitle(std::span<const Row> rows, std::size_t width) {
+  const Row& row = rows.front();
+  if (rows.size() < 2) return false;
+  if (row.cells.size() != width && row.cells[0].starts_with('#')) return true;
+  const bool sparse = 2 * row.Filled() <= width && IsWord(row.cells[0]);
+  if (sparse && (row.cells.size() != width || row.Filled() == 1)) return true;
+  // A longer title gives itself away by the header, or the further title, under it.
+  const std::span<const Row> rest = rows.subspan(1);
+  return (sparse || row.cells.size() != width || row.cells[0].starts_with('#')) &&
+         rest.size() > 1 && (Contrast(rest).IsHeader() || IsTitle(rest, width));
+}
+
+// The header that pandas writes for an array.
+bool CountsFromZero(std::span<const Row> rows) {
+  std::span<const std::string> cells = rows.front().cells;
+  if (cells.front().empty()) cells = cells.subspan(1);
+  if (!cells.empty() && IsWord(cells.back())) cells = cells.first(cells.size() - 1);
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    if (cells[i] != std::to_string(i)) return false;
+  }
+  const auto fraction = [](const std::string& cell) { return Contains(cell, '.'); };
+  return cells.size() >= 5 || (cells.size() >= 2 && std::ranges::any_of(rows.back().cells, fraction));
+}
+
+bool HasHeader(std::span<const Row> rows, const ReadOptions& options, const std::string& source) {
+  const std::vector<std::string>& first = rows.front().cells;
+  const Contrast contrast(rows);
+  if (contrast.IsHeader() || CountsFromZero(rows)) return true;
+  const auto is_name = [&](const std::string& name) {
+    return IsWord(name) && FindName(first, name).has_value();
+  };
+  if (std::ranges::any_of(options.categorical, is_name)) return true;
+  if (options.schema && options.schema->named &&
+      std::ranges::all_of(options.schema->fields,
+                          [&](const auto& field) { return Contains(first, field.name); })) {
+    return true;
+  }
+  if (contrast.words_over_numbers > 0) {
+    Fail<DataError>(
+        "{}, line {}: {} stands above numbers, but so do numbers, so this line may or may not be a "
+        "header. Fix the cell, or say which with --header or --no-header.",
+        source, rows.front().line.number, Quoted(*std::ranges::find_if(first, IsWord)));
+  }
+  if (rows.size() == 1) return std::ranges::none_of(first, LooksNumeric);
+  return contrast.plain_numbers == 0 && contrast.recurring_words == 0;
+}
+
+std::vector<std::string> ColumnNames(std::span<const Row> rows, bool header, std::size_t width) {
+  std::vector<std::string> names = header ? rows.front().cells : std::vector<std::string>(width);
+  if (names.front().starts_with("# ")) names.front().erase(0, 2);  // as NumPy writes a header
+  if (names.front() == "#" && names.size() == width + 1) names.erase(names.begin());
+  if (names.size() + 1 == width && rows.size() > 1) {
+    // R leaves the column of row names out of the header.
+    auto firsts = Map(rows.subspan(1), [](const Row& row) { return row.cells.front(); });
+    const bool whole = std::ranges::none_of(firsts, [](const auto& s) { return Contains(s, '.'); });
+    SortUnique(firsts);
+    if (whole && firsts.size() + 1 == rows.size() && !rows.back().cells.back().empty()) {
+      names.emplace(names.begin());
+    }
+  }
+  // Trailing delimiters make no columns.
+  const auto last_is_empty = [&](const Row& row) {
+    return row.cells.size() < names.size() || row.cells[names.size() - 1].empty();
+  };
+  while (header && names.size() > 1 && std::ranges::all_of(rows, last_is_empty)) names.pop_back();
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    names[i] = Trim(names[i]).empty() ? Table::PositionName(i) : std::string(Trim(names[i]));
+  }
+  return names;
+}
+
+// Counts the cells that only one of the marks can explain. "1,234" favours neither.
+char DecimalMark(std::span<const Row> rows) {
+  std::ptrdiff_t commas = 0;
+  for (const Row& row : rows) {
+    for (const std::string& cell : row.cells) {
+      const bool point = ParseNumber(cell, {'.', true}).has_value();
+      if (point && !Contains(cell, '.') && !Contains(cell, ',')) continue;
+      commas += (ParseNumber(cell, {',', true}) ? 1 : 0) - (point ? 1 : 0);
+    }
+  }
+  return commas > 0 ? ',' : '.';
+}
+
+}  // namespace
+
+TextFormat OpenDelimited(Input& input, const ReadOptions& options, const Context& context) {
+  const Sample sample = BestSample(input, options);
+  std::span<const Row> rows = sample.rows;
+  if (rows.empty()) Fail<DataError>("{} has no rows.", input.name());
+  constexpr std::size_t kMostTitleLines = 50;
+  while (sample.rows.size() - rows.size() < kMostTitleLines && IsTitle(rows, sample.width)) {
+    rows = rows.subspan(1);
+  }
+  const bool header = options.header ? *options.header : HasHeader(rows, options, input.name());
+  const std::size_t titles = sample.rows.size() - rows.size();
+  if (titles > 0) {
+    context.Notice(fmt::format("{}: skipped {} above the table, starting with {}", input.name(),
+                               Counted(titles, "line"), Quoted(sample.rows.front().line.text)));
+  }
+
+  TextFormat format;
+  format.names = ColumnNames(rows, header, sample.width);
+  format.named = header;
+  format.numbers = {options.decimal ? *options.decimal : DecimalMark(rows.subspan(header ? 1 : 0)),
+                    options.decimal.has_value()};
+  format.layout = {"delimited", sample.delimiter, format.numbers.decimal, header, titles};
+  format.quoting = {sample.delimiter};
+  format.split = [quoting = format.quoting](std::string_view record, Cells& cells) {
+    SplitCells(record, quoting, cells);
+  };
+  while (format.next_line < rows.front().line.number + (header ? 1 : 0)) {
+    // Blank lines are passed on the way to a record, so look before taking one.
+    const std::size_t next = PeekLines(input, format.quoting, 1, 1).front().number - 1;
+    if (!header && format.next_line + next >= rows.front().line.number) break;
+    TakeLines(input, format.quoting, 1, 1, format.next_line);
+  }
+  return format;
+}
+
+}  // namespace poolwise

@@ -1,0 +1,63 @@
+// What each file format provides to the reader.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/context.h"
+#include "poolwise/read.h"
+#include "table/cells.h"
+#include "table/read/input.h"
+#include "table/read/lines.h"
+
+namespace poolwise {
+
+// Gives a file's blocks in order, then nothing.
+using BlockSource = std::function<std::optional<Table>()>;
+
+// A text format, once its header has been read and consumed.
+struct TextFormat {
+  FileLayout layout;
+  std::vector<std::string> names;
+  bool named = true;
+  std::vector<ColumnType> declared_types;  // empty if the cells must tell
+  NumberStyle numbers;
+  Quoting quoting;
+  std::size_t next_line = 1;
+  // Gives a record's cells, or none for a comment. Throws DataError without saying where.
+  std::function<void(std::string_view, Cells&)> split;
+};
+
+inline constexpr std::size_t kHeadBytes = std::size_t{64} << 10U;
+
+TextFormat OpenDelimited(Input& input, const ReadOptions& options, const Context& context);
+bool IsArff(std::string_view head);
+TextFormat OpenArff(Input& input);
+bool IsLibsvm(std::string_view head);
+TextFormat OpenLibsvm(Input& input, const ReadOptions& options);
+
+// Consumes the next whole records, at most `most` of them and about `bytes` of text; none at the
+// end. The views last until the input is next filled.
+std::vector<Line> TakeLines(Input& input, Quoting quoting, std::size_t bytes, std::size_t most,
+                            std::size_t& next_line);
+// The same, without consuming them.
+std::vector<Line> PeekLines(Input& input, Quoting quoting, std::size_t bytes, std::size_t most);
+
+// For each column, the type that the options ask for.
+struct Request {
+  std::optional<ColumnType> type;
+  bool skip = false;
+};
+std::vector<Request> RequestsFor(const std::vector<std::string>& names, bool named,
+                                 const ReadOptions& options, const std::string& source);
+
+BlockSource TextBlocks(Input& input, TextFormat format, const ReadOptions& options,
+                       const Context& context);
+BlockSource NpyBlocks(Input& input);
+BlockSource ParquetBlocks(Input& input, const std::string& path, const Context& context);
+
+}  // namespace poolwise

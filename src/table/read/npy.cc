@@ -1,0 +1,107 @@
+// NumPy's array file: a Python dictionary that describes the array, then its bytes.
+#include <algorithm>
+#include <charconv>
+#include <cstring>
+#include <map>
+
+#include "base/fail.h"
+#include "base/sequence.h"
+#include "table/limits.h"
+#include "table/read/format.h"
+
+namespace poolwise {
+namespace {
+
+template <typename T>
+double Load(const char* bytes) {
+  T value;
+  std::memcpy(&value, bytes, sizeof value);
+  return static_cast<double>(value);
+}
+
+struct Header {
+  double (*load)(const char*) = nullptr;
+  std::size_t cell_bytes = 0;
+  std::size_t rows = 0;
+  std::size_t columns = 1;
+  bool by_column = false;
+};
+
+// What lies between `open` and `close` after `key`.
+std::string_view Between(std::string_view text, std::string_view key, char open, char close) {
+  const std::size_t at = text.find(key);
+  const std::size_t begin = at == std::string_view::npos ? at : text.find(open, at + key.size());
+  if (begin == std::string_view::npos) return {};
+  text.remove_prefix(begin + 1);
+  return text.substr(0, text.find(close));
+}
+
+void Require(Input& input, std::size_t bytes) {
+  input.Fill(bytes);
+  if (input.held().size() < bytes) Fail<DataError>("{} is cut short.", input.name());
+}
+
+Header ReadHeader(Input& input) {
+  Require(input, 12);
+  const bool first_version = input.held()[6] == 1;
+  const std::size_t start = first_version ? 10 : 12;
+  const auto size = static_cast<std::size_t>(first_version ? Load<std::uint16_t>(&input.held()[8])
+                                                           : Load<std::uint32_t>(&input.held()[8]));
+  if (size > kHeadBytes) Fail<DataError>("{} has no usable .npy header.", input.name());
+  Require(input, start + size);
+  const std::string_view text = input.held().substr(start, size);
+  input.Consume(start + size);
+
+  static const std::map<std::string_view, double (*)(const char*)> loaders = {
+      {"<f8", Load<double>},        {"<f4", Load<float>},         {"<i8", Load<std::int64_t>},
+      {"<i4", Load<std::int32_t>},  {"<i2", Load<std::int16_t>},  {"|i1", Load<std::int8_t>},
+      {"<u8", Load<std::uint64_t>}, {"<u4", Load<std::uint32_t>}, {"<u2", Load<std::uint16_t>},
+      {"|u1", Load<std::uint8_t>},  {"|b1", Load<std::uint8_t>}};
+  const std::string_view type = Between(text, "'descr'", '\'', '\'');
+  if (!loaders.contains(type)) {
+    Fail<DataError>("{} holds {} values. Save it as numbers, with array.astype(float).",
+                    input.name(), Quoted(type));
+  }
+  Header header{loaders.at(type), static_cast<std::size_t>(type.back() - '0')};
+  header.by_column = Trim(Between(text, "'fortran_order'", ':', ',')) == "True";
+  Cells shape;
+  SplitCells(Between(text, "'shape'", '(', ')'), {}, shape);
+  const auto parse = [](std::string_view cell, std::size_t& size) {
+    return std::from_chars(cell.data(), cell.data() + cell.size(), size).ec == std::errc();
+  };
+  if (shape.Filled() > 2 || !parse(shape.views[0], header.rows) ||
+      (shape.Filled() == 2 && !parse(shape.views[1], header.columns)) || header.columns == 0 ||
+      header.columns > limits::kColumns ||
+      (header.by_column && header.rows > limits::kCells / header.columns)) {
+    Fail<DataError>("{} must hold rows of 1 to {} columns; its shape is ({}).", input.name(),
+                    limits::kColumns, Between(text, "'shape'", '(', ')'));
+  }
+  return header;
+}
+
+}  // namespace
+
+BlockSource NpyBlocks(Input& input) {
+  return [&input, header = ReadHeader(input)]() mutable -> std::optional<Table> {
+    constexpr std::size_t kBlockCells = 1U << 19U;
+    const std::size_t rows =
+        header.by_column ? header.rows : std::min(header.rows, DivideUp(kBlockCells, header.columns));
+    if (rows == 0) return std::nullopt;
+    header.rows -= rows;
+    const std::size_t bytes = rows * header.columns * header.cell_bytes;
+    Require(input, bytes);
+    const char* first = input.held().data();
+    input.Consume(bytes);
+    const auto load = [&](std::size_t column) {
+      std::vector<double> values(rows);
+      for (std::size_t row = 0; row < rows; ++row) {
+        const std::size_t cell = header.by_column ? column * rows + row : row * header.columns + column;
+        values[row] = header.load(first + cell * header.cell_bytes);
+      }
+      return Column::Numbers(Table::PositionName(column), std::move(values));
+    };
+    return Table(Map(Iota(header.columns), load), input.name(), false);
+  };
+}
+
+}  // namespace poolwise

@@ -1,0 +1,166 @@
+// Divides a table into features, labels and the rest, and spots the columns that only name rows.
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "base/context.h"
+#include "base/fail.h"
+#include "poolwise/table.h"
+#include "table/cells.h"
+#include "table/schema.h"
+
+namespace poolwise {
+namespace {
+
+// With fewer rows, distinct or consecutive values are too easily chance.
+constexpr std::size_t kRowsToJudge = 10;
+
+bool NamedLikeId(const std::string& name) {
+  const std::string lower = Lowercase(name);
+  if (lower == "id") return true;
+  if (lower.size() <= 3 || !lower.ends_with("id")) return false;
+  const char before = name[name.size() - 3];
+  const bool camel_case = before >= 'a' && before <= 'z' && name[name.size() - 2] == 'I';
+  return camel_case || Contains(std::string_view("_ .-"), before);
+}
+
+bool IsWhole(const Column& column) {
+  for (std::size_t row = 0; row < column.size(); ++row) {
+    if (column.number(row) != std::floor(column.number(row))) return false;
+  }
+  return true;
+}
+
+// `leading` is for a first column with no name, where an id is likely and less evidence will do.
+const char* WhyNotWholeNumbers(const Column& column, bool leading) {
+  const std::size_t rows = column.size();
+  if (rows < kRowsToJudge) return nullptr;
+  auto values = Map(Iota(rows), [&](std::size_t row) { return column.number(row); });
+  const bool rising = std::ranges::is_sorted(values);
+  const auto [least, most] = std::ranges::minmax(values);
+  const double span = (most - least + 1) / static_cast<double>(rows);
+  if (span != 1 && !leading) return nullptr;
+  SortUnique(values);
+  const bool distinct = values.size() == rows;
+  if (distinct && span == 1 && (rising || least == 0 || least == 1)) return "a row counter";
+  if (!leading || rows < 3 * kRowsToJudge) return nullptr;
+  const bool serial_numbers = 10 * values.size() >= 9 * rows && least >= 10'000;
+  return serial_numbers || (distinct && (rising || span <= 4)) ? "an id" : nullptr;
+}
+
+const char* WhyNotText(const Column& column) {
+  std::vector<bool> seen(column.levels().size());
+  std::size_t distinct = 0;
+  std::size_t dates = 0;
+  constexpr std::size_t kLevelsToTry = 50;
+  for (std::size_t row = 0; row < column.size(); ++row) {
+    if (column.missing(row) || seen[column.code(row)]) continue;
+    seen[column.code(row)] = true;
+    if (++distinct <= kLevelsToTry && LooksLikeDate(column.text(row))) ++dates;
+  }
+  if (2 * dates > std::min(distinct, kLevelsToTry)) return "a date or time";
+  return column.size() >= kRowsToJudge && 100 * distinct >= 95 * column.size() ? "an id" : nullptr;
+}
+
+// What the column looks like, if that is not a feature.
+const char* WhyNotFeature(const Table& table, std::size_t position) {
+  const Column& column = table.columns()[position];
+  const std::string lower = Lowercase(column.name());
+  const bool unnamed = column.name() == Table::PositionName(position);
+  // A lone stand-in name marks an empty header cell; c1 beside c2 is just a name.
+  const bool index = position == 0 && table.named() && table.columns().size() > 1 &&
+                     (lower == "unnamed: 0" ||
+                      (unnamed && table.columns()[1].name() != Table::PositionName(1)));
+  if (Contains(std::array{"date", "datetime", "timestamp"}, lower)) return "a date or time";
+  const bool text = column.type() == ColumnType::kCategory;
+  if (!text && !IsWhole(column)) return nullptr;
+  if (NamedLikeId(column.name())) return "an id";
+  if (text) return WhyNotText(column);
+  return index ? "a row index" : WhyNotWholeNumbers(column, position == 0 && unnamed);
+}
+
+bool IsPadding(const Table& table, std::size_t position) {
+  const Column& column = table.columns()[position];
+  return column.name() == Table::PositionName(position) &&
+         Where(column.size(), [&](std::size_t row) { return !column.missing(row); }).empty();
+}
+
+Indices ChooseFeatures(const Table& table, const Indices& taken, const Indices& included,
+                       const Context& context) {
+  const std::size_t width = table.columns().size();
+  const Indices free = Where(width, [&](std::size_t i) { return !Contains(taken, i); });
+  if (free.empty()) Fail<DataError>("{} has no column left to use as a feature.", table.source());
+  std::vector<const char*> reasons(width);
+  context.For(free.size(), [&](std::size_t i) {
+    if (!Contains(included, free[i])) reasons[free[i]] = WhyNotFeature(table, free[i]);
+  });
+  Indices features;
+  for (const std::size_t i : free) {
+    if (reasons[i] == nullptr) features.push_back(i);
+  }
+  while (!features.empty() && IsPadding(table, features.back())) features.pop_back();
+  if (features.empty()) return free;  // what looks like a counter is all there is to learn from
+  for (const std::size_t i : free) {
+    if (reasons[i] == nullptr) continue;
+    context.Notice(fmt::format("left out column {}, which looks like {}; keep it with --include",
+                               Quoted(table.columns()[i].name()), reasons[i]));
+  }
+  return features;
+}
+
+}  // namespace
+
+Dataset::Dataset(Table features, std::optional<Column> labels)
+    : features(std::move(features)), schema(SchemaOf(this->features)), labels(std::move(labels)) {}
+
+Dataset Dataset::Take(std::span<const std::size_t> rows) const {
+  const auto take = [&](const std::optional<Column>& column) {
+    return column ? std::optional(column->Take(rows)) : std::nullopt;
+  };
+  Dataset part(features.Take(rows), take(labels));
+  part.schema = schema;
+  part.label_type = label_type;
+  part.groups = take(groups);
+  part.domains = take(domains);
+  if (!weights.empty()) part.weights = Gather(weights, rows);
+  return part;
+}
+
+Dataset AssignRoles(const Table& table, const Roles& roles, const Runtime& runtime,
+                    const Schema* schema) {
+  const std::vector<std::string> names = table.names();
+  RequireDistinctNames(names, table.source());
+  const auto find = [&](const std::string& name) {
+    return FindColumn(names, name, table.source());
+  };
+  Indices taken = Map(roles.ignore, find);
+  const auto take = [&](const std::string& name) -> std::optional<Column> {
+    if (name.empty()) return std::nullopt;
+    return table.columns()[taken.emplace_back(find(name))];
+  };
+  const auto labels = take(roles.target);
+  const auto groups = take(roles.groups);
+  const auto domains = take(roles.domains);
+  const auto weights = take(roles.weights);
+
+  const Indices features =
+      schema != nullptr ? Locate(*schema, names, table.named(), table.source())
+                        : ChooseFeatures(table, taken, Map(roles.include, find), Context(runtime));
+  if (labels && Contains(features, find(roles.target))) {
+    Fail<DataError>("{}: the target {} is one of the stored features. Name another column.",
+                    table.source(), Quoted(labels->name()));
+  }
+  Dataset data(Table(Gather(table.columns(), features), table.source(), table.named()), labels);
+  for (std::size_t i = 0; i < features.size(); ++i) data.schema.fields[i].position = features[i];
+  data.schema.source_width = names.size();
+  if (labels) data.schema.target_position = find(roles.target);
+  data.groups = groups;
+  data.domains = domains;
+  if (weights) {
+    const Column numbers = weights->As(ColumnType::kNumber);
+    data.weights = Map(Iota(numbers.size()), [&](std::size_t row) { return numbers.number(row); });
+  }
+  return data;
+}
+
+}  // namespace poolwise

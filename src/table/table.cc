@@ -1,0 +1,157 @@
+#include "poolwise/table.h"
+
+#include <cmath>
+
+#include "base/fail.h"
+#include "base/sequence.h"
+#include "table/builder.h"
+#include "table/cells.h"
+#include "table/limits.h"
+
+namespace poolwise {
+namespace {
+
+template <typename T>
+std::shared_ptr<const T> Share(std::vector<T> values) {
+  const auto owner = std::make_shared<const std::vector<T>>(std::move(values));
+  return {owner, owner->data()};
+}
+
+}  // namespace
+
+Column::Column(std::string name, std::shared_ptr<const void> first, std::size_t size,
+               std::ptrdiff_t stride)
+    : name_(std::move(name)), first_(std::move(first)), size_(size), stride_(stride) {}
+
+Column Column::Numbers(std::string name, std::vector<double> values) {
+  const std::size_t size = values.size();
+  return View(std::move(name), Share(std::move(values)), size, 1);
+}
+
+Column Column::View(std::string name, std::shared_ptr<const double> first, std::size_t rows,
+                    std::ptrdiff_t stride) {
+  return {std::move(name), std::move(first), rows, stride};
+}
+
+Column Column::View(std::string name, std::shared_ptr<const float> first, std::size_t rows,
+                    std::ptrdiff_t stride) {
+  Column column(std::move(name), std::move(first), rows, stride);
+  column.narrow_ = true;
+  return column;
+}
+
+Column Column::Categories(std::string name, std::vector<std::int32_t> codes,
+                          std::vector<std::string> levels) {
+  for (const std::int32_t code : codes) {
+    if (code < kMissing || code >= std::ssize(levels)) {
+      Fail<DataError>("column {} has the code {} but {}", Quoted(name), code,
+                      Counted(levels.size(), "level"));
+    }
+  }
+  const std::size_t size = codes.size();
+  Column column(std::move(name), Share(std::move(codes)), size, 1);
+  column.levels_ = std::make_shared<const std::vector<std::string>>(std::move(levels));
+  return column;
+}
+
+Column Column::Categories(std::string name, std::span<const std::string> cells) {
+  ColumnBuilder builder(std::move(name), ColumnType::kCategory);
+  for (const std::string& cell : cells) cell.empty() ? builder.AddMissing() : builder.AddLevel(cell);
+  return builder.Finish();
+}
+
+bool Column::missing(std::size_t row) const {
+  return levels_ ? code(row) == kMissing : std::isnan(number(row));
+}
+
+std::string Column::text(std::size_t row) const {
+  if (missing(row)) return "";
+  return levels_ ? levels()[code(row)] : fmt::format("{}", number(row));
+}
+
+Column Column::Renamed(std::string name) const {
+  Column column = *this;
+  column.name_ = std::move(name);
+  return column;
+}
+
+Column Column::Slice(std::size_t begin, std::size_t end) const {
+  Column column = *this;
+  column.begin_ += static_cast<std::ptrdiff_t>(begin);
+  column.size_ = end - begin;
+  return column;
+}
+
+Column Column::Take(std::span<const std::size_t> rows) const {
+  if (!levels_) return Numbers(name_, Map(rows, [&](std::size_t row) { return number(row); }));
+  Column column(name_, Share(Map(rows, [&](std::size_t row) { return code(row); })), rows.size(), 1);
+  column.levels_ = levels_;
+  return column;
+}
+
+Column Column::As(ColumnType type) const {
+  if (type == this->type()) return *this;
+  ColumnBuilder builder(name_, type);
+  for (std::size_t row = 0; row < size_; ++row) {
+    const std::string cell = text(row);
+    if (IsMissingNumber(cell)) {
+      builder.AddMissing();
+    } else if (type == ColumnType::kCategory) {
+      builder.AddLevel(cell);
+    } else if (const auto value = ParseNumber(cell)) {
+      builder.AddNumber(*value);
+    } else {
+      Fail<DataError>("row {}, column {}: expected a number, found {}.", row + 1, Quoted(name_),
+                      Quoted(cell));
+    }
+  }
+  return builder.Finish();
+}
+
+Table::Table(std::vector<Column> columns, std::string source, bool named)
+    : columns_(std::move(columns)), source_(std::move(source)), named_(named) {
+  if (columns_.size() > limits::kColumns) {
+    Fail<DataError>("{} has {} columns; the limit is {}.", source_, columns_.size(),
+                    limits::kColumns);
+  }
+  for (const Column& column : columns_) {
+    if (column.size() != rows()) {
+      Fail<DataError>("{}: column {} has {}, but the first column has {}.", source_,
+                      Quoted(column.name()), Counted(column.size(), "row"), rows());
+    }
+  }
+}
+
+Table Table::FromRows(std::span<const double> cells, std::size_t columns) {
+  if (columns == 0 || cells.size() % columns != 0) {
+    Fail<DataError>("{} cells do not fill rows of {} columns.", cells.size(), columns);
+  }
+  const auto first = Share(std::vector(cells.begin(), cells.end()));
+  const auto view = [&](std::size_t i) {
+    return Column::View(PositionName(i), std::shared_ptr<const double>(first, first.get() + i),
+                        cells.size() / columns, static_cast<std::ptrdiff_t>(columns));
+  };
+  return Table(Map(Iota(columns), view), "the matrix", false);
+}
+
+std::string Table::PositionName(std::size_t position) { return "c" + std::to_string(position + 1); }
+
+std::vector<std::string> Table::names() const {
+  return Map(columns_, [](const Column& column) { return column.name(); });
+}
+
+const Column& Table::at(std::string_view name) const {
+  return columns_[FindColumn(names(), name, source_)];
+}
+
+Table Table::Slice(std::size_t begin, std::size_t end) const {
+  return Table(Map(columns_, [&](const Column& column) { return column.Slice(begin, end); }),
+               source_, named_);
+}
+
+Table Table::Take(std::span<const std::size_t> rows) const {
+  return Table(Map(columns_, [&](const Column& column) { return column.Take(rows); }), source_,
+               named_);
+}
+
+}  // namespace poolwise
