@@ -91,6 +91,13 @@ class Matrix {
     }
     return taken;
   }
+  Matrix Transposed() const {
+    Matrix transposed(columns_, rows_);
+    for (std::size_t row = 0; row < rows_; ++row) {
+      for (std::size_t k = 0; k < columns_; ++k) transposed[k][row] = (*this)[row][k];
+    }
+    return transposed;
+  }
 
  private:
   AlignedVector<T> cells_;

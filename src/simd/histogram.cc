@@ -13,6 +13,32 @@
 HWY_BEFORE_NAMESPACE();
 namespace poolwise::simd::HWY_NAMESPACE {
 
+template <std::size_t kMostLanes>
+HWY_INLINE void GatherRowsBy(MatrixView<const float> targets, std::span<const std::uint32_t> rows,
+                             MatrixView<float> gathered, std::span<float> total) {
+  const hn::CappedTag<float, kMostLanes> floats;
+  for (std::size_t k = 0; k < total.size(); k += hn::Lanes(floats)) {
+    auto sum = hn::Zero(floats);
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      const auto values = hn::LoadU(floats, &targets[rows[i]][k]);
+      hn::StoreU(values, floats, &gathered[i][k]);
+      sum = hn::Add(sum, values);
+    }
+    hn::StoreU(sum, floats, &total[k]);
+  }
+}
+
+void GatherRows(MatrixView<const float> targets, std::span<const std::uint32_t> rows,
+                MatrixView<float> gathered, std::span<float> total) {
+  if (total.size() == 4) {
+    GatherRowsBy<4>(targets, rows, gathered, total);
+  } else if (total.size() == 8) {
+    GatherRowsBy<8>(targets, rows, gathered, total);
+  } else {
+    GatherRowsBy<kGroup>(targets, rows, gathered, total);
+  }
+}
+
 // `kWidth` is the targets' width, or 0 for any multiple of kGroup.
 template <std::size_t kWidth>
 BinSplit BestBinSplitOf(std::span<const std::uint8_t> column, const NodeRows& node, SplitRule rule,
@@ -94,6 +120,12 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace poolwise::simd {
+
+HWY_EXPORT(GatherRows);
+void GatherRows(MatrixView<const float> targets, std::span<const std::uint32_t> rows,
+                MatrixView<float> gathered, std::span<float> total) {
+  HWY_DYNAMIC_DISPATCH(GatherRows)(targets, rows, gathered, total);
+}
 
 HWY_EXPORT(BestBinSplit);
 BinSplit BestBinSplit(std::span<const std::uint8_t> column, const NodeRows& node, SplitRule rule,

@@ -39,6 +39,10 @@ struct BinSplit {
   std::uint8_t first_right = 0;
 };
 
+// Copies the listed rows of `targets` side by side, and writes their sum.
+void GatherRows(MatrixView<const float> targets, std::span<const std::uint32_t> rows,
+                MatrixView<float> gathered, std::span<float> total);
+
 // `scratch` has kBins + 1 rows as wide as the targets. It is all zeros before and after.
 BinSplit BestBinSplit(std::span<const std::uint8_t> column, const NodeRows& node, SplitRule rule,
                       MatrixView<float> scratch);

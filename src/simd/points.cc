@@ -37,6 +37,14 @@ Matrix<float> PackRows(MatrixView<const T> points) {
 RowPoints::RowPoints(MatrixView<const float> points) : cells_(PackRows(points)) {}
 RowPoints::RowPoints(MatrixView<const double> points) : cells_(PackRows(points)) {}
 
+std::vector<float> RowPoints::Coordinates() const {
+  std::vector<float> coordinates;
+  for (std::size_t i = 0; i < size(); ++i) {
+    coordinates.insert(coordinates.end(), cells_[i].begin(), cells_[i].end() - 1);
+  }
+  return coordinates;
+}
+
 template <typename T>
 void LanePoints::Pack(MatrixView<const T> points) {
   size_ = points.rows();

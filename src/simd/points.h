@@ -21,7 +21,8 @@ class RowPoints {
   explicit RowPoints(MatrixView<const double> points);
 
   std::size_t size() const { return cells_.rows(); }
-  MatrixView<const float> all() const { return cells_; }
+  // Row by row, without the offsets.
+  std::vector<float> Coordinates() const;
   MatrixView<const float> Range(std::size_t begin, std::size_t end) const {
     return cells_.Rows(begin, end);
   }

@@ -107,6 +107,15 @@ void Softmax(MatrixView<float> classes) {
   }
 }
 
+void AddRows(MatrixView<const float> table, std::span<const std::uint32_t> picks,
+             MatrixView<float> sums) {
+  for (std::size_t row = 0; row < sums.rows(); ++row) {
+    const float* HWY_RESTRICT picked = table[picks[row]].data();
+    float* HWY_RESTRICT sum = sums[row].data();
+    for (std::size_t k = 0; k < sums.columns(); ++k) sum[k] += picked[k];
+  }
+}
+
 void LogWithFloor(float floor, std::span<float> values) {
   for (std::size_t i = 0; i < values.size(); i += kLanes) {
     Write(hn::Log(kFloats, hn::Add(Read(&values[i]), All(floor))), &values[i]);
@@ -127,6 +136,12 @@ void CouplePairs(MatrixView<const float> pairs, MatrixView<float> classes) {
 HWY_EXPORT(Softmax);
 void Softmax(MatrixView<float> classes) {
   HWY_DYNAMIC_DISPATCH(Softmax)(classes);
+}
+
+HWY_EXPORT(AddRows);
+void AddRows(MatrixView<const float> table, std::span<const std::uint32_t> picks,
+             MatrixView<float> sums) {
+  HWY_DYNAMIC_DISPATCH(AddRows)(table, picks, sums);
 }
 
 HWY_EXPORT(LogWithFloor);

@@ -1,6 +1,7 @@
 // Class probabilities for many rows at once: a row for each class, a padded column for each input.
 #pragma once
 
+#include <cstdint>
 #include <span>
 
 #include "base/matrix.h"
@@ -13,6 +14,10 @@ void CouplePairs(MatrixView<const float> pairs, MatrixView<float> classes);
 
 // Softmax down each column, in place.
 void Softmax(MatrixView<float> classes);
+
+// Adds row picks[i] of `table` to row i of `sums`. Neither needs padding.
+void AddRows(MatrixView<const float> table, std::span<const std::uint32_t> picks,
+             MatrixView<float> sums);
 
 // Replaces each value by log(value + floor).
 void LogWithFloor(float floor, std::span<float> values);

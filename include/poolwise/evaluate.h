@@ -1,0 +1,45 @@
+// How well training does on rows that it has not seen.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "poolwise/model.h"
+
+namespace poolwise {
+
+struct EvaluateOptions {
+  TrainOptions train;
+  std::size_t folds = 5;
+  // Score every method. The pairwise ones share one set of base fits.
+  bool compare = false;
+};
+
+struct MethodScore {
+  std::string method;  // such as "auto", "odoao svm" or "ovo knn"
+  double accuracy = 0;
+  double accuracy_standard_error = 0;  // from its spread over the folds
+  double balanced_accuracy = 0;
+  double log_loss = 0;
+  // Rows of each true class, by predicted class.
+  std::vector<std::vector<std::size_t>> confusion;
+};
+
+struct Evaluation {
+  std::size_t rows = 0;
+  std::size_t folds = 0;
+  std::vector<std::string> classes;
+  std::vector<MethodScore> scores;  // the most accurate first
+};
+
+// Cross-validates the whole of training: scaling, tuning and stacking see no test row. Groups and
+// copied rows stay on one side of every split.
+Evaluation Evaluate(const Dataset& data, const EvaluateOptions& options = {},
+                    const Runtime& runtime = {});
+
+// Scores one split: trains on `train`, as `Evaluate` does for each fold, and tests on `test`.
+Evaluation EvaluateOn(const Dataset& train, const Dataset& test, const EvaluateOptions& options = {},
+                      const Runtime& runtime = {});
+
+}  // namespace poolwise

@@ -1,0 +1,128 @@
+// Training a multi-class model, and predicting with it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "poolwise/runtime.h"
+#include "poolwise/table.h"
+
+namespace poolwise {
+
+enum class Method : std::uint8_t {
+  kAuto,   // the pair learners and two tree ensembles, weighted by their out-of-fold predictions
+  kOdoao,  // a meta-classifier on the label of every (pair, learner) classifier
+  kDoao,   // for each class pair, the learner that validates best
+  kVote,   // for each class pair, the majority of the learners
+  kOvo,    // one learner for each class pair
+  kOvr,    // one learner for each class against the rest
+};
+
+// The values to try for each of a learner's parameters.
+using Grid = std::map<std::string, std::vector<double>>;
+
+struct TrainOptions {
+  // ODOAO as published: ten folds, and each pair tuned on the paper's grids.
+  static TrainOptions Paper();
+  // Throws OptionError.
+  void Validate() const;
+
+  Method method = Method::kAuto;
+  // Of svm, linear_svm, knn, tree, lda, logistic and mlp, and for auto also extra_trees and
+  // boosting. Empty means svm for ovo and ovr, and otherwise all but linear_svm.
+  std::vector<std::string> learners;
+  std::string meta = "svm";  // ODOAO's meta-classifier: svm, mlp or tree
+  // By learner. A parameter that is left out keeps its usual values.
+  std::map<std::string, Grid> grids;
+  bool paper_grids = false;
+  // Choose a learner's setting for each pair, and not one for all pairs.
+  bool tune_per_pair = false;
+  std::size_t folds = 5;
+  // Give every class the same total weight.
+  bool balance_classes = false;
+  bool standardize = true;
+  // For auto. The model then depends on the machine's speed.
+  std::optional<double> time_limit_seconds;
+  std::uint64_t seed = 0;
+};
+
+// What training chose.
+struct TrainSummary {
+  struct Member {
+    std::string learner;
+    std::string settings;  // empty if it has none, or they differ from pair to pair
+    double weight = 1;     // zero for a member that auto dropped
+  };
+  // The learner that validated best on a pair of classes.
+  struct Pair {
+    std::string first;
+    std::string second;  // empty for "the rest"
+    std::string learner;
+    std::string settings;
+    // The winner's own score, so it ranks the pairs but flatters the model. Use `Evaluate`.
+    double tuning_error = 0;
+  };
+
+  Method method = Method::kAuto;
+  std::size_t rows = 0;
+  // Training rows that can be read back from the model: support vectors and neighbours.
+  std::size_t stored_rows = 0;
+  std::vector<Member> members;
+  std::vector<Pair> pairs;
+  // What was subsampled, left out or stopped before it converged.
+  std::vector<std::string> notes;
+};
+
+struct Predictions {
+  std::size_t rows() const { return labels.size(); }
+  const std::string& label(std::size_t row) const { return classes[labels[row]]; }
+  std::span<const double> probabilities_of(std::size_t row) const {
+    return std::span(probabilities).subspan(row * classes.size(), classes.size());
+  }
+
+  std::vector<std::string> classes;
+  std::vector<std::size_t> labels;    // each row's likeliest class
+  std::vector<double> probabilities;  // row by row; each row sums to 1
+};
+
+// Immutable, cheap to copy and safe to share between threads.
+class Model {
+ public:
+  struct Parts;
+  explicit Model(std::shared_ptr<const Parts> parts) : parts_(std::move(parts)) {}
+
+  // Neither runs code from the file. Both throw FileError unless it is whole.
+  static Model Load(const std::filesystem::path& path);
+  static Model Parse(std::string_view bytes);
+  void Save(const std::filesystem::path& path) const;
+  std::string Serialize() const;
+
+  const Schema& schema() const;
+  // Numbers by value, then other labels by their bytes.
+  const std::vector<std::string>& classes() const;
+  LabelType label_type() const;
+  const TrainSummary& summary() const;
+
+  // A row's answer does not depend on the other rows.
+  Predictions Predict(const Table& batch, const Runtime& runtime = {}) const;
+  // For ovo and ovr: row by row, the uncalibrated score of each of `summary().pairs`. Positive
+  // favours the first class.
+  std::vector<double> PairScores(const Table& batch, const Runtime& runtime = {}) const;
+
+  const Parts& parts() const { return *parts_; }
+
+ private:
+  std::shared_ptr<const Parts> parts_;
+};
+
+Model Train(const Dataset& data, const TrainOptions& options = {}, const Runtime& runtime = {});
+
+}  // namespace poolwise

@@ -1,0 +1,212 @@
+// `auto`: every member predicts the rows it did not see, and those predictions set the weights.
+#include <array>
+#include <cmath>
+
+#include "base/fail.h"
+#include "base/knob.h"
+#include "ensemble/classifiers.h"
+#include "ensemble/methods.h"
+#include "ensemble/pool_weights.h"
+#include "learners/trees/ensembles.h"
+#include "simd/probabilities.h"
+
+namespace poolwise {
+namespace {
+
+constexpr std::array kAllRows = {kNoFold};
+// Budgets in rows. Learners that keep rows grow with their square; the pair learners' fits grow
+// with rows times classes.
+constexpr std::size_t kTuningRows = 5'000;
+constexpr std::size_t kKeptRows = 25'000;
+constexpr std::size_t kPairRows = 1'000'000;
+const std::size_t kTreesPerFold = Knob("EF", 50);
+const std::size_t kTrees = Knob("ET", 200);
+
+// A member after cross-validation.
+struct Candidate {
+  std::vector<ScorerPtr> by_fold;                  // whole classifiers
+  std::function<ScorerPtr(const Context&)> refit;  // on all rows
+  Matrix<float> evidence;
+  std::optional<Tuned> tuned;
+  std::string settings;
+  std::vector<std::string> notes;
+};
+
+class Automatic {
+ public:
+  Automatic(const Problem& problem, const TrainOptions& options, std::optional<Clock::time_point> deadline)
+      : problem_(problem),
+        options_(options),
+        deadline_(deadline),
+        names_(LearnerNames(options)),
+        candidates_(names_.size()),
+        scored_(Where(problem.size(), [&](std::size_t row) { return problem[row].fold < problem.scored_folds(); })) {}
+
+  Fitted Fit(const Context& context) {
+    TryAll(Context(context, 0.8));
+    const Indices finished = Where(names_.size(), [&](std::size_t i) { return candidates_[i].has_value(); });
+    std::vector<Matrix<float>> evidence;
+    for (const std::size_t i : finished) evidence.push_back(std::move(candidates_[i]->evidence));
+    const PoolWeights pool = FitPoolWeights(problem_, scored_, evidence, context);
+    std::vector<double> weights(names_.size());
+    for (std::size_t k = 0; k < finished.size(); ++k) weights[finished[k]] = pool.weights[k];
+
+    const Indices kept = Where(names_.size(), [&](std::size_t i) { return weights[i] > 0; });
+    std::vector<ScorerPtr> members(kept.size());
+    context.For(kept.size(), [&](std::size_t k) {
+      members[k] = Refit(kept[k], Context(context, 0.2 / static_cast<double>(kept.size()), deadline_));
+    });
+    Fitted fitted = Summarize(weights);
+    fitted.classifier = std::make_shared<LogPool>(
+        std::move(members), Map(kept, [&](std::size_t i) { return static_cast<float>(weights[i]); }),
+        std::vector<float>(pool.biases.begin(), pool.biases.end()));
+    return fitted;
+  }
+
+ private:
+  // Under a time limit the members take turns, the cheapest and the most useful first, and each may
+  // use a share of what is left. Otherwise they run side by side, the slowest first.
+  void TryAll(const Context& context) {
+    const auto order_like = [&](std::initializer_list<std::string_view> order) {
+      return OrderBy(names_.size(), [&](std::size_t i) { return IndexOf(order, names_[i]); });
+    };
+    if (!deadline_) {
+      const Indices order = order_like({kBoosting, "svm", "mlp", kExtraTrees});
+      context.ForSteps(order.size(), [&](std::size_t k, const Context& step) { Try(order[k], step); });
+      return;
+    }
+    const Indices order = order_like({"lda", kExtraTrees, kBoosting, "svm", "knn", "logistic"});
+    const Clock::time_point end = *deadline_ - (*deadline_ - Clock::now()) / 5;
+    for (const std::size_t i : order) {
+      const Clock::time_point now = Clock::now();
+      const Clock::time_point stop = i == order.back() ? end : now + (end - now) / (names_[i] == kExtraTrees ? 4 : 2);
+      try {
+        Try(i, Context(context, 1 / static_cast<double>(order.size()), stop), &context);
+      } catch (const OutOfTime&) {
+        candidates_[i].reset();
+      }
+    }
+  }
+
+  // Scoring runs under `untimed`, if given, so that a member that stopped at its deadline counts.
+  void Try(std::size_t i, const Context& context, const Context* untimed = nullptr) {
+    Candidate candidate;
+    if (names_[i] == kExtraTrees) {
+      candidate = TryExtraTrees(context);
+    } else if (names_[i] == kBoosting) {
+      candidate = TryBoosting(context);
+    } else {
+      candidate = TryPairLearner(*FindLearner(names_[i]), context);
+    }
+    candidate.evidence = Matrix<float>(scored_.size(), problem_.classes());
+    const Context scoring(untimed != nullptr ? *untimed : context, 0, deadline_);
+    ScoreOutOfFold(problem_, candidate.by_fold, scoring, [&](auto rows, Matrix<float> probabilities) {
+      simd::LogWithFloor(LogPool::kFloor, probabilities.cells());
+      for (std::size_t k = 0; k < rows.size(); ++k) {
+        const auto out = candidate.evidence[std::ranges::lower_bound(scored_, rows[k]) - scored_.begin()];
+        for (std::size_t c = 0; c < out.size(); ++c) out[c] = probabilities[c][k];
+      }
+    });
+    candidate.by_fold.resize(1);
+    candidates_[i] = std::move(candidate);
+  }
+
+  Candidate TryExtraTrees(const Context& context) const {
+    const std::size_t trees = SparesFew() ? kTrees / 2 : kTreesPerFold;
+    return {FitExtraTrees(problem_, Iota(problem_.scored_folds()), trees, context),
+            [this](const Context& step) { return FitExtraTrees(problem_, kAllRows, kTrees, step).front(); }};
+  }
+
+  Candidate TryBoosting(const Context& context) const {
+    BoostedFolds folds = BoostWithEarlyStopping(problem_, context);
+    const std::size_t rounds = SparesFew() ? folds.rounds : folds.rounds + folds.rounds / 10;
+    return {.by_fold = std::move(folds.scorers),
+            .refit = [this, rounds](const Context& step) { return Boost(problem_, rounds, step); },
+            .settings = fmt::format("rounds={}", rounds)};
+  }
+
+  Candidate TryPairLearner(const Learner& learner, const Context& context) {
+    const std::size_t classes = problem_.classes();
+    const std::vector<Duel> pairs = AllPairs(classes);
+    const std::size_t most_rows = learner.keeps_rows ? kKeptRows : std::max(kPairRows / (classes + 9), 40 * classes);
+    Candidate candidate;
+    std::shared_ptr<const Problem> rows(std::shared_ptr<void>(), &problem_);
+    if (problem_.size() > most_rows) {
+      rows = std::make_shared<Problem>(problem_.Take(problem_.SampleRows(most_rows)));
+      candidate.notes.push_back(fmt::format("{} learned from {} of the rows", learner.name, rows->size()));
+    }
+
+    const std::vector<Setting> settings = SettingsFor(learner, options_, *rows);
+    Tuned tuned{&learner, Map(pairs, [&](Duel pair) { return Assignment{pair, settings.front()}; })};
+    if (settings.size() > 1) {
+      Problem sample = rows->Take(rows->SampleRows(kTuningRows));
+      sample.ScoreMoreFolds(kTuningRows / 2);
+      std::atomic<std::size_t> unconverged = 0;
+      tuned = Tune(learner, {sample, Context(context, 0.6), unconverged}, pairs, settings, options_.tune_per_pair);
+    }
+    const auto scorers = learner.fit({*rows, Context(context, 0.3), unconverged_}, tuned.assignments,
+                                     Iota(problem_.scored_folds()));
+    if (settings.size() == 1 || problem_.size() > kTuningRows) tuned.trials = TryPairs(problem_, scorers, context);
+
+    const auto couple = [classes, trials = tuned.trials](ScorerPtr scorer) -> ScorerPtr {
+      return std::make_shared<Panel>(classes, false, std::vector{Panel::Member::Whole(std::move(scorer), trials)});
+    };
+    candidate.by_fold = Map(scorers, couple);
+    candidate.refit = [=, this, &learner, assignments = tuned.assignments](const Context& step) {
+      return couple(learner.fit({*rows, step, unconverged_}, assignments, kAllRows).front());
+    };
+    candidate.settings = CommonSetting(tuned);
+    candidate.tuned = std::move(tuned);
+    return candidate;
+  }
+
+  // So few rows are held out that fitting again with them would change nothing.
+  bool SparesFew() const { return 10 * scored_.size() <= problem_.size(); }
+
+  ScorerPtr Refit(std::size_t i, const Context& context) {
+    Candidate& candidate = *candidates_[i];
+    if (SparesFew()) return candidate.by_fold.front();
+    try {
+      return candidate.refit(context);
+    } catch (const OutOfTime&) {
+      candidate.notes.push_back(names_[i] + " was not fitted again on all rows, for lack of time");
+      return candidate.by_fold.front();
+    }
+  }
+
+  Fitted Summarize(const std::vector<double>& weights) const {
+    Fitted fitted{"auto"};
+    std::vector<Tuned> tuned;
+    for (std::size_t i = 0; i < names_.size(); ++i) {
+      const std::optional<Candidate>& candidate = candidates_[i];
+      fitted.members.push_back({names_[i], candidate ? candidate->settings : "", weights[i]});
+      if (!candidate) {
+        fitted.notes.push_back(names_[i] + " was left out, for lack of time");
+        continue;
+      }
+      if (candidate->tuned) tuned.push_back(*candidate->tuned);
+      if (weights[i] > 0) std::ranges::copy(candidate->notes, std::back_inserter(fitted.notes));
+    }
+    fitted.pairs = DescribeWinners(tuned);
+    if (SparesFew()) fitted.notes.push_back(fmt::format("{} rows only set the members' weights", scored_.size()));
+    NoteUnconverged(unconverged_, fitted.notes);
+    return fitted;
+  }
+
+  const Problem& problem_;
+  const TrainOptions& options_;
+  std::optional<Clock::time_point> deadline_;
+  std::vector<std::string> names_;
+  std::vector<std::optional<Candidate>> candidates_;
+  Indices scored_;
+  std::atomic<std::size_t> unconverged_ = 0;
+};
+
+}  // namespace
+
+Fitted FitAutomatic(const Problem& problem, const TrainOptions& options,
+                    std::optional<Clock::time_point> deadline, const Context& context) {
+  return Automatic(problem, options, deadline).Fit(context);
+}
+
+}  // namespace poolwise

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <span>
+
+#include "learners/problem.h"
+
+namespace poolwise {
+
+// Turns a duel's score into the probability that its first class wins.
+struct Sigmoid {
+  float slope = 2;
+  float offset = 0;
+};
+
+// How a duel's out-of-fold scores fared. Losses are sums over the rows' weights.
+struct Trial {
+  Sigmoid sigmoid;
+  double errors = 0;
+  double log_loss = 0;
+  double weight = 0;
+};
+
+// Platt (1999) scaling, with his smoothed targets and a slope that is never negative.
+class Calibrator {
+ public:
+  Calibrator(const Problem& problem, Duel duel);
+  // `scores` follows `RowsOf(duel)`, and is padded.
+  Trial Fit(std::span<const float> scores) const;
+
+ private:
+  Sigmoid Solve(std::span<const float> scores) const;
+
+  AlignedVector<float> truths_;
+  AlignedVector<float> targets_;
+  AlignedVector<float> weights_;  // zero for the folds that are never held out
+  double firsts_ = 0;
+  double seconds_ = 0;
+};
+
+}  // namespace poolwise

@@ -1,0 +1,88 @@
+// The three ways in which scorers combine into class probabilities.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "ensemble/calibration.h"
+#include "learners/scorer.h"
+
+namespace poolwise {
+
+// Reads back any whole classifier.
+ScorerPtr LoadClassifier(const Record& record, std::size_t dimension, std::size_t classes);
+
+// Calibrated duels, coupled if they are pairs and normalised if they are against the rest. Where
+// several learners sit on a duel, their mean probability counts, moved to their majority's side.
+class Panel : public Scorer {
+ public:
+  struct Seat {
+    std::size_t output;  // of the member's scorer
+    std::size_t duel;
+    Sigmoid sigmoid;
+  };
+  struct Member {
+    // A scorer that has an output for each duel, seated on all of them.
+    static Member Whole(ScorerPtr scorer, std::span<const Trial> trials);
+
+    ScorerPtr scorer;
+    std::vector<Seat> seats;
+  };
+
+  Panel(std::size_t classes, bool against_rest, std::vector<Member> members);
+  Panel(const Record& record, std::size_t dimension, std::size_t classes);
+
+  const std::vector<Member>& members() const { return members_; }
+  std::size_t outputs() const override { return classes_; }
+  Matrix<float> Score(const Block& block) const override;
+  Record Save() const override;
+  std::size_t stored_rows() const override;
+
+ private:
+  std::size_t duels() const { return against_rest_ ? classes_ : classes_ * (classes_ - 1) / 2; }
+  Matrix<float> Vote(const Block& block) const;
+
+  std::size_t classes_;
+  bool against_rest_;
+  std::vector<Member> members_;
+};
+
+// ODOAO: a classifier whose columns are the labels, as -1 or 1, that other scorers give.
+class Stack : public Scorer {
+ public:
+  Stack(std::vector<ScorerPtr> bases, ScorerPtr meta) : bases_(std::move(bases)), meta_(std::move(meta)) {}
+  Stack(const Record& record, std::size_t dimension, std::size_t classes);
+  static float Label(float score) { return score > 0 ? 1 : -1; }
+
+  std::size_t outputs() const override { return meta_->outputs(); }
+  Matrix<float> Score(const Block& block) const override;
+  Record Save() const override;
+  std::size_t stored_rows() const override;
+
+ private:
+  std::vector<ScorerPtr> bases_;
+  ScorerPtr meta_;
+};
+
+// softmax(sum of weight * log(probability + floor) + bias). With no members it is a constant.
+class LogPool : public Scorer {
+ public:
+  // Keeps one member's mistaken certainty from outvoting all the others.
+  static constexpr float kFloor = 0.01F;
+
+  LogPool(std::vector<ScorerPtr> members, std::vector<float> weights, std::vector<float> biases)
+      : members_(std::move(members)), weights_(std::move(weights)), biases_(std::move(biases)) {}
+  LogPool(const Record& record, std::size_t dimension, std::size_t classes);
+
+  std::size_t outputs() const override { return biases_.size(); }
+  Matrix<float> Score(const Block& block) const override;
+  Record Save() const override;
+  std::size_t stored_rows() const override;
+
+ private:
+  std::vector<ScorerPtr> members_;
+  std::vector<float> weights_;
+  std::vector<float> biases_;
+};
+
+}  // namespace poolwise

@@ -1,0 +1,93 @@
+#include "ensemble/folds.h"
+
+#include <bit>
+#include <unordered_map>
+
+#include "base/matrix.h"
+#include "table/labels.h"
+
+namespace poolwise {
+namespace {
+
+std::uint64_t CellBits(const Column& column, std::size_t row) {
+  if (column.missing(row)) return ~std::uint64_t{0};
+  if (column.type() == ColumnType::kCategory) return column.code(row);
+  return std::bit_cast<std::uint64_t>(column.number(row) + 0.0);
+}
+
+// The pairs of `rows` that would be equal by chance, were the columns independent.
+double ChancePairs(const Table& features, const Indices& rows) {
+  const Indices sample = Gather(rows, Random(0).Sample(rows.size(), 2000));
+  const auto size = static_cast<double>(sample.size());
+  double pairs = static_cast<double>(features.rows()) * static_cast<double>(features.rows()) / 2;
+  for (const Column& column : features.columns()) {
+    std::unordered_map<std::uint64_t, double> counts;
+    double equal = 0;
+    for (const std::size_t row : sample) equal += counts[CellBits(column, row)]++;
+    pairs *= equal / std::max(size * (size - 1) / 2, 1.0);
+    if (pairs < 1) break;
+  }
+  return pairs;
+}
+
+}  // namespace
+
+Indices GroupRows(const Dataset& data) {
+  if (data.groups) {
+    Factor factor(*data.groups);
+    std::size_t next = factor.values.size();
+    for (std::size_t& code : factor.codes) {
+      if (code == Factor::kMissing) code = next++;
+    }
+    return factor.codes;
+  }
+  const std::size_t rows = data.features.rows();
+  std::vector<std::uint64_t> hashes(rows);
+  for (const Column& column : data.features.columns()) {
+    for (std::size_t row = 0; row < rows; ++row) {
+      hashes[row] = Random(hashes[row] ^ CellBits(column, row)).Bits();
+    }
+  }
+  std::unordered_map<std::uint64_t, std::size_t> numbers(rows);
+  Indices groups(rows);
+  Indices distinct;
+  for (std::size_t row = 0; row < rows; ++row) {
+    groups[row] = numbers.emplace(hashes[row], numbers.size()).first->second;
+    if (groups[row] == distinct.size()) distinct.push_back(row);
+  }
+  const bool copies = distinct.size() > 1 && distinct.size() < rows && ChancePairs(data.features, distinct) < 1;
+  return copies ? groups : Iota(rows);
+}
+
+std::size_t CountGroups(const Indices& groups) { return std::ranges::max(groups) + 1; }
+
+Indices AssignFolds(const Indices& labels, const Indices& groups, std::size_t folds, Random random) {
+  std::vector<Indices> members(CountGroups(groups));
+  std::vector<double> class_rows(std::ranges::max(labels) + 1);
+  for (std::size_t row = 0; row < labels.size(); ++row) {
+    members[groups[row]].push_back(row);
+    ++class_rows[labels[row]];
+  }
+  random.Shuffle(members);
+  std::ranges::stable_sort(members, std::greater<>(), &Indices::size);
+
+  // The largest groups first, each to the fold that has the least of its classes.
+  Indices assigned(labels.size());
+  Matrix<double> shares(class_rows.size(), folds);
+  std::vector<std::pair<double, std::size_t>> loads(folds);  // overlap, then rows
+  for (const Indices& group : members) {
+    for (std::size_t fold = 0; fold < folds; ++fold) {
+      loads[fold].first = 0;
+      for (const std::size_t row : group) loads[fold].first += shares[labels[row]][fold];
+    }
+    const std::size_t best = ArgMin(loads);
+    loads[best].second += group.size();
+    for (const std::size_t row : group) {
+      assigned[row] = best;
+      shares[labels[row]][best] += 1 / class_rows[labels[row]];
+    }
+  }
+  return assigned;
+}
+
+}  // namespace poolwise

@@ -1,0 +1,48 @@
+// The training methods, on an encoded problem with at least two classes.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "ensemble/tuning.h"
+#include "poolwise/model.h"
+
+namespace poolwise {
+
+inline constexpr std::string_view kExtraTrees = "extra_trees";
+inline constexpr std::string_view kBoosting = "boosting";
+
+struct Fitted {
+  struct Pair {
+    Duel duel;
+    std::string learner;
+    std::string settings;
+    double tuning_error;
+  };
+
+  std::string name;  // such as "doao" or "ovo knn"
+  ScorerPtr classifier;
+  std::vector<TrainSummary::Member> members;
+  std::vector<Pair> pairs;
+  std::vector<std::string> notes;
+};
+
+// Those that the options name, or the method's usual ones.
+std::vector<std::string> LearnerNames(const TrainOptions& options);
+
+// For each duel, which of `tuned` does best on it.
+Indices Winners(std::span<const Tuned> tuned);
+std::vector<Fitted::Pair> DescribeWinners(std::span<const Tuned> tuned);
+// The one setting of all its duels, or "".
+std::string CommonSetting(const Tuned& tuned);
+void NoteUnconverged(std::size_t fits, std::vector<std::string>& notes);
+
+Fitted FitAutomatic(const Problem& problem, const TrainOptions& options,
+ std::optional<Clock::time_point> deadline, const Context& context);
+// Any method but auto.
+Fitted FitPairwise(const Problem& problem, const TrainOptions& options, const Context& context);
+// Each learner's ovo, then vote, DOAO, and ODOAO with each meta-classifier, from one set of fits.
+std::vector<Fitted> FitEveryPairwise(const Problem& problem, const TrainOptions& options,
+                                     const Context& context);
+
+}  // namespace poolwise

@@ -1,0 +1,130 @@
+#include "ensemble/tuning.h"
+
+#include <cmath>
+
+#include "base/fail.h"
+
+namespace poolwise {
+
+void CheckGrid(const Learner& learner, const Grid& grid) {
+  double combinations = 1;
+  for (const auto& [name, values] : grid) {
+    const auto parameter = std::ranges::find(learner.parameters, name, &Parameter::name);
+    if (parameter == learner.parameters.end()) {
+      const auto names = Map(learner.parameters, [](const Parameter& one) { return one.name; });
+      Fail<OptionError>("{} has no parameter {}; it has {}", learner.name, Quoted(name), fmt::join(names, ", "));
+    }
+    if (values.empty()) Fail<OptionError>("the grid of {} has no value for {}", learner.name, name);
+    for (const double value : values) {
+      if (!(value >= parameter->least && value <= parameter->most) ||
+          (parameter->whole && value != std::floor(value))) {
+        Fail<OptionError>("{} of {} is {}; give a {}number from {:g} to {:g}", name, learner.name, value,
+                          parameter->whole ? "whole " : "", parameter->least, parameter->most);
+      }
+    }
+    combinations *= static_cast<double>(values.size());
+  }
+  constexpr double kMostCombinations = 10'000;
+  if (combinations > kMostCombinations) {
+    Fail<OptionError>("the grid of {} has {} settings; the limit is {}", learner.name, combinations, kMostCombinations);
+  }
+}
+
+std::vector<Setting> SettingsFor(const Learner& learner, const TrainOptions& options,
+                                 const Problem& problem) {
+  const auto grid = options.grids.find(std::string(learner.name));
+  std::vector<Setting> settings = {{}};
+  for (const Parameter& parameter : learner.parameters) {
+    std::vector<double> values = options.method == Method::kAuto ? parameter.quick : parameter.usual;
+    if (grid != options.grids.end() && grid->second.contains(std::string(parameter.name))) {
+      values = grid->second.at(std::string(parameter.name));
+    } else if (options.paper_grids) {
+      values = parameter.paper;
+    } else if (parameter.relative) {
+      const double variance = problem.TotalVariance();
+      for (double& value : values) value /= variance;
+    }
+    SortUnique(values);
+    std::vector<Setting> longer;
+    for (const Setting& setting : settings) {
+      for (const double value : values) longer.emplace_back(setting).push_back(value);
+    }
+    settings = std::move(longer);
+  }
+  return settings;
+}
+
+std::string Describe(const Learner& learner, const Setting& setting) {
+  const auto words = Map(Iota(setting.size()), [&](std::size_t i) {
+    return fmt::format("{}={:.4g}", learner.parameters[i].name, setting[i]);
+  });
+  return fmt::to_string(fmt::join(words, " "));
+}
+
+bool Beats(const Trial& challenger, const Trial& holder) {
+  return std::pair(challenger.errors, challenger.log_loss) < std::pair(holder.errors, holder.log_loss);
+}
+
+Tuned Tune(const Learner& learner, const Job& job, std::span<const Duel> duels,
+           std::span<const Setting> settings, bool per_duel) {
+  const auto calibrators = Map(duels, [&](Duel duel) { return Calibrator(job.problem, duel); });
+  Matrix<Trial> trials(duels.size(), settings.size());
+  learner.validate(job, duels, settings, [&](std::size_t duel, std::size_t setting, auto scores) {
+    trials[duel][setting] = calibrators[duel].Fit(scores);
+  });
+  std::vector<double> losses(settings.size());
+  for (std::size_t duel = 0; duel < duels.size(); ++duel) {
+    for (std::size_t s = 0; s < settings.size(); ++s) losses[s] += trials[duel][s].log_loss;
+  }
+  Tuned tuned{&learner};
+  for (std::size_t duel = 0; duel < duels.size(); ++duel) {
+    const std::span<const Trial> own = trials[duel];
+    const std::size_t best = per_duel ? std::ranges::min_element(own, Beats) - own.begin() : ArgMin(losses);
+    tuned.assignments.push_back({duels[duel], settings[best]});
+    tuned.trials.push_back(own[best]);
+  }
+  return tuned;
+}
+
+void ScoreOutOfFold(const Problem& problem, std::span<const ScorerPtr> by_fold, const Context& context,
+                    const std::function<void(std::span<const std::size_t>, const Matrix<float>&)>& visit) {
+  context.For(problem.scored_folds(), [&](std::size_t fold) {
+    const Indices held_out = problem.HeldOutRows(fold);
+    context.ForBlocks(held_out.size(), Block::kRows, [&](std::size_t begin, std::size_t end) {
+      const auto rows = std::span(held_out).subspan(begin, end - begin);
+      const Matrix<float> x = problem.x().Take(rows);
+      visit(rows, by_fold[fold]->Score(Block(x)));
+    });
+  });
+}
+
+std::vector<Trial> TryPairs(const Problem& problem, std::span<const ScorerPtr> by_fold,
+                            const Context& context) {
+  const std::vector<Duel> pairs = AllPairs(problem.classes());
+  const std::size_t classes = problem.classes();
+  Matrix<std::size_t> pair_of(classes, classes);
+  for (std::size_t i = 0; i < pairs.size(); ++i) {
+    pair_of[pairs[i].first][pairs[i].second] = pair_of[pairs[i].second][pairs[i].first] = i;
+  }
+  Matrix<float> against(classes, problem.size());  // each row's score against each other class
+  ScoreOutOfFold(problem, by_fold, context, [&](auto rows, const Matrix<float>& scores) {
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      for (std::size_t other = 0; other < classes; ++other) {
+        against[other][rows[i]] = scores[pair_of[problem[rows[i]].label][other]][i];
+      }
+    }
+  });
+  std::vector<Trial> trials(pairs.size());
+  context.For(pairs.size(), [&](std::size_t i) {
+    const Duel pair = pairs[i];
+    AlignedVector<float> scores;
+    for (const std::size_t row : problem.RowsOf(pair)) {
+      scores.push_back(against[problem[row].label == pair.first ? pair.second : pair.first][row]);
+    }
+    scores.resize(simd::Padded(scores.size()));
+    trials[i] = Calibrator(problem, pair).Fit(scores);
+  });
+  return trials;
+}
+
+}  // namespace poolwise

@@ -1,0 +1,179 @@
+#include "poolwise/evaluate.h"
+
+#include <cmath>
+#include <map>
+
+#include "base/fail.h"
+#include "ensemble/folds.h"
+#include "model/parts.h"
+#include "table/cells.h"
+#include "table/labels.h"
+
+namespace poolwise {
+namespace {
+
+// Weighted sums over the test rows of one method.
+class Tally {
+ public:
+  explicit Tally(const std::vector<std::string>& classes)
+      : classes_(classes),
+        class_weights_(classes.size()),
+        class_hits_(classes.size()),
+        confusion_(classes.size(), Indices(classes.size())) {}
+
+  void AddFold(const Dataset& test, const Predictions& predictions) {
+    const auto places = Map(predictions.classes, [&](const std::string& name) { return classes_.Find(name); });
+    const double weight_before = Sum(class_weights_);
+    const double hits_before = Sum(class_hits_);
+    for (std::size_t row = 0; row < predictions.rows(); ++row) {
+      const std::int32_t truth = classes_.Find(test.labels->text(row));
+      const std::int32_t guess = places[predictions.labels[row]];
+      const double weight = test.weights.empty() ? 1 : test.weights[row];
+      const std::size_t column = IndexOf(places, truth);  // the training rows may lack the class
+      const double probability = column < places.size() ? predictions.probabilities_of(row)[column] : 0;
+      log_loss_ -= weight * std::log(std::max(probability, 1e-15));
+      class_weights_[truth] += weight;
+      if (guess == truth) class_hits_[truth] += weight;
+      ++confusion_[truth][guess];
+    }
+    accuracies_.push_back((Sum(class_hits_) - hits_before) / (Sum(class_weights_) - weight_before));
+  }
+
+  MethodScore Score(const std::string& method) const {
+    const Indices present = Where(class_weights_.size(), [&](std::size_t c) { return class_weights_[c] > 0; });
+    const auto recalls = Map(present, [&](std::size_t c) { return class_hits_[c] / class_weights_[c]; });
+    const auto folds = static_cast<double>(accuracies_.size());
+    const auto gaps = Map(accuracies_, [&](double one) { return one - Sum(accuracies_) / folds; });
+    return {method,
+            Sum(class_hits_) / Sum(class_weights_),
+            folds > 1 ? std::sqrt(Dot(gaps, gaps) / (folds - 1) / folds) : 0,
+            Sum(recalls) / static_cast<double>(recalls.size()),
+            log_loss_ / Sum(class_weights_),
+            confusion_};
+  }
+
+ private:
+  Dictionary classes_;
+  std::vector<double> class_weights_;
+  std::vector<double> class_hits_;
+  std::vector<Indices> confusion_;
+  std::vector<double> accuracies_;
+  double log_loss_ = 0;
+};
+
+using NamedModels = std::vector<std::pair<std::string, Model>>;
+
+std::string NameOf(const TrainOptions& options) {
+  switch (options.method) {
+    case Method::kAuto: return "auto";
+    case Method::kOdoao: return "odoao " + options.meta;
+    case Method::kDoao: return "doao";
+    case Method::kVote: return "vote";
+    case Method::kOvo: return "ovo " + LearnerNames(options).front();
+    case Method::kOvr: return "ovr " + LearnerNames(options).front();
+  }
+  return "";
+}
+
+NamedModels TrainEveryMethod(const Dataset& data, const TrainOptions& options, const Context& context) {
+  TrainOptions pairwise = options;
+  pairwise.method = Method::kOdoao;
+  pairwise.time_limit_seconds.reset();
+  std::erase_if(pairwise.learners, [](const std::string& name) { return FindLearner(name) == nullptr; });
+  const Training training(data, pairwise, context);
+  if (training.problem().classes() == 1) Fail<DataError>("comparing methods needs two classes in every training split");
+  NamedModels models;
+  for (const Fitted& fitted : FitEveryPairwise(training.problem(), pairwise, Context(context, 0.7))) {
+    models.emplace_back(fitted.name, training.Finish(fitted, Method::kOdoao));
+  }
+  // These two have duels or grids of their own, so they share no fits.
+  TrainOptions against_rest = pairwise;
+  against_rest.method = Method::kOvr;
+  against_rest.learners = {LearnerNames(pairwise).front()};
+  models.emplace_back(NameOf(against_rest), training.Fit(against_rest, Context(context, 0.15)));
+  const TrainOptions automatic{.learners = options.learners, .balance_classes = options.balance_classes,
+                               .standardize = options.standardize, .time_limit_seconds = options.time_limit_seconds,
+                               .seed = options.seed};
+  models.emplace_back("auto", Training(data, automatic, context).Fit(automatic, Context(context, 0.15)));
+  return models;
+}
+
+class Evaluator {
+ public:
+  Evaluator(const EvaluateOptions& options, std::vector<std::string> classes) : options_(options) {
+    result_.classes = std::move(classes);
+  }
+
+  void AddSplit(const Dataset& train, const Dataset& test, const Context& context) {
+    const TrainOptions& options = options_.train;
+    const NamedModels models = options_.compare
+        ? TrainEveryMethod(train, options, context)
+        : NamedModels{{NameOf(options), Training(train, options, context).Fit(options, context)}};
+    for (const auto& [name, model] : models) {
+      EncodingTally ignored;
+      tallies_.try_emplace(name, result_.classes)
+          .first->second.AddFold(test, Predict(model.parts(), test.features, ignored, Context(context, 0)));
+    }
+    result_.rows += test.features.rows();
+    ++result_.folds;
+  }
+
+  Evaluation Finish() {
+    for (const auto& [name, tally] : tallies_) result_.scores.push_back(tally.Score(name));
+    std::ranges::stable_sort(result_.scores, std::greater<>(), &MethodScore::accuracy);
+    return std::move(result_);
+  }
+
+ private:
+  const EvaluateOptions& options_;
+  Evaluation result_;
+  std::map<std::string, Tally> tallies_;
+};
+
+Dataset Usable(const Dataset& data, const Context& context) {
+  if (!data.labels) Fail<OptionError>("evaluation needs labels; name their column with --target");
+  CheckDataset(data);
+  return data.Take(UsableRows(data, context));
+}
+
+}  // namespace
+
+Evaluation Evaluate(const Dataset& data, const EvaluateOptions& options, const Runtime& runtime) {
+  options.train.Validate();
+  if (options.folds < 2) Fail<OptionError>("folds is {}; give 2 or more", options.folds);
+  const Dataset used = Usable(data, Context(runtime));
+  const Factor labels(*used.labels);
+  const Indices groups = GroupRows(used);
+  const std::size_t count = std::min(options.folds, CountGroups(groups));
+  if (count < 2) Fail<DataError>("evaluation needs at least two rows, in two groups.");
+  const Indices folds = AssignFolds(labels.codes, groups, count, Random(options.train.seed).Fork(1));
+
+  Runtime quiet = runtime;  // each fold would repeat the same notices
+  quiet.notice = nullptr;
+  const Context context(quiet);
+  Evaluator evaluator(options, labels.values);
+  for (std::size_t fold = 0; fold < count; ++fold) {
+    const auto part = [&](bool held_out) {
+      return used.Take(Where(folds.size(), [&](std::size_t row) { return (folds[row] == fold) == held_out; }));
+    };
+    evaluator.AddSplit(part(false), part(true), Context(context, 1 / static_cast<double>(count)));
+  }
+  return evaluator.Finish();
+}
+
+Evaluation EvaluateOn(const Dataset& train, const Dataset& test, const EvaluateOptions& options,
+                      const Runtime& runtime) {
+  options.train.Validate();
+  const Context context(runtime);
+  const Dataset used_train = Usable(train, context);
+  const Dataset used_test = Usable(test, context);
+  std::vector<std::string> classes = Factor(*used_train.labels).values;
+  std::ranges::copy(Factor(*used_test.labels).values, std::back_inserter(classes));
+  SortUnique(classes);
+  SortNaturally(classes);
+  Evaluator evaluator(options, std::move(classes));
+  evaluator.AddSplit(used_train, used_test, context);
+  return evaluator.Finish();
+}
+
+}  // namespace poolwise

@@ -1,0 +1,55 @@
+// Rows of a duel's kernel matrix, made when the solver first asks for them.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <vector>
+
+#include "learners/by_duel.h"
+#include "simd/points.h"
+
+namespace poolwise {
+
+// Serves every duel, fold and width. Holds the whole distance matrix where reading it is quicker
+// than multiplying again, and it fits.
+struct SharedDistances {
+  explicit SharedDistances(const Job& job);
+
+  simd::RowPoints points;
+  Matrix<float> all;
+};
+
+// Keeps rows within a fixed budget, dropping the oldest.
+class KernelCache {
+ public:
+  KernelCache(const Job& job, const SharedDistances& distances, const DuelRows& duel);
+
+  // Zero stands for the linear kernel. A new value empties the cache.
+  void SetGamma(float gamma);
+  // Padded. The row stays valid through the next call.
+  const float* Row(std::size_t row) {
+    if (rows_[row] == nullptr) Compute(row);
+    return last_ = rows_[row];
+  }
+
+ private:
+  struct Free {
+    void operator()(float* cells) const { CacheLineAllocator<float>().deallocate(cells, 0); }
+  };
+  void Compute(std::size_t row);
+
+  const Problem& problem_;
+  const SharedDistances& distances_;
+  const DuelRows& duel_;
+  simd::LanePoints lanes_;
+  float gamma_ = -1;
+  std::size_t width_;
+  std::size_t slots_;
+  std::unique_ptr<float, Free> cells_;  // not cleared, so that pages never used cost nothing
+  std::vector<float*> rows_;
+  Indices owners_;
+  std::size_t next_slot_ = 0;
+  const float* last_ = nullptr;
+};
+
+}  // namespace poolwise

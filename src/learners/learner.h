@@ -1,0 +1,77 @@
+// The interface of the pair learners. It takes all duels, folds and settings at once, so that a
+// learner can share work among them.
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "base/context.h"
+#include "learners/problem.h"
+#include "learners/scorer.h"
+
+namespace poolwise {
+
+struct Parameter {
+  std::string_view name;
+  double least;
+  double most;
+  bool whole;
+  std::vector<double> usual;
+  std::vector<double> quick;  // for auto, whose other members make up for a rough setting
+  std::vector<double> paper;
+  // `usual` and `quick` are to be divided by the columns' total variance.
+  bool relative = false;
+};
+
+// A value for each of a learner's parameters.
+using Setting = std::vector<double>;
+
+struct Assignment {
+  Duel duel;
+  Setting setting;
+};
+
+// What a learner works on, and how it reports a solver that ran out of iterations.
+struct Job {
+  const Problem& problem;
+  const Context& context;
+  std::atomic<std::size_t>& unconverged;
+};
+
+// Receives the out-of-fold score of each of `RowsOf(duel)`, padded. Called from any thread.
+using ValidationSink =
+    std::function<void(std::size_t duel, std::size_t setting, std::span<const float> scores)>;
+
+struct Learner {
+  std::string_view name;
+  std::vector<Parameter> parameters;
+  // Cross-validates every setting on every duel. The last parameter varies fastest, and rises.
+  void (*validate)(const Job& job, std::span<const Duel> duels, std::span<const Setting> settings,
+                   const ValidationSink& sink);
+  // For each of `folds`, a scorer fitted without it that has an output for each assignment.
+  std::vector<ScorerPtr> (*fit)(const Job& job, std::span<const Assignment> assignments,
+                                std::span<const std::size_t> folds);
+  // Its time and size grow faster than the rows, and its scorer keeps some of them.
+  bool keeps_rows = false;
+};
+
+// Every pair learner.
+const std::vector<Learner>& Learners();
+// Null if there is none of that name.
+const Learner* FindLearner(std::string_view name);
+
+// Reads back any learner's scorer, for rows of `dimension` columns.
+ScorerPtr LoadLearnerScorer(const Record& record, std::size_t dimension);
+
+Learner SvmLearner();
+Learner LinearSvmLearner();
+Learner NeighborsLearner();
+Learner TreeLearner();
+Learner DiscriminantLearner();
+Learner LogisticLearner();
+Learner NetworkLearner();
+
+}  // namespace poolwise

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "learners/problem.h"
+#include "learners/scorer.h"
+#include "simd/neighbors.h"
+
+namespace poolwise {
+
+// k nearest neighbours. One search finds the nearest of each class; every duel and every k is then
+// a merge of two short lists. A score is the first class's lead in the vote, from -1 to 1.
+class NeighborScorer : public Scorer {
+ public:
+  static constexpr std::size_t kMostNeighbors = 1000;
+  struct Vote {
+    Duel duel;
+    std::size_t neighbors;
+  };
+
+  NeighborScorer(const Problem& problem, std::size_t fold, std::vector<Vote> votes);
+  NeighborScorer(const Record& record, std::size_t dimension);
+
+  std::size_t outputs() const override { return votes_.size(); }
+  Matrix<float> Score(const Block& block) const override;
+  Record Save() const override;
+  std::size_t stored_rows() const override { return rows_.size(); }
+
+  // A list for each class, and a last one for all of them if a vote is against the rest.
+  std::vector<simd::NeighborLists> Search(const Block& block) const;
+  static void Count(const std::vector<simd::NeighborLists>& lists, Vote vote, std::span<float> scores);
+
+ private:
+  simd::RowPoints rows_;  // by class
+  Indices class_sizes_;
+  std::vector<float> weights_;
+  std::vector<std::uint8_t> tie_breaks_;
+  std::vector<Vote> votes_;
+  bool weighted_;
+};
+
+}  // namespace poolwise

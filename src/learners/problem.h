@@ -1,0 +1,76 @@
+// The training rows as every learner sees them.
+#pragma once
+
+#include <cstddef>
+#include <limits>
+#include <span>
+#include <vector>
+
+#include "base/matrix.h"
+#include "base/random.h"
+#include "base/sequence.h"
+
+namespace poolwise {
+
+// A two-class task. Positive scores favour `first`.
+struct Duel {
+  static constexpr std::size_t kRest = std::numeric_limits<std::size_t>::max();
+  std::size_t first;
+  std::size_t second;  // or kRest, for all the other classes
+};
+
+// (0,1), (0,2), ..., (1,2), ...
+std::vector<Duel> AllPairs(std::size_t classes);
+std::vector<Duel> EachAgainstRest(std::size_t classes);
+
+// In place of a fold: hold nothing out.
+inline constexpr std::size_t kNoFold = std::numeric_limits<std::size_t>::max();
+
+// Rows are sorted by class, and every class has some.
+class Problem {
+ public:
+  struct Row {
+    std::size_t label;
+    std::size_t fold;
+    float weight;  // positive; 1 on average
+  };
+
+  // Only the first `scored_folds` folds are ever held out.
+  Problem(Matrix<float> x, std::vector<Row> rows, std::size_t scored_folds, Random random);
+
+  const Matrix<float>& x() const { return x_; }
+  std::size_t size() const { return rows_.size(); }
+  std::size_t dimension() const { return x_.columns(); }
+  std::size_t classes() const { return class_begin_.size() - 1; }
+  std::size_t scored_folds() const { return scored_folds_; }
+  const Row& operator[](std::size_t row) const { return rows_[row]; }
+  std::size_t class_begin(std::size_t label) const { return class_begin_[label]; }
+  std::size_t class_end(std::size_t label) const { return class_begin_[label + 1]; }
+  const Random& random() const { return random_; }
+  // The sum of the columns' variances, which sets the scale of a kernel.
+  double TotalVariance() const;
+
+  // A class that lies within one fold is never held out, so that every fit sees every class.
+  bool Trains(std::size_t row, std::size_t fold) const {
+    return rows_[row].fold != fold || confined_[rows_[row].label];
+  }
+  Indices TrainingRows(std::size_t fold) const;
+  Indices HeldOutRows(std::size_t fold) const;
+  Indices RowsOf(Duel duel) const;
+
+  // At most `most` random rows. Small classes are kept whole, and the large ones cut alike.
+  Indices SampleRows(std::size_t most) const;
+  Problem Take(std::span<const std::size_t> rows) const;
+  // Holds out further folds, until they have `rows` rows or there are no more.
+  void ScoreMoreFolds(std::size_t rows);
+
+ private:
+  Matrix<float> x_;
+  std::vector<Row> rows_;
+  Indices class_begin_;
+  std::vector<bool> confined_;
+  std::size_t scored_folds_;
+  Random random_;
+};
+
+}  // namespace poolwise

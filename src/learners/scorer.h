@@ -1,0 +1,45 @@
+// What training leaves behind: something that turns rows into scores.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include "base/matrix.h"
+#include "base/record.h"
+#include "simd/points.h"
+
+namespace poolwise {
+
+// A few encoded rows, in both of the layouts that scorers read.
+struct Block {
+  static constexpr std::size_t kRows = 64;
+  explicit Block(MatrixView<const float> rows) : rows(rows), lanes(rows) {}
+
+  MatrixView<const float> rows;
+  simd::LanePoints lanes;
+};
+
+// Immutable. A learner's scorer has an output for each duel; a whole classifier's outputs are the
+// class probabilities.
+class Scorer {
+ public:
+  virtual ~Scorer() = default;
+
+  virtual std::size_t outputs() const = 0;
+  // A row for each output, and a column for each of the block's rows, padded.
+  virtual Matrix<float> Score(const Block& block) const = 0;
+  // The record's "kind" tells which class reads it back.
+  virtual Record Save() const = 0;
+  // How many training rows it holds as they are.
+  virtual std::size_t stored_rows() const { return 0; }
+};
+
+using ScorerPtr = std::shared_ptr<const Scorer>;
+
+inline Record RecordOfKind(std::string kind) {
+  Record record;
+  record.PutOne("kind", std::move(kind));
+  return record;
+}
+
+}  // namespace poolwise

@@ -1,0 +1,159 @@
+#include <algorithm>
+#include <cmath>
+
+#include "base/knob.h"
+#include "learners/trees/ensembles.h"
+#include "learners/trees/forest.h"
+#include "simd/histogram.h"
+
+namespace poolwise {
+namespace {
+
+// Each tree draws at most this many rows, which bounds the forest's size.
+constexpr std::size_t kRowsPerTree = 50'000;
+
+// Leaf number c, for each class c, is the pure leaf of that class.
+class ExtraTree {
+ public:
+  ExtraTree(const Problem& problem, const Bins& bins, Random random)
+      : problem_(problem), bins_(bins), random_(random), columns_(Iota(bins.columns())) {
+    const std::size_t classes = problem.classes();
+    leaves_.resize(classes * classes);
+    for (std::size_t label = 0; label < classes; ++label) leaves_[label * classes + label] = 1;
+    const auto width = static_cast<double>(bins.columns());
+    tries_ = static_cast<std::size_t>(std::ceil(Knob("EM", 1) * std::sqrt(width)));
+  }
+
+  Tree Grow(const Indices& training_rows) {
+    const Indices rows = Gather(training_rows, random_.Sample(training_rows.size(), kRowsPerTree));
+    codes_.resize(rows.size());
+    weights_.resize(rows.size());
+    return GrowTree(
+        bins_, {rows.begin(), rows.end()}, [&](NodeSpan node, std::size_t) { return Choose(node); },
+        [&](NodeSpan node) { return MakeLeaf(node); });
+  }
+  std::vector<float> TakeLeaves() { return std::move(leaves_); }
+
+ private:
+  // A node's rows are sorted by class, so each class is a run of them.
+  struct Run {
+    std::size_t end;
+    float weight;
+  };
+
+  bool IsPure(NodeSpan node) const { return problem_[node.front()].label == problem_[node.back()].label; }
+
+  std::optional<Split> Choose(NodeSpan node) {
+    if (IsPure(node)) return std::nullopt;
+    runs_.clear();
+    for (std::size_t i = 0; i < node.size();) {
+      const std::size_t class_end = problem_.class_end(problem_[node[i]].label);
+      float weight = 0;
+      for (; i < node.size() && node[i] < class_end; ++i) weight += weights_[i] = problem_[node[i]].weight;
+      runs_.push_back({i, weight});
+    }
+    std::optional<Split> best;
+    float best_score = -1;
+    for (std::size_t drawn = 0, tried = 0; drawn < columns_.size() && tried < tries_; ++drawn) {
+      std::swap(columns_[drawn], columns_[drawn + random_.Below(columns_.size() - drawn)]);
+      const std::optional<Split> split = Draw(node, columns_[drawn]);
+      if (!split) continue;
+      ++tried;
+      if (const float score = Purity(split->last_left_bin); score > best_score) {
+        best_score = score;
+        best = split;
+      }
+    }
+    return best;
+  }
+
+  // A threshold drawn evenly across the node's range, unless the column is constant there.
+  std::optional<Split> Draw(NodeSpan node, std::size_t column) {
+    const std::uint8_t* codes = bins_.codes(column).data();
+    std::uint8_t* own = codes_.data();
+    std::uint8_t least = codes[node.front()];
+    std::uint8_t most = least;
+    for (std::size_t i = 0; i < node.size(); ++i) {
+      const std::uint8_t code = own[i] = codes[node[i]];
+      least = std::min(least, code);
+      most = std::max(most, code);
+    }
+    if (least == most) return std::nullopt;
+    const std::span<const float> lows = bins_.lows(column);
+    const std::span<const float> highs = bins_.highs(column);
+    const float value = highs[least] + static_cast<float>(random_.Uniform()) * (lows[most] - highs[least]);
+    std::size_t bin = least;  // the last that starts at or below the value
+    for (std::size_t count = most - least; count > 1; count -= count / 2) {
+      bin += lows[bin + count / 2] <= value ? count / 2 : 0;
+    }
+    const float threshold = value < lows[bin + 1] ? std::max(value, highs[bin]) : highs[bin];
+    return Split{column, static_cast<std::uint8_t>(bin), threshold};
+  }
+
+  // Rises as Gini impurity falls.
+  float Purity(std::uint8_t last_left) const {
+    float left_weight = 1e-20F;
+    float right_weight = 1e-20F;
+    float left_squares = 0;
+    float right_squares = 0;
+    std::size_t i = 0;
+    for (const Run& run : runs_) {
+      float left = 0;
+      for (; i < run.end; ++i) left += static_cast<float>(codes_[i] <= last_left) * weights_[i];
+      const float right = run.weight - left;
+      left_weight += left;
+      right_weight += right;
+      left_squares += left * left;
+      right_squares += right * right;
+    }
+    return left_squares / left_weight + right_squares / right_weight;
+  }
+
+  std::size_t MakeLeaf(NodeSpan node) {
+    if (IsPure(node)) return problem_[node.front()].label;
+    leaves_.resize(leaves_.size() + problem_.classes());
+    const std::span<float> shares = std::span(leaves_).last(problem_.classes());
+    for (const std::uint32_t row : node) shares[problem_[row].label] += problem_[row].weight;
+    Normalize(shares);
+    return leaves_.size() / problem_.classes() - 1;
+  }
+
+  const Problem& problem_;
+  const Bins& bins_;
+  Random random_;
+  Indices columns_;
+  std::size_t tries_;
+  std::vector<float> leaves_;
+  // Of the node that is being split.
+  std::vector<Run> runs_;
+  std::vector<std::uint8_t> codes_;
+  std::vector<float> weights_;
+};
+
+}  // namespace
+
+std::vector<ScorerPtr> FitExtraTrees(const Problem& problem, std::span<const std::size_t> folds,
+                                     std::size_t trees, const Context& context) {
+  const Bins bins(problem.x(), simd::kBins, context);
+  const auto rows = Map(folds, [&](std::size_t fold) { return problem.TrainingRows(fold); });
+  std::vector<std::optional<std::pair<Tree, std::vector<float>>>> grown(trees * folds.size());
+  try {
+    context.ForSteps(grown.size(), [&](std::size_t task, const Context& /*step*/) {
+      const std::size_t f = task % folds.size();
+      ExtraTree grower(problem, bins, problem.random().Fork(folds[f]).Fork(task / folds.size()));
+      Tree tree = grower.Grow(rows[f]);
+      grown[task].emplace(std::move(tree), grower.TakeLeaves());
+    });
+  } catch (const OutOfTime&) {
+    if (Contains(Map(std::span(grown).first(folds.size()), [](auto& one) { return !one; }), true)) throw;
+  }
+  return Map(Iota(folds.size()), [&](std::size_t f) -> ScorerPtr {
+    const auto forest = std::make_shared<Forest>(Forest::Output::kMean, problem.classes());
+    for (std::size_t task = f; task < grown.size(); task += folds.size()) {
+      if (auto& one = grown[task]) forest->Add(std::move(one->first), one->second, problem.classes());
+    }
+    return forest;
+  });
+}
+
+}  // namespace poolwise

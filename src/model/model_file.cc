@@ -1,0 +1,84 @@
+#include "base/envelope.h"
+#include "base/fail.h"
+#include "ensemble/classifiers.h"
+#include "model/parts.h"
+#include "poolwise/file.h"
+#include "table/limits.h"
+#include "table/schema.h"
+
+namespace poolwise {
+namespace {
+
+constexpr FileKind kModelFile{"\x89PWMODEL", 1, "model"};
+
+Record SaveSummary(const TrainSummary& summary) {
+  std::vector<std::string> members;
+  for (const auto& member : summary.members) members.insert(members.end(), {member.learner, member.settings});
+  std::vector<std::string> pairs;
+  for (const auto& pair : summary.pairs) pairs.insert(pairs.end(), {pair.first, pair.second, pair.learner, pair.settings});
+  Record record;
+  record.PutCount("method", summary.method)
+      .PutCount("rows", summary.rows)
+      .PutCount("stored_rows", summary.stored_rows)
+      .Put("members", std::move(members))
+      .Put("weights", Map(summary.members, [](const auto& member) { return member.weight; }))
+      .Put("pairs", std::move(pairs))
+      .Put("tuning_errors", Map(summary.pairs, [](const auto& pair) { return pair.tuning_error; }))
+      .Put("notes", summary.notes);
+  return record;
+}
+
+TrainSummary LoadSummary(const Record& record) {
+  TrainSummary summary{record.GetCount("method", Method::kOvr), record.GetCount("rows"), record.GetCount("stored_rows")};
+  const auto& weights = record.Get<double>("weights");
+  const auto& members = record.Get<std::string>("members", 2 * weights.size());
+  for (std::size_t i = 0; i < weights.size(); ++i) summary.members.push_back({members[2 * i], members[2 * i + 1], weights[i]});
+  const auto& errors = record.Get<double>("tuning_errors");
+  const auto& pairs = record.Get<std::string>("pairs", 4 * errors.size());
+  for (std::size_t i = 0; i < errors.size(); ++i) {
+    summary.pairs.push_back({pairs[4 * i], pairs[4 * i + 1], pairs[4 * i + 2], pairs[4 * i + 3], errors[i]});
+  }
+  summary.notes = record.Get<std::string>("notes");
+  return summary;
+}
+
+}  // namespace
+
+std::string Model::Serialize() const {
+  Record record;
+  record.PutOne("schema", SaveSchema(parts_->schema))
+      .PutOne("encoder", parts_->encoder.Save())
+      .Put("classes", parts_->classes)
+      .PutCount("label_type", parts_->label_type)
+      .PutIndices("learned", parts_->learned)
+      .PutOne("classifier", parts_->classifier->Save())
+      .PutOne("summary", SaveSummary(parts_->summary));
+  return Seal(kModelFile, record);
+}
+
+Model Model::Parse(std::string_view bytes) {
+  const Record record = Unseal(kModelFile, bytes);
+  auto parts = std::make_shared<Parts>();
+  parts->schema = LoadSchema(record.GetOne<Record>("schema"));
+  parts->encoder = Encoder(record.GetOne<Record>("encoder"), parts->schema);
+  parts->classes = record.Get<std::string>("classes");
+  parts->label_type = record.GetCount("label_type", LabelType::kBoolean);
+  parts->learned = record.GetIndices("learned", parts->classes.size());
+  RequireStored(!parts->learned.empty() && parts->learned.size() <= limits::kClasses, "classes");
+  parts->classifier = LoadClassifier(record.GetOne<Record>("classifier"), parts->encoder.width(), parts->learned.size());
+  parts->summary = LoadSummary(record.GetOne<Record>("summary"));
+  return Model(std::move(parts));
+}
+
+void Model::Save(const std::filesystem::path& path) const { WriteFile(path, Serialize()); }
+
+Model Model::Load(const std::filesystem::path& path) {
+  const std::string bytes = ReadFile(path);
+  try {
+    return Parse(bytes);
+  } catch (const FileError& error) {
+    Fail<FileError>("{}: {}", path.string(), error.what());
+  }
+}
+
+}  // namespace poolwise

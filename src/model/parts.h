@@ -1,0 +1,46 @@
+// What a Model is made of, and the steps of training that evaluation shares.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ensemble/methods.h"
+#include "poolwise/model.h"
+#include "table/encoder.h"
+
+namespace poolwise {
+
+struct Model::Parts {
+  Schema schema;
+  Encoder encoder;
+  std::vector<std::string> classes;
+  LabelType label_type = LabelType::kText;
+  Indices learned;  // the classes that had weight, which are the classifier's outputs
+  ScorerPtr classifier;
+  TrainSummary summary;
+};
+
+// A dataset, encoded and divided into folds.
+class Training {
+ public:
+  Training(const Dataset& data, const TrainOptions& options, const Context& context);
+
+  const Problem& problem() const { return *problem_; }
+  // The one method that the options name.
+  Model Fit(const TrainOptions& options, const Context& context) const;
+  Model Finish(Fitted fitted, Method method) const;
+
+ private:
+  Clock::time_point start_ = Clock::now();
+  Model::Parts parts_;
+  std::optional<Problem> problem_;
+};
+
+Predictions Predict(const Model::Parts& model, const Table& batch, EncodingTally& tally,
+                    const Context& context);
+
+// Sets each row's label to its likeliest class.
+void ChooseLabels(Predictions& predictions);
+
+}  // namespace poolwise

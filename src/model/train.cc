@@ -1,0 +1,103 @@
+#include "base/fail.h"
+#include "ensemble/classifiers.h"
+#include "ensemble/folds.h"
+#include "model/parts.h"
+#include "table/labels.h"
+
+namespace poolwise {
+namespace {
+
+constexpr std::size_t kEncoderSampleRows = 20'000;
+// Past this many held-out rows, auto learns nothing more about its members' weights.
+constexpr std::size_t kEnoughHeldOut = 50'000;
+
+std::vector<float> RowWeights(const Dataset& data, const Indices& labels, bool balance) {
+  std::vector<double> weights = data.weights;
+  weights.resize(labels.size(), 1);
+  const double largest = std::ranges::max(weights);
+  std::vector<double> class_weights(std::ranges::max(labels) + 1);
+  for (std::size_t row = 0; row < labels.size(); ++row) class_weights[labels[row]] += weights[row] /= largest;
+  for (std::size_t row = 0; balance && row < labels.size(); ++row) weights[row] /= class_weights[labels[row]];
+  const double scale = static_cast<double>(weights.size()) / Sum(weights);
+  return Map(weights, [&](double weight) { return static_cast<float>(std::max(weight * scale, 1e-9)); });
+}
+
+// The folds, and how many of them are scored.
+std::pair<Indices, std::size_t> Split(const Dataset& data, const Indices& labels, const TrainOptions& options,
+                                      const Context& context) {
+  const std::size_t rows = labels.size();
+  Indices groups = GroupRows(data);
+  if (CountGroups(groups) == 1 && rows > 1) {
+    context.Notice("all rows are in one group, so tuning splits the rows at random");
+    groups = Iota(rows);
+  }
+  const bool automatic = options.method == Method::kAuto;
+  const std::size_t wanted = automatic ? std::max(options.folds, rows / kEnoughHeldOut) : options.folds;
+  const std::size_t folds = std::min(wanted, CountGroups(groups));
+  const std::size_t scored = automatic ? std::clamp<std::size_t>(kEnoughHeldOut * folds / rows, 1, folds) : folds;
+  return {AssignFolds(labels, groups, folds, Random(options.seed)), scored};
+}
+
+}  // namespace
+
+Training::Training(const Dataset& data, const TrainOptions& options, const Context& context) {
+  options.Validate();
+  if (!data.labels) Fail<OptionError>("training needs labels; name their column with --target");
+  CheckDataset(data);
+  const Indices usable = UsableRows(data, context);
+  const Dataset used = usable.size() == data.features.rows() ? data : data.Take(usable);
+  const Factor labels(*used.labels);
+  parts_.schema = data.schema;
+  parts_.label_type = data.label_type;
+  parts_.classes = Factor(*data.labels).values;
+  parts_.learned = Map(labels.values, [&](const std::string& name) { return IndexOf(parts_.classes, name); });
+
+  const Table sample = used.features.Take(Random(0).Sample(usable.size(), kEncoderSampleRows));
+  const EncoderStyle style{.standardize = options.standardize, .keep_order = true, .flag_missing = true};
+  parts_.encoder = Encoder(SurveyOf(used.features), sample, style, context);
+  EncodingTally tally;
+  const Matrix<float> x = parts_.encoder.Encode<float>(used.features, tally, context);
+  tally.Report(context);
+
+  const auto [folds, scored] = Split(used, labels.codes, options, context);
+  const std::vector<float> weights = RowWeights(used, labels.codes, options.balance_classes);
+  const Indices order = OrderBy(usable.size(), [&](std::size_t row) { return labels.codes[row]; });
+  problem_.emplace(
+      x.Take(order),
+      Map(order, [&, &folds = folds](std::size_t row) { return Problem::Row{labels.codes[row], folds[row], weights[row]}; }),
+      scored, Random(options.seed));
+}
+
+Model Training::Fit(const TrainOptions& options, const Context& context) const {
+  if (problem().classes() == 1) {
+    context.Notice(fmt::format("every row has the label {}, so the model always predicts it",
+                               Quoted(parts_.classes[parts_.learned.front()])));
+    const auto constant = std::make_shared<LogPool>(std::vector<ScorerPtr>(), std::vector<float>(), std::vector{0.0F});
+    return Finish({.classifier = constant}, options.method);
+  }
+  if (options.method != Method::kAuto) return Finish(FitPairwise(problem(), options, context), options.method);
+  std::optional<Clock::time_point> deadline;
+  if (options.time_limit_seconds) {
+    deadline = start_ + std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(*options.time_limit_seconds));
+  }
+  return Finish(FitAutomatic(problem(), options, deadline, context), options.method);
+}
+
+Model Training::Finish(Fitted fitted, Method method) const {
+  const auto name = [&](std::size_t label) { return label == Duel::kRest ? "" : parts_.classes[parts_.learned[label]]; };
+  const auto describe = [&](const Fitted::Pair& pair) {
+    return TrainSummary::Pair{name(pair.duel.first), name(pair.duel.second), pair.learner, pair.settings, pair.tuning_error};
+  };
+  auto parts = std::make_shared<Model::Parts>(parts_);
+  parts->classifier = fitted.classifier;
+  parts->summary = {method, problem().size(), std::min(problem().size(), fitted.classifier->stored_rows()),
+                    std::move(fitted.members), Map(fitted.pairs, describe), std::move(fitted.notes)};
+  return Model(std::move(parts));
+}
+
+Model Train(const Dataset& data, const TrainOptions& options, const Runtime& runtime) {
+  const Context context(runtime);
+  return Training(data, options, context).Fit(options, context);
+}
+
+}  // namespace poolwise
