@@ -14,28 +14,48 @@
 HWY_BEFORE_NAMESPACE();
 namespace poolwise::simd::HWY_NAMESPACE {
 
-HWY_INLINE double SquaredDifference(const double* left, const double* right, std::size_t size) {
+enum class Term : std::uint8_t { kSquaredGap, kGap, kProduct };
+
+template <Term kTerm, typename Doubles, typename Values>
+HWY_INLINE Values AddTerms(Doubles doubles, const double* left, const double* right, Values sum) {
+  const Values first = hn::LoadU(doubles, left);
+  const Values second = hn::LoadU(doubles, right);
+  if constexpr (kTerm == Term::kProduct) return hn::MulAdd(first, second, sum);
+  const Values gap = hn::Sub(first, second);
+  return kTerm == Term::kGap ? hn::Add(hn::Abs(gap), sum) : hn::MulAdd(gap, gap, sum);
+}
+
+template <Term kTerm>
+HWY_INLINE double SumTerms(const double* left, const double* right, std::size_t size) {
   const hn::CappedTag<double, kGroup / 2> doubles;
+  const hn::CappedTag<double, 1> one;
   const std::size_t lanes = hn::Lanes(doubles);
   std::size_t k = 0;
-  double total = 0;
+  auto total = hn::Zero(one);
   if (size >= lanes) {
     auto even = hn::Zero(doubles);
     auto odd = even;
-    for (; k + lanes <= size; k += lanes) {
-      const auto gap = hn::Sub(hn::LoadU(doubles, left + k), hn::LoadU(doubles, right + k));
-      const auto sum = hn::MulAdd(gap, gap, even);
-      even = odd;
-      odd = sum;
+    for (; k + 2 * lanes <= size; k += 2 * lanes) {
+      even = AddTerms<kTerm>(doubles, left + k, right + k, even);
+      odd = AddTerms<kTerm>(doubles, left + k + lanes, right + k + lanes, odd);
     }
-    total = hn::GetLane(hn::SumOfLanes(doubles, hn::Add(even, odd)));
+    for (; k + lanes <= size; k += lanes) even = AddTerms<kTerm>(doubles, left + k, right + k, even);
+    total = hn::Set(one, hn::GetLane(hn::SumOfLanes(doubles, hn::Add(even, odd))));
   }
-  for (; k < size; ++k) total += (left[k] - right[k]) * (left[k] - right[k]);
-  return total;
+  for (; k < size; ++k) total = AddTerms<kTerm>(one, left + k, right + k, total);
+  return hn::GetLane(total);
 }
 
 double ExactSquaredDistance(std::span<const double> left, std::span<const double> right) {
-  return SquaredDifference(left.data(), right.data(), left.size());
+  return SumTerms<Term::kSquaredGap>(left.data(), right.data(), left.size());
+}
+
+double ExactManhattanDistance(std::span<const double> left, std::span<const double> right) {
+  return SumTerms<Term::kGap>(left.data(), right.data(), left.size());
+}
+
+double ExactDot(std::span<const double> left, std::span<const double> right) {
+  return SumTerms<Term::kProduct>(left.data(), right.data(), left.size());
 }
 
 // The tile's exponent -D/2 errs by about 2e-8 sqrt(d) (|x|^2 + |y|^2) / 2. That matters only for
@@ -157,7 +177,7 @@ class StripSums {
         const auto lane = static_cast<std::size_t>(std::countr_zero(bits));
         if (strip_.first + lane >= targets_.exact.rows()) break;
         const double distance =
-            SquaredDifference(sources_.exact[row + r].data(),
+            SumTerms<Term::kSquaredGap>(sources_.exact[row + r].data(),
                               targets_.exact[strip_.first + lane].data(), strip_.dimension);
         cells[r * kVectors * kLanes + lane] = static_cast<float>(std::min(distance, 1e4) / -2);
       }
@@ -193,6 +213,16 @@ namespace poolwise::simd {
 HWY_EXPORT(ExactSquaredDistance);
 double ExactSquaredDistance(std::span<const double> left, std::span<const double> right) {
   return HWY_DYNAMIC_DISPATCH(ExactSquaredDistance)(left, right);
+}
+
+HWY_EXPORT(ExactManhattanDistance);
+double ExactManhattanDistance(std::span<const double> left, std::span<const double> right) {
+  return HWY_DYNAMIC_DISPATCH(ExactManhattanDistance)(left, right);
+}
+
+HWY_EXPORT(ExactDot);
+double ExactDot(std::span<const double> left, std::span<const double> right) {
+  return HWY_DYNAMIC_DISPATCH(ExactDot)(left, right);
 }
 
 HWY_EXPORT(AddKernelSums);

@@ -30,5 +30,7 @@ void AddKernelSums(const Sources& sources, const Targets& targets, bool three_wi
 
 // From the differences, in double: zero for equal points, whatever their size.
 double ExactSquaredDistance(std::span<const double> left, std::span<const double> right);
+double ExactManhattanDistance(std::span<const double> left, std::span<const double> right);
+double ExactDot(std::span<const double> left, std::span<const double> right);
 
 }  // namespace poolwise::simd

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "base/fail.h"
 #include "base/sequence.h"
-#include "table/cells.h"
 
 namespace poolwise {
 namespace {
@@ -15,17 +15,6 @@ constexpr std::size_t kMostLevels = 256;
 constexpr double kClip = 30;
 constexpr double kCompressFrom = 3;
 
-[[noreturn]] void FailOnInfinity(const Table& table, const Column& column, std::size_t row) {
-  Fail<DataError>("{}, row {}, column {}: found an infinity. Fix the cell, or make it missing.",
-                  table.source(), row + 1, Quoted(column.name()));
-}
-
-// Spreadsheets and data frames each spell truth values their own way.
-std::string_view Canonical(std::string_view level) {
-  if (level == "True" || level == "TRUE") return "true";
-  return level == "False" || level == "FALSE" ? "false" : level;
-}
-
 Encoder::Field FitLevels(const ColumnSurvey& survey, EncoderStyle style) {
   const std::vector<std::pair<std::string, std::size_t>> levels(survey.level_rows.begin(),
                                                                 survey.level_rows.end());
@@ -33,7 +22,7 @@ Encoder::Field FitLevels(const ColumnSurvey& survey, EncoderStyle style) {
   const double total = Sum(rows);
   Indices kept = OrderBy(levels.size(), [&](std::size_t i) { return -rows[i]; });
   kept.resize(std::min(kept.size(), kMostLevels));
-  if (levels.size() == 1 && !(style.flag_missing && survey.has_missing) && style.standardize) {
+  if (levels.size() == 1 && !(style.flag_missing && survey.missing > 0) && style.standardize) {
     kept.clear();
   }
   std::ranges::sort(kept);
@@ -58,7 +47,7 @@ double SparseSpread(const std::vector<double>& values, double center, double ran
 
 Encoder::Field FitNumbers(const ColumnSurvey& survey, const Column& sample, EncoderStyle style) {
   Encoder::Field field;
-  const bool flagged = style.flag_missing && survey.has_missing;
+  const bool flagged = style.flag_missing && survey.missing > 0;
   const bool empty = survey.least > survey.most;
   const bool varies = survey.least < survey.most;
   field.width = varies || (!empty && (flagged || !style.standardize)) ? (flagged ? 2 : 1) : 0;
@@ -93,7 +82,8 @@ Encoder::Field FitNumbers(const ColumnSurvey& survey, const Column& sample, Enco
   if (!std::isfinite(center) || !std::isfinite(spread)) {
     Fail<DataError>("column {} spans more than a double can hold. Rescale it.", Quoted(sample.name()));
   }
-  field.centers = {center};
+  // Unscaled, a mean that outliers drag away would cost the other rows their digits.
+  field.centers = {style.standardize ? center : Quantile(values, 0.5)};
   if (style.standardize) field.scale = 1 / std::max(spread, std::numeric_limits<double>::min());
   return field;
 }
@@ -110,50 +100,6 @@ double BoundTail(double value, EncoderStyle style) {
 }
 
 }  // namespace
-
-void ColumnSurvey::Add(const Column& column) {
-  if (column.type() == ColumnType::kNumber) {
-    for (std::size_t row = 0; row < column.size(); ++row) {
-      const double value = column.number(row);
-      least = std::min(least, value);  // NaN loses both comparisons
-      most = std::max(most, value);
-      has_missing = has_missing || std::isnan(value);
-    }
-    return;
-  }
-  Indices rows(column.levels().size());
-  for (std::size_t row = 0; row < column.size(); ++row) {
-    if (column.missing(row)) {
-      has_missing = true;
-    } else {
-      ++rows[column.code(row)];
-    }
-  }
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    if (rows[i] > 0) level_rows[std::string(Canonical(column.levels()[i]))] += rows[i];
-  }
-}
-
-void ColumnSurvey::Merge(const ColumnSurvey& other) {
-  least = std::min(least, other.least);
-  most = std::max(most, other.most);
-  has_missing = has_missing || other.has_missing;
-  for (const auto& [level, rows] : other.level_rows) level_rows[level] += rows;
-}
-
-Survey SurveyOf(const Table& table) {
-  Survey survey(table.columns().size());
-  for (std::size_t i = 0; i < survey.size(); ++i) {
-    const Column& column = table.columns()[i];
-    survey[i].Add(column);
-    if (survey[i].least > survey[i].most || std::isfinite(survey[i].least / 2 - survey[i].most / 2)) {
-      continue;
-    }
-    const auto infinite = [&](std::size_t row) { return std::isinf(column.number(row)); };
-    FailOnInfinity(table, column, Where(column.size(), infinite).front());
-  }
-  return survey;
-}
 
 void EncodingTally::Report(const Context& context) const {
   if (missing > 0) {
@@ -192,6 +138,7 @@ Encoder::Encoder(const Record& record, const Schema& schema)
   const Indices widths = record.GetIndices("widths", kMostLevels + 1);
   RequireStored(widths.size() == schema.fields.size(), "widths");
   const auto& scales = record.Get<double>("scales", widths.size());
+  const auto& weights = record.Get<double>("weights", widths.size());
   std::span centers = record.Get<double>("centers");
   std::span levels = record.Get<std::string>("levels");
   for (std::size_t i = 0; i < widths.size(); ++i) {
@@ -201,6 +148,7 @@ Encoder::Encoder(const Record& record, const Schema& schema)
     Field& field = fields_.emplace_back();
     field.width = widths[i];
     field.scale = scales[i];
+    field.weight = weights[i];
     field.centers.assign(centers.begin(), centers.begin() + static_cast<std::ptrdiff_t>(count));
     centers = centers.subspan(count);
     if (number) continue;
@@ -224,6 +172,7 @@ Record Encoder::Save() const {
       .PutCount("flag_missing", style_.flag_missing)
       .PutIndices("widths", Map(fields_, [](const Field& field) { return field.width; }))
       .Put("scales", Map(fields_, [](const Field& field) { return field.scale; }))
+      .Put("weights", Map(fields_, [](const Field& field) { return field.weight; }))
       .Put("centers", std::move(centers))
       .Put("levels", std::move(levels));
   return record;
@@ -236,6 +185,7 @@ void Encoder::EncodeNumbers(const Table& table, std::size_t index, std::size_t f
   const Field& field = fields_[index];
   const double origin = style_.center ? field.centers[0] : 0;
   const double scale = field.scale;
+  const double weight = field.weight;
   const double usual = style_.standardize && style_.keep_order ? kCompressFrom : kClip;
   T* cell = out.data() + field.first;
   for (std::size_t row = first_row; row < first_row + out.rows(); ++row, cell += out.columns()) {
@@ -251,28 +201,29 @@ void Encoder::EncodeNumbers(const Table& table, std::size_t index, std::size_t f
         value = BoundTail(value, style_);
       }
     }
-    *cell = static_cast<T>(value);
+    *cell = static_cast<T>(value * weight);
   }
 }
 
 template <typename T>
 void Encoder::EncodeLevels(const Column& column, const Field& field, std::size_t first_row,
                            MatrixView<T> out, EncodingTally& tally) const {
-  const double shift = style_.center ? -field.scale : 0;
+  const double scale = field.scale * field.weight;
+  const double shift = style_.center ? -scale : 0;
   for (std::size_t row = 0; row < out.rows(); ++row) {
     const std::span<T> cells = out[row].subspan(field.first, field.width);
     const bool missing = column.missing(first_row + row);
     // With flags, missing is a state of its own: none of the levels.
-    const double factor = missing && !style_.flag_missing ? shift + field.scale : shift;
+    const double factor = missing && !style_.flag_missing ? shift + scale : shift;
     for (std::size_t k = 0; k < field.width; ++k) cells[k] = static_cast<T>(field.centers[k] * factor);
     if (missing) {
       ++tally.missing;
       continue;
     }
     const std::int32_t level =
-        field.levels.Find(Canonical(column.levels()[column.code(first_row + row)]));
+        field.levels.Find(CanonicalLevel(column.levels()[column.code(first_row + row)]));
     if (level != Column::kMissing) {
-      cells[level] = static_cast<T>(field.centers[level] * shift + field.scale);
+      cells[level] = static_cast<T>(field.centers[level] * shift + scale);
     } else if (field.width < kMostLevels) {
       ++tally.unseen;
     }

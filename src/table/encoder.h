@@ -3,8 +3,6 @@
 
 #include <atomic>
 #include <cstddef>
-#include <limits>
-#include <map>
 #include <string>
 #include <vector>
 
@@ -13,23 +11,9 @@
 #include "base/record.h"
 #include "poolwise/table.h"
 #include "table/builder.h"
+#include "table/survey.h"
 
 namespace poolwise {
-
-// What a column holds across many tables, whatever their order.
-struct ColumnSurvey {
-  void Add(const Column& column);
-  void Merge(const ColumnSurvey& other);
-
-  double least = std::numeric_limits<double>::infinity();
-  double most = -std::numeric_limits<double>::infinity();
-  std::map<std::string, std::size_t> level_rows;
-  bool has_missing = false;
-};
-using Survey = std::vector<ColumnSurvey>;
-
-// Throws DataError on an infinity.
-Survey SurveyOf(const Table& table);
 
 struct EncoderStyle {
   // Divide by the winsorised deviation, bound the tails, and leave out constant columns.
@@ -58,6 +42,7 @@ class Encoder {
     std::size_t first = 0;  // its first output column
     std::size_t width = 0;  // zero for a column that is left out
     double scale = 1;
+    double weight = 1;
     std::vector<double> centers;  // one for a number; each level's share for a category
     Dictionary levels;
   };
@@ -70,6 +55,9 @@ class Encoder {
 
   std::size_t width() const { return width_; }
   const std::vector<Field>& fields() const { return fields_; }
+
+  // Multiplies a column's output, after its tails are bounded.
+  void Weigh(std::size_t field, double weight) { fields_[field].weight *= weight; }
 
   // Writes the rows of a conformed table from `first_row` on. Throws DataError on an infinity.
   template <typename T>

@@ -1,0 +1,103 @@
+#include "table/survey.h"
+
+#include <cmath>
+
+#include "base/fail.h"
+#include "base/sequence.h"
+
+namespace poolwise {
+
+[[noreturn]] void FailOnInfinity(const Table& table, const Column& column, std::size_t row) {
+  Fail<DataError>("{}, row {}, column {}: found an infinity. Fix the cell, or make it missing.",
+                  table.source(), row + 1, Quoted(column.name()));
+}
+
+std::string_view CanonicalLevel(std::string_view level) {
+  if (level == "True" || level == "TRUE") return "true";
+  return level == "False" || level == "FALSE" ? "false" : level;
+}
+
+void ColumnSurvey::Add(const Column& column) {
+  rows += column.size();
+  if (column.type() == ColumnType::kNumber) {
+    for (std::size_t row = 0; row < column.size(); ++row) {
+      const double value = column.number(row);
+      least = std::min(least, value);  // NaN loses both comparisons
+      most = std::max(most, value);
+      missing += std::isnan(value) ? 1 : 0;
+    }
+    return;
+  }
+  Indices counts(column.levels().size());
+  for (std::size_t row = 0; row < column.size(); ++row) {
+    if (column.missing(row)) {
+      ++missing;
+    } else {
+      ++counts[column.code(row)];
+    }
+  }
+  for (std::size_t i = 0; i < counts.size(); ++i) {
+    if (counts[i] > 0) level_rows[std::string(CanonicalLevel(column.levels()[i]))] += counts[i];
+  }
+}
+
+void ColumnSurvey::Merge(const ColumnSurvey& other) {
+  least = std::min(least, other.least);
+  most = std::max(most, other.most);
+  rows += other.rows;
+  missing += other.missing;
+  for (const auto& [level, count] : other.level_rows) level_rows[level] += count;
+}
+
+Survey SurveyOf(const Table& table) {
+  Survey survey(table.columns().size());
+  for (std::size_t i = 0; i < survey.size(); ++i) {
+    const Column& column = table.columns()[i];
+    survey[i].Add(column);
+    if (survey[i].least > survey[i].most || std::isfinite(survey[i].least / 2 - survey[i].most / 2)) {
+      continue;
+    }
+    const auto infinite = [&](std::size_t row) { return std::isinf(column.number(row)); };
+    FailOnInfinity(table, column, Where(column.size(), infinite).front());
+  }
+  return survey;
+}
+
+Record SaveSurvey(const Survey& survey) {
+  std::vector<double> figures;
+  std::vector<std::string> levels;
+  std::vector<double> level_rows;
+  for (const ColumnSurvey& column : survey) {
+    figures.insert(figures.end(), {column.least, column.most, static_cast<double>(column.rows), static_cast<double>(column.missing)});
+    for (const auto& [level, rows] : column.level_rows) {
+      levels.push_back(level);
+      level_rows.push_back(static_cast<double>(rows));
+    }
+  }
+  Record record;
+  record.Put("figures", std::move(figures))
+      .PutIndices("level_counts", Map(survey, [](const auto& column) { return column.level_rows.size(); }))
+      .Put("levels", std::move(levels))
+      .Put("level_rows", std::move(level_rows));
+  return record;
+}
+
+Survey LoadSurvey(const Record& record, std::size_t columns) {
+  const Matrix<double> figures = record.GetMatrix<double>("figures", columns, 4);
+  const auto& levels = record.Get<std::string>("levels");
+  const auto& level_rows = record.Get<double>("level_rows", levels.size());
+  const Indices counts = record.GetIndices("level_counts", levels.size() + 1);
+  RequireStored(counts.size() == columns && Sum(counts) == static_cast<double>(levels.size()), "survey");
+  const auto whole = [](double count) {
+    RequireStored(count >= 0 && count < 1e15, "survey");
+    return static_cast<std::size_t>(count);
+  };
+  Survey survey;
+  for (std::size_t i = 0, next = 0; i < columns; ++i) {
+    survey.push_back({figures[i][0], figures[i][1], {}, whole(figures[i][2]), whole(figures[i][3])});
+    for (std::size_t k = 0; k < counts[i]; ++k, ++next) survey[i].level_rows[levels[next]] = whole(level_rows[next]);
+  }
+  return survey;
+}
+
+}  // namespace poolwise
