@@ -30,5 +30,7 @@ class OutputFile {
 
 void WriteFile(const std::filesystem::path& path, std::string_view bytes);
 std::string ReadFile(const std::filesystem::path& path);
+// False for anything but a regular file, so that no pipe loses bytes to it.
+bool FileStartsWith(const std::filesystem::path& path, std::string_view bytes);
 
 }  // namespace poolwise

@@ -91,6 +91,7 @@ struct Predictions {
   std::vector<std::string> classes;
   std::vector<std::size_t> labels;    // each row's likeliest class
   std::vector<double> probabilities;  // row by row; each row sums to 1
+  FilledCells filled;
 };
 
 // Immutable, cheap to copy and safe to share between threads.
@@ -102,6 +103,8 @@ class Model {
   // Neither runs code from the file. Both throw FileError unless it is whole.
   static Model Load(const std::filesystem::path& path);
   static Model Parse(std::string_view bytes);
+  // Whether the file starts as a model does.
+  static bool Recognizes(const std::filesystem::path& path);
   void Save(const std::filesystem::path& path) const;
   std::string Serialize() const;
 

@@ -33,6 +33,8 @@ struct ReadOptions {
   std::vector<std::string> skip;
   // For a pipe: give rows as they arrive, and judge the layout by the first that do.
   bool live = false;
+  // A malformed row gets a notice and comes back with every cell missing. Cells cannot span lines.
+  bool tolerant = false;
 };
 
 // How a file was understood.

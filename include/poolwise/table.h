@@ -113,6 +113,15 @@ struct Schema {
   std::optional<std::size_t> target_position;
 };
 
+// Cells that a model or a pool had no use for as they were.
+struct FilledCells {
+  // A sentence for each count that is not zero.
+  std::vector<std::string> Notices() const;
+
+  std::size_t missing = 0;
+  std::size_t unseen = 0;  // categories that training did not see
+};
+
 // What the labels were before they became text, so that an interface can return the same type.
 enum class LabelType : std::uint8_t { kText, kInteger, kReal, kBoolean };
 

@@ -4,13 +4,13 @@
 
 namespace poolwise {
 
-std::string Quoted(std::string_view text) {
-  constexpr std::size_t kLongest = 60;
-  if (text.size() <= kLongest) return fmt::format("\"{}\"", text);
-  std::size_t cut = kLongest;
-  while (cut > 0 && (static_cast<unsigned char>(text[cut]) & 0xC0U) == 0x80U) --cut;  // mid-letter
-  return fmt::format("\"{}...\"", text.substr(0, cut));
+std::string Abbreviated(std::string_view text, std::size_t bytes) {
+  if (text.size() <= bytes) return std::string(text);
+  while (bytes > 0 && (static_cast<unsigned char>(text[bytes]) & 0xC0U) == 0x80U) --bytes;  // mid-letter
+  return fmt::format("{}...", text.substr(0, bytes));
 }
+
+std::string Quoted(std::string_view text) { return fmt::format("\"{}\"", Abbreviated(text, 60)); }
 
 std::string QuotedList(std::span<const std::string> names) {
   const std::size_t shown = std::min<std::size_t>(names.size(), 8);

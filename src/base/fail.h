@@ -17,6 +17,7 @@ template <typename ErrorType, typename... Args>
   throw ErrorType(fmt::format(format, std::forward<Args>(args)...));
 }
 
+std::string Abbreviated(std::string_view text, std::size_t bytes);
 // A user's text in quotes, cut to a readable length.
 std::string Quoted(std::string_view text);
 

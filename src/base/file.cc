@@ -57,6 +57,13 @@ void WriteFile(const std::filesystem::path& path, std::string_view bytes) {
   file.Commit();
 }
 
+bool FileStartsWith(const std::filesystem::path& path, std::string_view bytes) {
+  std::string start(bytes.size(), ' ');
+  std::error_code ignored;
+  if (std::filesystem::is_regular_file(path, ignored)) std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+  return start == bytes;
+}
+
 std::string ReadFile(const std::filesystem::path& path) {
   const std::ifstream file(path, std::ios::binary);
   if (!file) {

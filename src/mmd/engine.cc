@@ -42,6 +42,13 @@ double SelfTerm::Unbiased() const {
   return (biased - diagonal) / (1 - squared_weights);
 }
 
+SelfTerm SelfTerm::For(std::size_t rows) const {
+  const double share = 1 / static_cast<double>(rows);
+  if (share > squared_weights * (1 - 1e-9)) return *this;
+  const double own = diagonal / squared_weights * share;
+  return {Unbiased() * (1 - share) + own, own, share};
+}
+
 KernelEngine::KernelEngine(Kernel kernel, double gamma) : kernel_(std::move(kernel)), gamma_(gamma) {
   kernel_.three_widths = kernel_.three_widths && gaussian() && !kernel_.gamma;
   if (kernel_.type == Kernel::Type::kLinear) std::tie(kernel_.degree, kernel_.offset) = std::pair(1, 0);
@@ -83,7 +90,7 @@ void KernelEngine::AddSums(const SourceSet& sources, std::size_t begin, std::siz
     if (gaussian()) {
       simd::AddKernelSums({sources.rows.Range(begin, stop), sources.points.Rows(begin, stop),
                            std::span(sources.relative).subspan(begin)},
-                          {targets.lanes, targets.points}, kernel_.three_widths, sums);
+                          {targets.lanes, targets.points, targets.separate}, kernel_.three_widths, sums);
       continue;
     }
     for (std::size_t i = begin; i < stop; ++i) {

@@ -35,16 +35,20 @@ struct SourceSet {
 // Points at which embeddings are evaluated again and again. Views its points.
 struct TargetSet {
   TargetSet() = default;
-  explicit TargetSet(MatrixView<const double> points) : points(points), lanes(points) {}
+  // Rows that may come in any pieces are `separate`: each gets the same bits whatever the others.
+  explicit TargetSet(MatrixView<const double> points, bool separate = false) : points(points), lanes(points), separate(separate) {}
 
   MatrixView<const double> points;
   simd::LanePoints lanes;
+  bool separate = false;
 };
 
 // The squared length of an embedding, and the parts of it that an estimator may take out.
 struct SelfTerm {
   // Throws DataError if there is only one row.
   double Unbiased() const;
+  // The estimate for `rows` equally weighted rows, of which this set is a sample or the whole.
+  SelfTerm For(std::size_t rows) const;
 
   double biased = 0;
   double diagonal = 0;         // the sum of w^2 k(x, x)

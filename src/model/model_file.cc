@@ -70,6 +70,8 @@ Model Model::Parse(std::string_view bytes) {
   return Model(std::move(parts));
 }
 
+bool Model::Recognizes(const std::filesystem::path& path) { return FileStartsWith(path, kModelFile.magic); }
+
 void Model::Save(const std::filesystem::path& path) const { WriteFile(path, Serialize()); }
 
 Model Model::Load(const std::filesystem::path& path) {

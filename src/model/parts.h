@@ -40,7 +40,4 @@ class Training {
 Predictions Predict(const Model::Parts& model, const Table& batch, EncodingTally& tally,
                     const Context& context);
 
-// Sets each row's label to its likeliest class.
-void ChooseLabels(Predictions& predictions);
-
 }  // namespace poolwise

@@ -3,6 +3,7 @@
 #include "base/fail.h"
 #include "ensemble/classifiers.h"
 #include "model/parts.h"
+#include "model/prediction_sum.h"
 #include "table/schema.h"
 
 namespace poolwise {
@@ -23,14 +24,9 @@ void ForEachBlock(const Model::Parts& model, const Scorer& scorer, const Table& 
 
 }  // namespace
 
-void ChooseLabels(Predictions& predictions) {
-  predictions.labels = Map(Iota(predictions.probabilities.size() / predictions.classes.size()),
-                           [&](std::size_t row) { return ArgMax(predictions.probabilities_of(row)); });
-}
-
 Predictions Predict(const Model::Parts& model, const Table& batch, EncodingTally& tally,
                     const Context& context) {
-  Predictions predictions{model.classes};
+  Predictions predictions{model.classes, Indices(batch.rows())};
   predictions.probabilities.resize(batch.rows() * model.classes.size());
   const MatrixView<double> out(predictions.probabilities.data(), batch.rows(), model.classes.size());
   ForEachBlock(model, *model.classifier, batch, tally, context,
@@ -41,6 +37,7 @@ Predictions Predict(const Model::Parts& model, const Table& batch, EncodingTally
                  }
                });
   ChooseLabels(predictions);
+  predictions.filled = tally.Total();
   return predictions;
 }
 

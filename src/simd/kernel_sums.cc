@@ -63,7 +63,7 @@ double ExactDot(std::span<const double> left, std::span<const double> right) {
 struct Guard {
   Guard(const Sources& sources, const Targets& targets, bool three_widths) {
     constexpr std::size_t kTooFewToAverage = 64;
-    if (sources.rows.rows() * targets.lanes.size() <= kTooFewToAverage) return;
+    if (!targets.separate && sources.rows.rows() * targets.lanes.size() <= kTooFewToAverage) return;
     // Three widths are seven times as steep at zero as one.
     const double limit = (three_widths ? 4 : 16) * std::numbers::log2e;
     far = static_cast<float>(-limit / std::sqrt(targets.lanes.dimension() + 1e-9));

@@ -21,6 +21,8 @@ struct Sources {
 struct Targets {
   const LanePoints& lanes;
   MatrixView<const double> exact;
+  // A target's sum must not depend on how many others there are, not even in its last bit.
+  bool separate;
 };
 
 // Adds sum_i weight_i k(source_i, target_j) to sums[j], of which there are `lanes.padded()`. The

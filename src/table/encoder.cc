@@ -101,14 +101,15 @@ double BoundTail(double value, EncoderStyle style) {
 
 }  // namespace
 
+std::vector<std::string> FilledCells::Notices() const {
+  std::vector<std::string> notices;
+  if (missing > 0) notices.push_back(fmt::format("filled in {} from the training data", Counted(missing, "missing cell")));
+  if (unseen > 0) notices.push_back(fmt::format("found {} with a category that training did not see", Counted(unseen, "cell")));
+  return notices;
+}
+
 void EncodingTally::Report(const Context& context) const {
-  if (missing > 0) {
-    context.Notice(fmt::format("filled in {} from the training data", Counted(missing, "missing cell")));
-  }
-  if (unseen > 0) {
-    context.Notice(fmt::format("found {} with a category that training did not see",
-                               Counted(unseen, "cell")));
-  }
+  for (const std::string& notice : Total().Notices()) context.Notice(notice);
 }
 
 Encoder::Encoder(const Survey& survey, const Table& sample, EncoderStyle style,

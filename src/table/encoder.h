@@ -28,6 +28,7 @@ struct EncoderStyle {
 
 // Cells that had to be filled in, counted across blocks and threads.
 struct EncodingTally {
+  FilledCells Total() const { return {missing, unseen}; }
   void Report(const Context& context) const;
 
   std::atomic<std::size_t> missing = 0;
@@ -54,6 +55,7 @@ class Encoder {
   Record Save() const;
 
   std::size_t width() const { return width_; }
+  const EncoderStyle& style() const { return style_; }
   const std::vector<Field>& fields() const { return fields_; }
 
   // Multiplies a column's output, after its tails are bounded.

@@ -146,9 +146,9 @@ Dataset AssignRoles(const Table& table, const Roles& roles, const Runtime& runti
   const Indices features =
       schema != nullptr ? Locate(*schema, names, table.named(), table.source())
                         : ChooseFeatures(table, taken, Map(roles.include, find), Context(runtime));
-  if (labels && Contains(features, find(roles.target))) {
-    Fail<DataError>("{}: the target {} is one of the stored features. Name another column.",
-                    table.source(), Quoted(labels->name()));
+  for (const std::size_t i : taken) {
+    if (!Contains(features, i)) continue;
+    Fail<DataError>("{}: column {} is one of the stored features, so it cannot be ignored or take another role.", table.source(), Quoted(names[i]));
   }
   Dataset data(Table(Gather(table.columns(), features), table.source(), table.named()), labels);
   for (std::size_t i = 0; i < features.size(); ++i) data.schema.fields[i].position = features[i];

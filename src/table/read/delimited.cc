@@ -21,10 +21,10 @@ struct Row {
 
 // The first records, cut at one delimiter.
 struct Sample {
-  Sample(Input& input, char delimiter, std::size_t bytes) : delimiter(delimiter) {
+  Sample(Input& input, char delimiter, const ReadOptions& options) : delimiter(delimiter) {
     std::map<std::size_t, std::size_t> rows_by_width;
     Cells cells;
-    for (const Line& line : PeekLines(input, {delimiter}, bytes, kSampleLines)) {
+    for (const Line& line : PeekLines(input, {delimiter, false, !options.tolerant}, options.live ? 1 : 4 * kHeadBytes, kSampleLines)) {
       cells.Clear();
       try {
         SplitCells(line.text, {delimiter}, cells);
@@ -58,18 +58,17 @@ struct Sample {
 };
 
 Sample BestSample(Input& input, const ReadOptions& options) {
-  const std::size_t bytes = options.live ? 1 : 4 * kHeadBytes;
-  if (options.delimiter) return {input, *options.delimiter, bytes};
-  const std::string_view head = PeekLines(input, {'\0', true}, bytes, 1).empty() ? "" : input.held();
+  if (options.delimiter) return {input, *options.delimiter, options};
+  const std::string_view head = input.held();
   if (head.size() > 5 && head.starts_with("sep=") && (head[5] == '\r' || head[5] == '\n')) {
-    Sample named(input, head[4], bytes);  // Excel's way of saying it
+    Sample named(input, head[4], options);  // Excel's way of saying it
     named.rows.erase(named.rows.begin());
     return named;
   }
-  Sample best(input, ',', bytes);
+  Sample best(input, ',', options);
   for (const char delimiter : {';', '\t', '|', ' '}) {
     if (input.held().substr(0, 4 * kHeadBytes).find(delimiter) == std::string_view::npos) continue;
-    Sample sample(input, delimiter, bytes);
+    Sample sample(input, delimiter, options);
     if (sample.Fitness() > best.Fitness()) best = std::move(sample);
   }
   return best;
@@ -208,7 +207,7 @@ TextFormat OpenDelimited(Input& input, const ReadOptions& options, const Context
   format.numbers = {options.decimal ? *options.decimal : DecimalMark(rows.subspan(header ? 1 : 0)),
                     options.decimal.has_value()};
   format.layout = {"delimited", sample.delimiter, format.numbers.decimal, header, titles};
-  format.quoting = {sample.delimiter};
+  format.quoting = {sample.delimiter, false, !options.tolerant};
   format.split = [quoting = format.quoting](std::string_view record, Cells& cells) {
     SplitCells(record, quoting, cells);
   };

@@ -63,7 +63,7 @@ std::size_t SplitLines(std::string_view text, bool at_end, Quoting quoting, std:
   std::string_view rest = text;
   while (!rest.empty() && lines.size() < most) {
     std::size_t end = rest.find(newline);
-    const bool quoted = !quoting.arff && rest.substr(0, end).find('"') != kNowhere;
+    const bool quoted = quoting.multiline && rest.substr(0, end).find('"') != kNowhere;
     if (quoted) end = EndOfQuotedRecord(rest, newline, quoting);
     if (end == kNowhere && !at_end) break;
     std::string_view record = rest.substr(0, end);

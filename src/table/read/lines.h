@@ -17,7 +17,8 @@ struct Line {
 
 struct Quoting {
   char delimiter = ',';  // ' ' stands for any run of blanks
-  bool arff = false;     // single quotes too, backslash escapes, and no quoted line breaks
+  bool arff = false;     // single quotes too, and backslash escapes
+  bool multiline = !arff;  // a quoted cell may hold line breaks
 };
 
 // Appends the whole, non-blank records of `text` to `lines`, at most `most` in all, and returns

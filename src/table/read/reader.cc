@@ -91,6 +91,7 @@ struct TableReader::State {
 
   void OpenText() {
     if (input.held().starts_with("\xEF\xBB\xBF")) input.Consume(3);
+    if (options.live) PeekLines(input, {}, 1, 1);
     RequireText(input);
     const std::string_view head = input.held().substr(0, kHeadBytes);
     TextFormat format;

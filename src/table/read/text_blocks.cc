@@ -51,7 +51,7 @@ class TextDecoder {
     const std::vector<Line> lines = TakeLines(*input_, format_.quoting,
                                               options_->live ? 1 : kBlockBytes, most, format_.next_line);
     if (lines.empty()) return std::nullopt;
-    if (!types_.empty()) return Parse(lines);
+    if (!types_.empty()) return ParseOrReport(lines);
     // A few lines nearly always give the types. Only a surprise costs a second look.
     constexpr std::size_t kFewLines = 20;
     InferTypes(std::span(lines).first(std::min(lines.size(), kFewLines)));
@@ -64,10 +64,29 @@ class TextDecoder {
     } catch (const DataError&) {
       InferTypes(lines);
     }
-    return Parse(lines);
+    return ParseOrReport(lines);
   }
 
  private:
+  // Halves the lines until each fault stands alone.
+  Table ParseOrReport(std::span<const Line> lines) const {
+    try {
+      return Parse(lines);
+    } catch (const DataError& error) {
+      if (!options_->tolerant) throw;
+      if (lines.size() == 1) context_->Notice(error.what());
+    }
+    if (lines.size() == 1) {
+      std::vector<ColumnBuilder> builders = Builders(1);
+      for (ColumnBuilder& builder : builders) builder.AddMissing();
+      return Finish(builders);
+    }
+    TableBuilder joined;
+    joined.Append(ParseOrReport(lines.first(lines.size() / 2)));
+    joined.Append(ParseOrReport(lines.subspan(lines.size() / 2)));
+    return joined.Finish();
+  }
+
   void InferTypes(std::span<const Line> lines, bool only_categories = false) {
     const std::size_t width = format_.names.size();
     types_.resize(width, ColumnType::kNumber);
@@ -85,7 +104,11 @@ class TextDecoder {
     std::vector<TypeEvidence> evidence(width);
     Cells cells;
     for (const Line& line : lines) {
-      if (!Split(line, cells)) continue;
+      try {
+        if (!Split(line, cells)) continue;
+      } catch (const DataError&) {
+        continue;  // parsing reports it in its turn
+      }
       for (const std::size_t i : open) {
         if (!Contains(options_->missing, cells.views[i])) evidence[i].Add(cells.views[i]);
       }
@@ -124,20 +147,24 @@ class TextDecoder {
     return joined.Finish();
   }
 
-  Table ParsePart(std::span<const Line> lines) const {
+  std::vector<ColumnBuilder> Builders(std::size_t rows) const {
     std::vector<ColumnBuilder> builders;
-    for (std::size_t i = 0; i < types_.size(); ++i) {
-      builders.emplace_back(format_.names[i], types_[i]).Reserve(lines.size());
-    }
+    for (std::size_t i = 0; i < types_.size(); ++i) builders.emplace_back(format_.names[i], types_[i]).Reserve(rows);
+    return builders;
+  }
+
+  Table Finish(std::vector<ColumnBuilder>& builders) const {
+    return Table(Map(Iota(builders.size()), [&](std::size_t i) { return builders[i].Finish(); }), input_->name(), format_.named);
+  }
+
+  Table ParsePart(std::span<const Line> lines) const {
+    std::vector<ColumnBuilder> builders = Builders(lines.size());
     Cells cells;
     for (const Line& line : lines) {
       if (!Split(line, cells)) continue;
       for (std::size_t i = 0; i < builders.size(); ++i) AddCell(line, i, cells.views[i], builders[i]);
     }
-    std::vector<Column> columns;
-    columns.reserve(builders.size());
-    for (ColumnBuilder& builder : builders) columns.push_back(builder.Finish());
-    return Table(std::move(columns), input_->name(), format_.named);
+    return Finish(builders);
   }
 
   void AddCell(const Line& line, std::size_t column, std::string_view cell,

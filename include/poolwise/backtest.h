@@ -1,0 +1,48 @@
+// Whether a pool would have helped on one's own labelled history.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "poolwise/pool.h"
+
+namespace poolwise {
+
+// Which models may predict a domain's test rows.
+enum class Scheme : std::uint8_t {
+  kWithin,    // all: the domain is known
+  kLeaveOut,  // all but its own: the domain is new
+  kPast,      // those of earlier domains
+};
+
+struct BacktestOptions {
+  Scheme scheme = Scheme::kWithin;
+  PoolOptions pool;
+  TrainOptions train;
+  std::size_t batch_rows = 100;
+  // Train on at most this many rows of each domain.
+  std::optional<std::size_t> most_training_rows;
+  // Redraw each batch with class shares from a Dirichlet of this concentration.
+  std::optional<double> class_skew;
+};
+
+struct BacktestResult {
+  struct Strategy {
+    std::string name;  // blend, best, uniform, newest, everything or hindsight
+    double accuracy = 0;            // the mean over the domains
+    std::vector<double> by_domain;  // follows `domains`
+  };
+  Scheme scheme = Scheme::kWithin;
+  std::vector<std::string> domains;  // those that were tested, oldest first
+  std::size_t batches = 0;
+  std::vector<Strategy> strategies;
+};
+
+// 70% of each of `data.domains` trains, and the rest is predicted in batches without its labels.
+// Domains named by numbers or ISO dates are ordered by name, and others as they first appear.
+BacktestResult Backtest(const Dataset& data, const BacktestOptions& options = {}, const Runtime& runtime = {});
+
+}  // namespace poolwise

@@ -1,0 +1,68 @@
+// Results as text for a terminal, as JSON, and as a page.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "poolwise/backtest.h"
+#include "poolwise/evaluate.h"
+#include "poolwise/read.h"
+#include "poolwise/stream.h"
+
+namespace poolwise {
+
+// Names from the data stay text in all three forms, and none holds a training row.
+class Report {
+ public:
+  struct Content;
+  explicit Report(std::shared_ptr<const Content> content) : content_(std::move(content)) {}
+
+  // The conclusion in a sentence, then tables.
+  std::string Text() const;
+  std::string Json() const;
+  // One file that loads nothing else and runs no script.
+  std::string Html() const;
+
+ private:
+  std::shared_ptr<const Content> content_;
+};
+
+Report Describe(const Model& model);
+Report Describe(const Evaluation& evaluation);
+Report Describe(const MmdResult& result);
+Report Describe(const PoolInfo& pool);
+// With `explain`, the text too names the columns that differ most.
+Report Describe(const Ranking& ranking, const Diagnosis& diagnosis, bool explain = false);
+Report Describe(const BacktestResult& result);
+Report Describe(const StreamSummary& summary);
+// How a file was understood. `features` are the columns that training would use.
+Report Describe(const Table& table, const FileLayout& layout, const Schema& features);
+
+// Formats predictions as CSV or JSON Lines, a block at a time.
+class PredictionWriter {
+ public:
+  struct Options {
+    bool json = false;
+    bool probabilities = false;
+  };
+  explicit PredictionWriter(Options options) : options_(options) {}
+
+  // `kept` columns come first. With `models`, a row whose model is empty has no prediction. The
+  // first block brings the CSV header, and fixes the classes that get a column.
+  std::string Format(const Predictions& predictions, std::span<const Column> kept, std::span<const std::string> models = {});
+
+ private:
+  Options options_;
+  bool started_ = false;
+  std::vector<std::string> classes_;
+};
+
+// One line of JSON.
+std::string ToJson(const StreamEvent& event);
+
+// `text` with the characters that could steer a terminal written out, as in \x1b. Keeps line feeds.
+std::string Printable(std::string_view text);
+
+}  // namespace poolwise

@@ -1,0 +1,213 @@
+#include "pool/blend.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/fail.h"
+#include "base/knob.h"
+#include "model/parts.h"
+#include "model/prediction_sum.h"
+#include "pool/diagnosis.h"
+#include "table/schema.h"
+
+namespace poolwise {
+namespace {
+
+// Past this many, weights by rank or softmax are too small to be worth running a model for.
+constexpr std::size_t kMostRanked = 32;
+constexpr double kLeastWeight = 0.01;  // of the heaviest voter's
+
+void KeepHeaviest(std::vector<Voter>& voters, std::size_t most) {
+  std::ranges::stable_sort(voters, std::greater<>(), &Voter::weight);
+  std::erase_if(voters, [least = kLeastWeight * voters.front().weight](const Voter& one) { return one.weight < least; });
+  voters.resize(std::min(voters.size(), most));
+  const double total = Sum(Map(voters, [](const Voter& one) { return one.weight; }));
+  for (Voter& voter : voters) {
+    voter.weight /= total;
+    for (double& weight : voter.class_weights) weight /= total;
+  }
+}
+
+Indices Runnable(const Snapshot& snapshot, const BlendOptions& options, const Context& context) {
+  Indices runnable = Where(snapshot.size(), [&](std::size_t i) {
+    const Entry& entry = snapshot.entry(i);
+    return entry.model || (entry.external && options.can_run && options.can_run(entry.name, entry.uri));
+  });
+  if (runnable.empty()) {
+    Fail<DataError>("no member of the pool has a model that can be run here. Add one with --target or --model, or use `rank`.");
+  }
+  if (runnable.size() < snapshot.size()) {
+    context.Notice(fmt::format("passed over {} with no model that can be run here", Counted(snapshot.size() - runnable.size(), "member")));
+  }
+  return runnable;
+}
+
+}  // namespace
+
+std::vector<Voter> ClassMixer::Fit(const Indices& members, const std::vector<std::vector<double>>& cross, const Context& context) {
+  constexpr std::size_t kMostAtoms = 600;
+  constexpr std::size_t kMostKept = 200'000;
+  if (products_.size() > kMostKept) products_.clear();
+  std::vector<std::pair<std::size_t, std::size_t>> atoms;  // a place in `members`, and a class
+  std::vector<double> flat;
+  for (std::size_t k = 0; k < members.size(); ++k) {
+    for (std::size_t c = 0; c < cross[k].size(); ++c) atoms.emplace_back(k, c);
+    std::ranges::copy(cross[k], std::back_inserter(flat));
+  }
+  const auto loaded = Map(members, [&](std::size_t i) { return snapshot_->member(i, context); });
+  const auto column = [&](std::size_t atom) {
+    context.Check();
+    const auto [own, c] = atoms[atom];
+    std::optional<SourceSet> set;
+    std::vector<double> values;
+    for (std::size_t k = 0; k < members.size(); ++k) {
+      std::vector<double>& products = products_[{members[own], c, members[k]}];
+      if (products.empty() && !set) set = loaded[own]->ClassSet(c);
+      if (products.empty()) products = loaded[k]->ClassMeans(snapshot_->space().engine().Means(*set, loaded[k]->targets, context));
+      values.insert(values.end(), products.begin(), products.end());
+    }
+    return values;
+  };
+  const Mixture mixture = FitMixture({flat, column, kMostAtoms});
+  std::vector<Voter> voters = Map(members, [](std::size_t i) { return Voter{i}; });
+  for (std::size_t atom = 0; atom < atoms.size(); ++atom) {
+    Voter& voter = voters[atoms[atom].first];
+    voter.class_weights.push_back(mixture.weights[atom]);
+    voter.weight += mixture.weights[atom];
+  }
+  KeepHeaviest(voters, voters.size());
+  return voters;
+}
+
+std::vector<Voter> VotersByScore(std::span<const Scored> best_first, Combine combine) {
+  // The size correction can take a score to zero or below, so the temperature leaves it out.
+  const Scored& best = best_first.front();
+  const double temperature = std::max(best.accuracy ? best.score() + 0.01 : best.mmd2 + best.correction, 1e-6) / 4;
+  std::vector<Voter> voters;
+  for (const Scored& one : best_first) {
+    const double weight = combine == Combine::kRank ? 1 / static_cast<double>(voters.size() + 1)
+                                                    : std::exp((best.score() - one.score()) / temperature);
+    voters.push_back({one.member, false, combine == Combine::kUniform ? 1 : weight});
+  }
+  KeepHeaviest(voters, combine == Combine::kBest ? 1 : voters.size());
+  return voters;
+}
+
+// A model of all the rows is the better guess where no one member accounts for the batch.
+void AddOverallVoters(const Snapshot& snapshot, std::vector<Voter>& voters) {
+  const double share = Knob("OA", 0.5) + Knob("OB", 0) * (1 - voters.front().weight);
+  const std::size_t locals = voters.size();
+  for (std::size_t k = 0; k < locals; ++k) {
+    const BlobRef overall = snapshot.entry(voters[k].member).overall;
+    if (!overall) continue;
+    const auto same = [&](const Voter& one) { return one.overall && snapshot.entry(one.member).overall.id == overall.id; };
+    if (std::ranges::none_of(voters, same)) voters.push_back({voters[k].member, true});
+    std::ranges::find_if(voters, same)->weight += share * voters[k].weight;
+    voters[k].weight *= 1 - share;
+    for (double& weight : voters[k].class_weights) weight *= 1 - share;
+  }
+  std::ranges::stable_sort(voters, std::greater<>(), &Voter::weight);
+}
+
+Blend::State::State(SnapshotPtr given_snapshot, std::vector<Voter> given_voters, const Context& context)
+    : snapshot(std::move(given_snapshot)), voters(std::move(given_voters)), models(voters.size()), members(voters.size()) {
+  context.For(voters.size(), [&](std::size_t k) {
+    const Entry& entry = snapshot->entry(voters[k].member);
+    if (const BlobRef blob = voters[k].overall ? entry.overall : entry.model) models[k] = snapshot->model(blob);
+    // An unbounded kernel's embedding is no measure of nearness.
+    if (!voters[k].class_weights.empty() && snapshot->space().engine().bounded()) members[k] = snapshot->member(voters[k].member, context);
+  });
+  for (const Voter& voter : voters) {
+    const Entry& entry = snapshot->entry(voter.member);
+    shares.push_back(voter.overall ? Share{.weight = voter.weight} : Share{entry.name, entry.uri, voter.weight});
+  }
+}
+
+// The voters that have class weights divide their total by how much of the mixture each explains
+// at the row. Far from all of them, they keep their weights.
+Matrix<double> Blend::State::RowWeights(const Table& table, const Context& context) const {
+  Matrix<double> weights(voters.size(), table.rows());
+  for (std::size_t k = 0; k < voters.size(); ++k) std::ranges::fill(weights[k], voters[k].weight);
+  const Indices local = Where(voters.size(), [&](std::size_t k) { return members[k] != nullptr; });
+  if (local.size() < 2) return weights;
+  const auto sets = Map(local, [&](std::size_t k) {
+    const Member& member = *members[k];
+    std::vector<double> row_weights = member.weights;
+    for (std::size_t c = 0, row = 0; c < member.class_count(); ++c) {
+      for (; row < member.class_ends[c]; ++row) row_weights[row] *= voters[k].class_weights[c] / member.class_shares[c];
+    }
+    return SourceSet(member.points, row_weights);
+  });
+  const double total = Sum(Map(local, [&](std::size_t k) { return voters[k].weight; }));
+  context.ForBlocks(table.rows(), 512, [&](std::size_t begin, std::size_t end) {
+    const Matrix<double> points = snapshot->space().Embed(table.Slice(begin, end), context);
+    const TargetSet targets(points, /*separate=*/true);
+    const auto means = Map(sets, [&](const SourceSet& set) { return snapshot->space().engine().Means(set, targets, context); });
+    for (std::size_t row = begin; row < end; ++row) {
+      double sum = 0;
+      for (const std::vector<double>& own : means) sum += own[row - begin];
+      for (std::size_t i = 0; i < local.size() && sum > 1e-25; ++i) weights[local[i]][row] = total * means[i][row - begin] / sum;
+    }
+  });
+  return weights;
+}
+
+Predictions Blend::State::Predict(const Table& rows, const ExternalModels& external, const Context& context) const {
+  const Table table = Conform(snapshot->head().schema, rows);
+  std::vector<Predictions> votes(voters.size());
+  for (std::size_t k = 0; k < voters.size(); ++k) {
+    EncodingTally tally;
+    const Context step(context, 1 / static_cast<double>(voters.size()));
+    votes[k] = models[k] ? poolwise::Predict(models[k]->parts(), table, tally, step) : RunExternal(*snapshot, voters[k].member, external, table.rows());
+    if (k == 0) tally.Report(context);  // the others would say the same
+  }
+  const Matrix<double> weights = RowWeights(table, context);
+  PredictionSum sum(votes, table.rows(), snapshot->classes());
+  for (std::size_t k = 0; k < voters.size(); ++k) sum.Add(votes[k], [&](std::size_t row) { return std::pair(row, weights[k][row]); });
+  Predictions result = sum.Finish();
+  result.filled = votes.front().filled;
+  return result;
+}
+
+const std::vector<Blend::Share>& Blend::shares() const { return state_->shares; }
+const Novelty& Blend::novelty() const { return state_->novelty; }
+
+Predictions Blend::Predict(const Table& rows, const ExternalModels& external, const Runtime& runtime) const {
+  return state_->Predict(rows, external, Context(runtime));
+}
+
+Blend ChooseBlend(const SnapshotPtr& snapshot, const Batch& batch, const BlendOptions& options, const Context& context) {
+  const Combine combine = options.combine.value_or(*snapshot->options().combine);
+  RankOptions ranking{.top = options.top, .score = options.score};
+  CheckRankOptions(ranking, snapshot->head(), batch);
+  if (combine == Combine::kBlend && options.score != Score::kMmd) {
+    Fail<OptionError>("blend fits its own weights; to weigh by a score, combine by best, softmax or rank");
+  }
+  const Indices runnable = Runnable(*snapshot, options, context);
+  EncodingTally ignored;  // the models report the same cells
+  const Query query(*snapshot, batch, ignored, context);
+
+  std::vector<Voter> voters;
+  if (combine == Combine::kBlend && snapshot->all_have_rows()) {
+    const Indices shortlist = Shortlist(query, runnable, Context(context, 0.5));
+    const auto labelled = [&](std::size_t i) { return !snapshot->member(i, context)->classes.empty(); };
+    if (std::ranges::any_of(shortlist, labelled)) {
+      std::vector<std::vector<double>> cross(shortlist.size());
+      query.ForEachCross(shortlist, Context(context, 0.5), [&](std::size_t k, const Member&, auto means) { cross[k].assign(means.begin(), means.end()); });
+      voters = ClassMixer(snapshot).Fit(shortlist, cross, context);
+    }
+  }
+  if (voters.empty()) {
+    if (combine != Combine::kUniform) ranking.top = combine == Combine::kBest ? 1 : options.top.value_or(kMostRanked);
+    voters = VotersByScore(ScoreMembers(query, ranking, runnable, context).best_first, combine);
+  }
+  KeepHeaviest(voters, options.top.value_or(voters.size()));
+  Indices nearest = Map(voters, [](const Voter& one) { return one.member; });
+  nearest.resize(std::min(nearest.size(), kMostRanked));
+  if (combine == Combine::kBlend) AddOverallVoters(*snapshot, voters);
+  const auto state = std::make_shared<Blend::State>(snapshot, std::move(voters), context);
+  state->novelty = ProbeNovelty(*snapshot, *query.MakeProbe(), std::move(nearest), context);
+  return Blend(state);
+}
+
+}  // namespace poolwise

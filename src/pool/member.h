@@ -1,0 +1,52 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "pool/fingerprint.h"
+#include "pool/head.h"
+
+namespace poolwise {
+
+// A fingerprint in its pool's space, ready for the engine.
+struct Member {
+  Member(Fingerprint fingerprint, const Space& space, const Head& head, const Context& context);
+  Member(const Member&) = delete;
+  Member& operator=(const Member&) = delete;
+  ~Member() = default;
+
+  bool has_rows() const { return !weights.empty(); }
+  std::size_t class_count() const { return class_ends.size(); }
+  std::size_t class_begin(std::size_t c) const { return c == 0 ? 0 : class_ends[c - 1]; }
+  // The class's rows, with weights that sum to 1.
+  SourceSet ClassSet(std::size_t c) const;
+  // From a value at each stored row, the weighted mean over each class.
+  std::vector<double> ClassMeans(std::span<const double> values) const;
+  // From a value for each class, the weighted mean over all.
+  double Mean(std::span<const double> class_means) const { return Dot(class_shares, class_means); }
+
+  Matrix<double> points;
+  TargetSet targets;
+  std::vector<double> weights;
+  std::vector<std::string> classes;
+  Indices class_ends;
+  std::vector<double> class_shares;
+  std::size_t training_rows;
+  SelfTerm self;
+  double correction = 0;        // taken off the self term
+  std::vector<double> moments;  // only if it has no rows
+  Survey survey;                // only in a pinned pool, whose space may not have seen these rows
+  mutable std::atomic<double> novelty_threshold = 0;  // kept once it is found
+};
+
+using MemberPtr = std::shared_ptr<const Member>;
+
+// The space of these fingerprints. It depends on their contents and not on their order.
+Space SpaceOf(const PoolOptions& options, std::span<const std::uint64_t> hashes,
+              const std::function<Fingerprint(std::size_t)>& load, const Context& context);
+
+}  // namespace poolwise

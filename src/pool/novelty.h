@@ -1,0 +1,24 @@
+// The alarm. A permutation p-value would flag most ordinary batches, since consecutive rows are
+// never a fair sample, so this asks only whether rows lie where stored rows do.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "pool/query.h"
+
+namespace poolwise {
+
+// The squared distance from its nearest stored row beyond which a row is new to this member.
+double NoveltyThreshold(const Member& member);
+
+// The squared distance from each target to the nearest of `stored`.
+std::vector<double> NearestDistances(MatrixView<const double> stored, const TargetSet& targets);
+
+// `likely` members vouch for the rows near their own.
+Novelty CheckNovelty(const Snapshot& snapshot, const Probe& probe, std::span<const std::size_t> likely, const Context& context);
+
+// The columns in which over half of `cells` is unlike anything in `survey`.
+std::vector<Novelty::ColumnAlarm> CheckColumns(const Survey& survey, const Table& cells);
+
+}  // namespace poolwise

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "pool/snapshot.h"
+
+namespace poolwise {
+
+// A member that is ready to be written.
+struct NewMember {
+  void SetModel(const Model& model);
+  void AddClasses(const std::vector<std::string>& classes);
+
+  Entry entry;  // its blobs are filled in on writing
+  Fingerprint fingerprint;
+  std::string model;
+  std::shared_ptr<const std::string> overall;
+};
+
+// What members bring with them about the pool that they belong in.
+struct Origin {
+  Schema schema;
+  PoolOptions options;
+  LabelType label_type = LabelType::kText;
+  // The space of their moments, if they hold any. The pool is pinned to it.
+  std::string space;
+};
+
+struct Pool::State {
+  State(std::string path, PoolOptions given);
+
+  // The pool as it is now. Throws if it has no members.
+  SnapshotPtr Current(const Context& context);
+  // Adds all of `members` or none.
+  void Insert(std::span<const NewMember> members, const Origin& origin, bool replace);
+
+  std::shared_ptr<Store> store;
+  PoolOptions given;
+
+ private:
+  std::mutex mutex_;
+  SnapshotPtr snapshot_;
+};
+
+// Runs `attempt` again for as long as other writers take away what it was reading.
+template <typename Attempt>
+auto UntilUnchanged(Attempt attempt) {
+  constexpr int kMostAttempts = 100;
+  for (int count = 1;; ++count) {
+    try {
+      return attempt();
+    } catch (const PoolChanged&) {
+      if (count == kMostAttempts) throw;
+    }
+  }
+}
+
+// Deletes a member and everything that holds its rows.
+void EraseMember(Store::Transaction& transaction, const Entry& entry);
+
+// Throws DataError unless the pool has the file and the head that a change to it needs.
+std::shared_ptr<const Head> RequireHead(Store& store);
+
+}  // namespace poolwise

@@ -1,0 +1,249 @@
+#include "pool/store.h"
+
+#include <filesystem>
+
+#include "base/envelope.h"
+#include "base/fail.h"
+#include "base/sequence.h"
+
+namespace poolwise {
+namespace {
+
+constexpr FileKind kPoolFile{"\x89PWPOOL\n", 1, "pool"};
+constexpr std::uint64_t kApplicationId = 0x50574953;  // "PWIS"
+constexpr std::size_t kPartBytes = std::size_t{4} << 20U;
+
+void CreateTables(Database& database) {
+  database.Run("PRAGMA application_id = 0x50574953");
+  database.Run("PRAGMA user_version = 1");
+  database.Run("CREATE TABLE head (bytes BLOB NOT NULL)");
+  database.Run(
+      "CREATE TABLE members (name TEXT PRIMARY KEY, uri TEXT, fingerprint INT, fingerprint_hash INT, "
+      "model INT, model_hash INT, overall INT, overall_hash INT, rows INT, fingerprint_rows INT, "
+      "model_rows INT, flags INT) WITHOUT ROWID");
+  database.Run("CREATE TABLE blobs (id INT, part INT, bytes BLOB, PRIMARY KEY (id, part))");
+  database.Run("CREATE TABLE caches (kind TEXT, part INT, key INT, hash INT, size INT, bytes BLOB, PRIMARY KEY (kind, part))");
+}
+
+std::uint64_t Scalar(Database& database, const char* sql) {
+  Database::Rows rows = database.Query(sql);
+  return rows.Next() ? rows.Integer(0) : 0;
+}
+
+Entry ReadEntry(const Database::Rows& row) {
+  return {std::string(row.Text(0)),
+          std::string(row.Text(1)),
+          {row.Integer(2), row.Integer(3)},
+          {row.Integer(4), row.Integer(5)},
+          {row.Integer(6), row.Integer(7)},
+          row.Integer(8),
+          row.Integer(9),
+          row.Integer(10),
+          (row.Integer(11) & 1U) != 0,
+ (row.Integer(11) & 2U) != 0};
+}
+
+std::vector<Entry> ReadEntries(Database& database, const Head& head) {
+  std::vector<Entry> entries;
+  std::uint64_t sum = 0;
+  for (Database::Rows rows = database.Query("SELECT * FROM members ORDER BY name"); rows.Next();) {
+    sum += entries.emplace_back(ReadEntry(rows)).Checksum();
+    RequireStored(entries.size() <= head.members, "member list");
+  }
+  RequireStored(sum == head.entry_sum && entries.size() == head.members && std::ranges::is_sorted(entries, {}, &Entry::name), "member list");
+  return entries;
+}
+
+std::string ReadParts(Database& database, BlobRef blob) {
+  std::string bytes;
+  Database::Rows rows = database.Query("SELECT bytes FROM blobs WHERE id = ? ORDER BY part");
+  for (rows.Bind(blob.id); rows.Next();) bytes += rows.Text(0);
+  return bytes;
+}
+
+}  // namespace
+
+std::optional<Entry> Store::Transaction::Find(const std::string& name) {
+  Database::Rows rows = database_.Query("SELECT * FROM members WHERE name = ?");
+  return rows.Bind(name).Next() ? std::optional(ReadEntry(rows)) : std::nullopt;
+}
+
+std::vector<Entry> Store::Transaction::Entries() { return ReadEntries(database_, *head); }
+
+BlobRef Store::Transaction::Put(std::string_view bytes) {
+  const BlobRef blob{head->next_blob++, Hash(bytes)};
+  for (std::size_t part = 0; part * kPartBytes < bytes.size(); ++part) {
+    database_.Run("INSERT INTO blobs VALUES (?, ?, ?)", blob.id, part, Database::Bytes{bytes.substr(part * kPartBytes, kPartBytes)});
+  }
+  return blob;
+}
+
+std::string Store::Transaction::Get(BlobRef blob) {
+  std::string bytes = ReadParts(database_, blob);
+  RequireStored(Hash(bytes) == blob.hash, "checksum");
+  return bytes;
+}
+
+void Store::Transaction::Erase(BlobRef blob) { database_.Run("DELETE FROM blobs WHERE id = ?", blob.id); }
+
+void Store::Transaction::Insert(const Entry& entry) {
+  database_.Run("INSERT INTO members VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", entry.name, entry.uri, entry.fingerprint.id,
+                entry.fingerprint.hash, entry.model.id, entry.model.hash, entry.overall.id, entry.overall.hash, entry.rows,
+                entry.fingerprint_rows, entry.model_rows, entry.Flags());
+  ++head->members;
+  head->entry_sum += entry.Checksum();
+  head->fingerprint_sum += entry.fingerprint.hash;
+}
+
+void Store::Transaction::Delete(const Entry& entry) {
+  database_.Run("DELETE FROM members WHERE name = ?", entry.name);
+  --head->members;
+  head->entry_sum -= entry.Checksum();
+  head->fingerprint_sum -= entry.fingerprint.hash;
+}
+
+void Store::Transaction::DropCaches() { database_.Run("DELETE FROM caches"); }
+
+bool Store::Exists() const {
+  std::error_code ignored;
+  return path_.empty() || std::filesystem::exists(path_, ignored);
+}
+
+void Store::Within(bool write, const std::function<void()>& work, bool patient) {
+  const std::scoped_lock lock(mutex_);
+  if (!database_ && !write && !Exists()) return;
+  try {
+    if (!database_) database_.emplace(path_, write || path_.empty());
+    const std::shared_ptr<void> guard(nullptr, [this](void*) { database_->RollBackIfOpen(); });
+    database_->SetPatient(patient);
+    database_->Run(write ? "BEGIN IMMEDIATE" : "BEGIN");
+    work();
+    database_->Run("COMMIT");
+  } catch (const PoolChanged&) {
+    throw;
+  } catch (const FileError& error) {
+    Fail<FileError>("{}: {}", name(), error.what());
+  }
+}
+
+void Store::RefreshHead() {
+  if (!head_) {
+    // An empty database is a pool whose first add has not finished, or never did.
+    if (Scalar(*database_, "PRAGMA application_id") != kApplicationId) {
+      if (Scalar(*database_, "SELECT count(*) FROM sqlite_schema") == 0) return;
+      Fail<FileError>("the file is not a poolwise pool");
+    }
+    RequireVersion(kPoolFile, Scalar(*database_, "PRAGMA user_version"));
+  }
+  Database::Rows rows = database_->Query("SELECT bytes FROM head");
+  RequireStored(rows.Next(), "head");
+  if (head_ && rows.Text(0) == head_bytes_) return;
+  std::string bytes(rows.Text(0));
+  head_ = std::make_shared<Head>(Unseal(kPoolFile, bytes));
+  head_bytes_ = std::move(bytes);
+}
+
+std::shared_ptr<const Head> Store::ReadHead() {
+  std::shared_ptr<const Head> head;
+  Within(false, [&] {
+    RefreshHead();
+    head = head_;
+  });
+  return head;
+}
+
+Store::Listing Store::List() {
+  Listing listing;
+  Within(false, [&] {
+    RefreshHead();
+    if (head_) listing = {head_, ReadEntries(*database_, *head_)};
+  });
+  return listing;
+}
+
+bool Store::Has(const std::string& member) {
+  bool found = false;
+  Within(false, [&] {
+    RefreshHead();
+    found = head_ && Transaction(*database_, std::nullopt).Find(member);
+  });
+  return found;
+}
+
+std::string Store::Get(BlobRef blob, const Head& seen) {
+  std::string bytes;
+  Within(false, [&] {
+    bytes = ReadParts(*database_, blob);
+    if (Hash(bytes) == blob.hash) return;
+    RefreshHead();
+    RequireStored(head_.get() != &seen, "checksum");
+    throw PoolChanged();
+  });
+  return bytes;
+}
+
+void Store::Write(const std::function<void(Transaction&)>& change) {
+  Within(true, [&] {
+    RefreshHead();
+    if (!head_) CreateTables(*database_);
+    Transaction transaction(*database_, head_ ? std::optional(*head_) : std::nullopt);
+    change(transaction);
+    database_->Run("DELETE FROM head");
+    database_->Run("INSERT INTO head VALUES (?)", Database::Bytes{Seal(kPoolFile, transaction.head.value().Save())});
+  });
+}
+
+std::optional<Record> Store::ReadCache(std::string_view kind, std::uint64_t key) {
+  std::string bytes;
+  std::uint64_t hash = 0;
+  Within(false, [&] {
+    Database::Rows rows = database_->Query("SELECT hash, size, bytes FROM caches WHERE kind = ? AND key = ? ORDER BY part");
+    for (rows.Bind(kind, key); rows.Next();) {
+      hash = rows.Integer(0);
+      bytes.reserve(std::min<std::size_t>(rows.Integer(1), std::size_t{1} << 30U));
+      bytes += rows.Text(2);
+    }
+  });
+  if (bytes.empty()) return std::nullopt;
+  if (Hash(bytes, key) == hash) return Record::Parse(bytes);
+  const std::scoped_lock lock(mutex_);
+  cache_damaged_ = true;
+  return std::nullopt;
+}
+
+void Store::WriteCache(std::string_view kind, std::uint64_t key, const Record& record, const Head& seen, bool required) {
+  if (path_.empty() && !required) return;
+  const std::string bytes = record.Serialize();
+  const std::uint64_t hash = Hash(bytes, key);
+  const auto write = [&] {
+    RefreshHead();
+    if (head_.get() != &seen) throw PoolChanged();
+    if (cache_damaged_ && !required) return;  // a query leaves a damaged file as it found it
+    database_->Run("DELETE FROM caches WHERE kind = ?", kind);
+    for (std::size_t part = 0; part * kPartBytes < bytes.size(); ++part) {
+      database_->Run("INSERT INTO caches VALUES (?, ?, ?, ?, ?, ?)", kind, part, key, hash, bytes.size(),
+                     Database::Bytes{std::string_view(bytes).substr(part * kPartBytes, kPartBytes)});
+    }
+  };
+  try {
+    Within(true, write, required);
+  } catch (const FileError&) {
+    if (required) throw;
+  }
+}
+
+std::string Store::Serialize() {
+  std::string bytes;
+  Within(false, [&] {
+    RefreshHead();
+    if (head_) bytes = database_->Serialize();
+  });
+  return bytes;
+}
+
+void Store::Deserialize(std::string_view bytes) {
+  database_.emplace("", true).Deserialize(bytes);
+  ReadHead();
+}
+
+}  // namespace poolwise
