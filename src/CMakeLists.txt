@@ -14,7 +14,7 @@ target_include_directories(
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>
   PRIVATE .)
 target_include_directories(poolwise SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}
-                                                   ${FLATBUFFERS_INCLUDE_DIR})
+                                                   ${FLATBUFFERS_INCLUDE_DIR} ${MUSTACHE_INCLUDE_DIR})
 # The tile keeps vectors in arrays, which rules out the targets whose vectors have no fixed size.
 target_compile_definitions(
   poolwise
@@ -25,3 +25,7 @@ target_link_libraries(
   PRIVATE hwy::hwy TBB::tbb SQLite::SQLite3 ZLIB::ZLIB fmt::fmt Iconv::Iconv ${XXHASH_LIBRARY}
           $<BUILD_INTERFACE:Eigen3::Eigen> $<BUILD_INTERFACE:FastFloat::fast_float>
           $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+if(Parquet_FOUND)
+  set_source_files_properties(table/read/parquet.cc PROPERTIES COMPILE_DEFINITIONS POOLWISE_PARQUET)
+  target_link_libraries(poolwise PRIVATE Parquet::parquet_shared)
+endif()

@@ -6,6 +6,7 @@
 #include "base/fail.h"
 #include "ensemble/folds.h"
 #include "model/parts.h"
+#include "poolwise/names.h"
 #include "table/cells.h"
 #include "table/labels.h"
 
@@ -63,16 +64,10 @@ class Tally {
 
 using NamedModels = std::vector<std::pair<std::string, Model>>;
 
-std::string NameOf(const TrainOptions& options) {
-  switch (options.method) {
-    case Method::kAuto: return "auto";
-    case Method::kOdoao: return "odoao " + options.meta;
-    case Method::kDoao: return "doao";
-    case Method::kVote: return "vote";
-    case Method::kOvo: return "ovo " + LearnerNames(options).front();
-    case Method::kOvr: return "ovr " + LearnerNames(options).front();
-  }
-  return "";
+std::string FullName(const TrainOptions& options) {
+  const std::string name(NameOf(options.method));
+  if (options.method == Method::kOdoao) return name + " " + options.meta;
+  return options.method == Method::kOvo || options.method == Method::kOvr ? name + " " + LearnerNames(options).front() : name;
 }
 
 NamedModels TrainEveryMethod(const Dataset& data, const TrainOptions& options, const Context& context) {
@@ -90,7 +85,7 @@ NamedModels TrainEveryMethod(const Dataset& data, const TrainOptions& options, c
   TrainOptions against_rest = pairwise;
   against_rest.method = Method::kOvr;
   against_rest.learners = {LearnerNames(pairwise).front()};
-  models.emplace_back(NameOf(against_rest), training.Fit(against_rest, Context(context, 0.15)));
+  models.emplace_back(FullName(against_rest), training.Fit(against_rest, Context(context, 0.15)));
   const TrainOptions automatic{.learners = options.learners, .balance_classes = options.balance_classes,
                                .standardize = options.standardize, .time_limit_seconds = options.time_limit_seconds,
                                .seed = options.seed};
@@ -108,7 +103,7 @@ class Evaluator {
     const TrainOptions& options = options_.train;
     const NamedModels models = options_.compare
         ? TrainEveryMethod(train, options, context)
-        : NamedModels{{NameOf(options), Training(train, options, context).Fit(options, context)}};
+        : NamedModels{{FullName(options), Training(train, options, context).Fit(options, context)}};
     for (const auto& [name, model] : models) {
       EncodingTally ignored;
       tallies_.try_emplace(name, result_.classes)

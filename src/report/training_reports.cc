@@ -1,0 +1,154 @@
+// Reports on a model, an evaluation and a table.
+#include <map>
+
+#include "base/fail.h"
+#include "base/sequence.h"
+#include "poolwise/names.h"
+#include "report/document.h"
+#include "table/survey.h"
+
+namespace poolwise {
+namespace {
+
+std::string PairName(const TrainSummary::Pair& pair) { return pair.first + " / " + (pair.second.empty() ? "the rest" : pair.second); }
+
+Section Members(const TrainSummary& summary) {
+  Section section{"Learners"};
+  const bool weighted = summary.method == Method::kAuto || summary.method == Method::kDoao;
+  section.table = {{"learner", !weighted ? "" : summary.method == Method::kAuto ? "weight" : "pairs won", "settings"}};
+  for (const TrainSummary::Member& member : summary.members) {
+    const std::string weight = summary.method == Method::kAuto ? fmt::format("{:.2f}", member.weight) : Percent(member.weight);
+    section.table.push_back({member.learner, weighted ? weight : "", member.weight > 0 ? member.settings : "(dropped)"});
+  }
+  return section;
+}
+
+Section HardestPairs(const TrainSummary& summary) {
+  Section section{"Class pairs, the hardest first", {}, {{"pair", "best learner", "settings", "tuning error"}}};
+  for (const std::size_t i : OrderBy(summary.pairs.size(), [&](std::size_t k) { return -summary.pairs[k].tuning_error; })) {
+    const TrainSummary::Pair& pair = summary.pairs[i];
+    section.table.push_back({PairName(pair), pair.learner, pair.settings, Percent(pair.tuning_error)});
+  }
+  Shorten(section, 15);
+  if (!summary.pairs.empty()) section.notes.emplace_back("Tuning error flatters the winner. For the error on new rows, use `evaluate`.");
+  return section;
+}
+
+Section WinnerMatrix(const Model& model) {
+  std::vector<std::string> learners;
+  std::map<std::pair<std::string_view, std::string_view>, const TrainSummary::Pair*> pairs;
+  for (const TrainSummary::Pair& pair : model.summary().pairs) {
+    if (pair.second.empty()) continue;
+    if (!Contains(learners, pair.learner)) learners.push_back(pair.learner);
+    pairs[{pair.first, pair.second}] = pairs[{pair.second, pair.first}] = &pair;
+  }
+  if (pairs.empty()) return {};
+  const auto cell = [&](std::size_t row, std::size_t column) -> MatrixCell {
+    const auto found = pairs.find({model.classes()[row], model.classes()[column]});
+    if (found == pairs.end() || row < column) return {};
+    const TrainSummary::Pair& pair = *found->second;
+    return {CategoryColor(IndexOf(learners, pair.learner)), "", fmt::format("{}: {}, {}", PairName(pair), pair.learner, Percent(pair.tuning_error))};
+  };
+  return {.heading = "The best learner for each pair", .figure = MatrixChart(model.classes(), cell, learners), .shown = Section::Shown::kOnPage};
+}
+
+Section Confusion(const Evaluation& evaluation) {
+  const auto& counts = evaluation.scores.front().confusion;
+  const std::vector<std::string>& classes = evaluation.classes;
+  Section section{.heading = fmt::format("Confusion of {}: true classes down, predicted across", evaluation.scores.front().method),
+                  .shown = Section::Shown::kAsFigureOnPage};
+  section.figure = MatrixChart(classes, [&](std::size_t row, std::size_t column) -> MatrixCell {
+    const std::size_t count = counts[row][column];
+    if (count == 0) return {};
+    return {ShadeColor(static_cast<double>(count) / Sum(counts[row])), std::to_string(count),
+            fmt::format("{} taken for {}: {}", classes[row], classes[column], count)};
+  });
+  constexpr std::size_t kMostInText = 30;
+  if (classes.size() > kMostInText) return section;
+  section.table = {classes};
+  section.table.front().emplace(section.table.front().begin());
+  for (std::size_t row = 0; row < classes.size(); ++row) {
+    auto& cells = section.table.emplace_back(1, classes[row]);
+    for (const std::size_t count : counts[row]) cells.push_back(std::to_string(count));
+  }
+  return section;
+}
+
+}  // namespace
+
+Json ColumnsJson(const Schema& schema) {
+  return Map(schema.fields, [](const Schema::Field& field) { return Json{{"name", field.name}, {"type", NameOf(field.type)}}; });
+}
+
+Report Describe(const Model& model) {
+  const TrainSummary& summary = model.summary();
+  Section notes{.notes = Map(summary.notes, [](const std::string& note) { return "Note: " + note + "."; })};
+  if (summary.stored_rows > 0) {
+    notes.notes.push_back(fmt::format("The model holds up to {} as support vectors or neighbours; share it as you would them.",
+                                      Counted(summary.stored_rows, "training row")));
+  }
+  const auto member = [](const TrainSummary::Member& one) { return Json{{"learner", one.learner}, {"settings", one.settings}, {"weight", one.weight}}; };
+  const auto pair = [](const TrainSummary::Pair& one) {
+    return Json{{"first", one.first}, {"second", one.second}, {"learner", one.learner}, {"settings", one.settings}, {"tuning_error", one.tuning_error}};
+  };
+  return MakeReport({"model",
+                     fmt::format("A model of {}, trained by {} on {} and {}.", Counted(model.classes().size(), "class"), NameOf(summary.method),
+                                 Counted(summary.rows, "row"), Counted(model.schema().fields.size(), "column")),
+                     {Members(summary), WinnerMatrix(model), HardestPairs(summary), notes},
+                     {{"method", NameOf(summary.method)}, {"rows", summary.rows}, {"stored_rows", summary.stored_rows},
+                      {"classes", model.classes()}, {"columns", ColumnsJson(model.schema())}, {"members", Map(summary.members, member)},
+                      {"pairs", Map(summary.pairs, pair)}, {"notes", summary.notes}}});
+}
+
+Report Describe(const Evaluation& evaluation) {
+  const MethodScore& best = evaluation.scores.front();
+  Section scores{.table = {{"method", "accuracy", "standard error", "balanced accuracy", "log loss"}}};
+  std::vector<Bar> bars;
+  for (const MethodScore& one : evaluation.scores) {
+    scores.table.push_back({one.method, Percent(one.accuracy), Percent(one.accuracy_standard_error), Percent(one.balanced_accuracy), fmt::format("{:.3f}", one.log_loss)});
+    bars.push_back({one.method, 1 - one.accuracy, one.accuracy_standard_error, Percent(1 - one.accuracy) + " wrong", bars.empty()});
+  }
+  if (bars.size() > 1) scores.figure = BarChart(bars);
+  const auto score = [](const MethodScore& one) {
+    return Json{{"method", one.method}, {"accuracy", one.accuracy}, {"accuracy_standard_error", one.accuracy_standard_error},
+                {"balanced_accuracy", one.balanced_accuracy}, {"log_loss", one.log_loss}, {"confusion", one.confusion}};
+  };
+  Json json = score(best);
+  json.update({{"rows", evaluation.rows}, {"folds", evaluation.folds}, {"classes", evaluation.classes}, {"scores", Map(evaluation.scores, score)}});
+  return MakeReport({"evaluation",
+                     fmt::format("{}{} is right on {} of {} that it had not seen, over {}.", best.method, bars.size() > 1 ? ", the best here," : "",
+                                 Percent(best.accuracy), Counted(evaluation.rows, "row"), Counted(evaluation.folds, "fold")),
+                     {scores, Confusion(evaluation)}, json});
+}
+
+Report Describe(const Table& table, const FileLayout& layout, const Schema& features) {
+  const Survey survey = SurveyOf(table);
+  std::vector<bool> used(survey.size());
+  for (const Schema::Field& field : features.fields) used[field.position] = true;
+  Section columns{.table = {{"", "column", "type", "missing", "values", "feature"}}};
+  Json listed = Json::array();
+  for (std::size_t i = 0; i < survey.size(); ++i) {
+    const Column& column = table.columns()[i];
+    const ColumnSurvey& own = survey[i];
+    const auto levels = Map(own.level_rows, [](const auto& level) { return level.first; });
+    const std::string range = own.least <= own.most ? fmt::format("{:g} to {:g}", own.least, own.most) : "";
+    columns.table.push_back({std::to_string(i + 1), column.name(), std::string(NameOf(column.type())), std::to_string(own.missing),
+                             levels.empty() ? range : Abbreviated(QuotedList(levels), 60), used[i] ? "yes" : "no"});
+    listed.push_back({{"name", column.name()}, {"type", NameOf(column.type())}, {"missing", own.missing}, {"feature", bool{used[i]}}});
+    listed.back().update(levels.empty() ? Json{{"least", own.least}, {"most", own.most}} : Json{{"levels", levels.size()}});
+  }
+  Shorten(columns, 200);
+  const std::string delimiter(1, layout.delimiter);
+  std::string how = layout.format;
+  if (layout.format == "delimited") {
+    how = fmt::format("text divided by {}, with {} header and a decimal {}", delimiter == " " ? "blanks" : delimiter == "\t" ? "tabs" : Quoted(delimiter),
+                      layout.header ? "a" : "no", layout.decimal == ',' ? "comma" : "point");
+  }
+  return MakeReport({"table",
+                     fmt::format("{} has {} and {}, read as {}.", table.source(), Counted(table.rows(), "row"), Counted(survey.size(), "column"), how),
+                     {columns},
+                     {{"format", layout.format}, {"delimiter", delimiter}, {"decimal", std::string(1, layout.decimal)}, {"header", layout.header},
+                      {"title_lines", layout.title_lines}, {"rows", table.rows()}, {"columns", listed}}});
+}
+
+}  // namespace poolwise

@@ -1,0 +1,159 @@
+#include "stream/learner.h"
+
+#include <cmath>
+
+#include "base/knob.h"
+#include "model/parts.h"
+#include "model/prediction_sum.h"
+
+namespace poolwise {
+namespace {
+
+const std::size_t kRecentRows = Knob("SR", 600);
+const std::size_t kReservoirRows = Knob("SH", 5000);
+constexpr std::size_t kLeastFresh = 10;
+const std::size_t kMostFresh = Knob("SF", 100);
+// An expert with this much more error than another gets 1/e of its weight.
+const double kErrorScale = Knob("SE", 0.1);
+// An error this far above the usual one marks a new state, to which older labels do not belong.
+const double kBreak = Knob("SB", 0.3);
+
+Predictions Run(const Model& model, const Table& rows, const Context& context) {
+  EncodingTally ignored;
+  return Predict(model.parts(), rows, ignored, Context(context, 0));
+}
+
+double ErrorOf(const Predictions& predictions, const RawRows& rows) {
+  const auto wrong = [&](std::size_t i) { return predictions.label(i) != rows[i].label; };
+  return static_cast<double>(std::ranges::count_if(Iota(rows.size()), wrong)) / static_cast<double>(rows.size());
+}
+
+RawRows Last(const RawRows& rows, std::size_t count) {
+  return {rows.end() - static_cast<std::ptrdiff_t>(std::min(count, rows.size())), rows.end()};
+}
+
+}  // namespace
+
+Predictions Advice::Apply(Predictions blended, const Table& rows, const Context& context) const {
+  if (Sum(weights) == 0) return blended;
+  const std::array shares = {weights[0], weights[1], 1 - Sum(weights)};
+  std::array<Predictions, 3> votes = {Predictions(), Predictions(), std::move(blended)};
+  for (std::size_t i = 0; i < models.size(); ++i) {
+    if (models[i]) votes[i] = Run(*models[i], rows, context);
+  }
+  PredictionSum sum(votes, rows.rows());
+  for (std::size_t i = 0; i < votes.size(); ++i) sum.Add(votes[i], [&](std::size_t row) { return std::pair(row, shares[i]); });
+  return sum.Finish();
+}
+
+Advice StreamLearner::Advise(const Snapshot& snapshot) const {
+  Advice advice{{std::nullopt, history_}};
+  if (const auto favourite = snapshot.Find(favourite_)) advice.models[0] = snapshot.model(snapshot.entry(*favourite).model);
+  auto weights = Map(errors_, [](double error) { return std::exp(-error / kErrorScale); });
+  for (std::size_t i = 0; i < advice.models.size(); ++i) weights[i + 1] *= advice.models[i] ? 1 : 0;
+  Normalize(weights);
+  advice.weights = {weights[kFavourite], weights[kHistory]};
+  return advice;
+}
+
+void StreamLearner::Take(RawRow row, const Surroundings& around, const Context& context) {
+  ++labels_;
+  if (reservoir_.size() < kReservoirRows) {
+    reservoir_.push_back(row);
+  } else if (const std::size_t slot = Random(options_.seed).Fork(labels_).Below(labels_); slot < kReservoirRows) {
+    reservoir_[slot] = row;
+  }
+  recent_.push_back(std::move(row));
+  if (recent_.size() > kRecentRows) recent_.pop_front();
+  if (labels_ - reviewed_at_ < std::clamp<std::size_t>(reviewed_at_ / Knob("SG", 10), kLeastFresh, kMostFresh)) return;
+  const std::optional<std::size_t> rows = Review(around, context);
+  reviewed_at_ = labels_;
+  if (rows) Train(*rows, around, context);
+}
+
+std::optional<std::size_t> StreamLearner::Review(const Surroundings& around, const Context& context) {
+  const SnapshotPtr snapshot = around.library.Current(context);
+  const auto has_model = [&](std::size_t i) { return static_cast<bool>(snapshot->entry(i).model); };
+  if (!snapshot || std::ranges::none_of(Iota(snapshot->size()), has_model)) return labels_;
+
+  const RawRows fresh = Last(recent_, labels_ - reviewed_at_);
+  const Table rows = around.codec.Features(fresh);
+  const Blend blend = ChooseBlend(snapshot, rows, {}, Context(context, 0));
+  const Predictions blended = blend.state().Predict(rows, {}, Context(context, 0));
+  const Advice advice = Advise(*snapshot);
+  std::array<double, 3> errors{};
+  errors.fill(ErrorOf(blended, fresh));
+  for (std::size_t i = 0; i < advice.models.size(); ++i) {
+    if (advice.models[i]) errors[i + 1] = ErrorOf(Run(*advice.models[i], rows, context), fresh);
+  }
+  for (std::size_t i = 0; i < errors.size(); ++i) errors_[i] += Knob("SM", 0.3) * (errors[i] - errors_[i]);
+
+  const double noise = std::sqrt(usual_error_ * (1 - usual_error_) / static_cast<double>(fresh.size()));
+  const double tolerated = usual_error_ + Knob("SN", 0.5) * noise + 0.005;
+  double least = std::min(errors[kBlend], errors[kFavourite]);
+  const bool broke = least > usual_error_ + kBreak;
+  usual_error_ += 0.05 * (least - usual_error_);
+  // A state may have come back that looks like another but has its own rule.
+  for (std::size_t k = 0; k < blend.state().voters.size() && least > tolerated; ++k) {
+    const double error = ErrorOf(Run(*blend.state().models[k], rows, context), fresh);
+    if (blend.state().voters[k].overall || error > tolerated - Knob("SX", 2) * noise) continue;
+    favourite_ = blend.shares()[k].name;
+    errors_[kFavourite] = least = error;
+  }
+  if (!favourite_.empty() && errors[kFavourite] <= errors[kBlend]) around.library.MarkUsed(favourite_, around.tracker.summary().rows);
+
+  if (broke && least > tolerated) state_began_at_ = reviewed_at_;
+  const bool new_class = std::ranges::any_of(fresh, [&](const RawRow& row) { return !Contains(snapshot->classes(), row.label); });
+  // A model that was learned from few rows is worth learning again from twice as many.
+  const bool outgrown = trained_at_ > state_began_at_ && trained_at_ - state_began_at_ < kRecentRows &&
+                        labels_ - state_began_at_ >= Knob("SO", 1.5) * (trained_at_ - state_began_at_) && least > 0;
+  if (least <= tolerated && !new_class && !outgrown) return std::nullopt;
+  return labels_ - state_began_at_;
+}
+
+void StreamLearner::Train(std::size_t rows, const Surroundings& around, const Context& context) {
+  const Context quiet(context, 0);
+  const auto fit = [&](const Dataset& data) { return Training(data, options_, quiet).Fit(options_, quiet); };
+  Dataset state = around.codec.Labelled(Last(recent_, rows));
+  state.label_type = around.label_type;
+  favourite_ = around.library.Add(state, fit(state), around.tracker, quiet);
+  errors_[kFavourite] = std::min(errors_[kFavourite], usual_error_ + kErrorScale * Knob("SZ", 1));
+  trained_at_ = labels_;
+  if (state.features.rows() < labels_ && labels_ >= history_at_ + history_at_ / Knob("SY", 6)) {
+    history_ = fit(around.codec.Labelled(reservoir_));
+    history_at_ = labels_;
+  }
+}
+
+StreamLearner::StreamLearner(TrainOptions options, const Record& record, RowCodec& codec)
+    : options_(std::move(options)),
+      recent_(codec.Load(record.GetOne<Record>("recent"))),
+      reservoir_(codec.Load(record.GetOne<Record>("reservoir"))),
+      labels_(record.GetCount("labels")),
+      reviewed_at_(record.GetCount("reviewed_at", labels_)),
+      trained_at_(record.GetCount("trained_at", labels_)),
+      history_at_(record.GetCount("history_at", labels_)),
+      state_began_at_(record.GetCount("state_began_at", labels_)),
+      favourite_(record.GetOne<std::string>("favourite")),
+      usual_error_(record.GetOne<double>("usual_error")) {
+  std::ranges::copy(record.Get<double>("errors", errors_.size()), errors_.begin());
+  if (record.Has("history")) history_ = Model::Parse(record.GetOne<std::string>("history"));
+}
+
+Record StreamLearner::Save(const RowCodec& codec) const {
+  Record record;
+  record.PutOne("recent", codec.Save(recent_))
+      .PutOne("reservoir", codec.Save(reservoir_))
+      .PutCount("labels", labels_)
+      .PutCount("reviewed_at", reviewed_at_)
+      .PutCount("trained_at", trained_at_)
+      .PutCount("history_at", history_at_)
+      .PutCount("state_began_at", state_began_at_)
+      .PutOne("favourite", favourite_)
+      .PutOne("usual_error", usual_error_)
+      .Put("errors", std::vector(errors_.begin(), errors_.end()));
+  if (history_) record.PutOne("history", history_->Serialize());
+  return record;
+}
+
+}  // namespace poolwise

@@ -1,0 +1,68 @@
+#include "stream/rows.h"
+
+#include <bit>
+#include <cmath>
+
+#include "base/random.h"
+#include "table/schema.h"
+
+namespace poolwise {
+
+RawRow RowCodec::Read(const Table& table, std::size_t row) {
+  return {Map(table.columns(), [&](const Column& column) -> double {
+    if (column.type() == ColumnType::kNumber) return column.number(row);
+    return column.missing(row) ? std::nan("") : levels_.Add(column.levels()[column.code(row)]);
+  })};
+}
+
+Table RowCodec::Features(const RawRows& rows) const {
+  const auto build = [&](std::size_t k) {
+    ColumnBuilder builder(schema_.fields[k].name, schema_.fields[k].type);
+    builder.Reserve(rows.size());
+    for (const RawRow& row : rows) {
+      if (builder.type() == ColumnType::kNumber) {
+        builder.AddNumber(row.cells[k]);
+      } else {
+        std::isnan(row.cells[k]) ? builder.AddMissing() : builder.AddLevel(levels_.levels()[static_cast<std::size_t>(row.cells[k])]);
+      }
+    }
+    return builder.Finish();
+  };
+  return Table(Map(Iota(schema_.fields.size()), build), "the stream", schema_.named);
+}
+
+Dataset RowCodec::Labelled(const RawRows& rows) const {
+  Dataset data(Features(rows), Column::Categories("label", Map(rows, [](const RawRow& row) { return row.label; })));
+  data.schema = schema_;
+  return data;
+}
+
+Record RowCodec::Save(const RawRows& rows) const {
+  Record record = SaveCells(Features(rows));
+  record.Put("labels", Map(rows, [](const RawRow& row) { return row.label; }))
+      .Put("due", Map(rows, [](const RawRow& row) { return static_cast<double>(row.due); }));
+  return record;
+}
+
+RawRows RowCodec::Load(const Record& record) {
+  const Table table = LoadCells(record, schema_);
+  const auto& labels = record.Get<std::string>("labels", table.rows());
+  const auto& due = record.Get<double>("due", table.rows());
+  RawRows rows;
+  for (std::size_t i = 0; i < table.rows(); ++i) rows.push_back({Read(table, i).cells, labels[i], static_cast<std::size_t>(due[i])});
+  return rows;
+}
+
+std::uint64_t Digest(std::uint64_t digest, const Table& table) {
+  std::vector<std::uint64_t> hashes(table.rows());
+  for (const Column& column : table.columns()) {
+    for (std::size_t row = 0; row < table.rows(); ++row) {
+      const bool number = column.type() == ColumnType::kNumber;
+      hashes[row] = Random(hashes[row] ^ (number ? std::bit_cast<std::uint64_t>(column.number(row)) : Hash(column.text(row)))).Bits();
+    }
+  }
+  for (const std::uint64_t hash : hashes) digest = Random(digest ^ hash).Bits();
+  return digest;
+}
+
+}  // namespace poolwise

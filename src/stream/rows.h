@@ -1,0 +1,40 @@
+// Single raw rows, which a stream holds in queues.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <vector>
+
+#include "base/record.h"
+#include "table/builder.h"
+
+namespace poolwise {
+
+struct RawRow {
+  std::vector<double> cells;  // a category is its number in the codec; NaN is missing
+  std::string label;
+  std::size_t due = 0;  // the row count at which a delayed label may be used
+};
+using RawRows = std::deque<RawRow>;
+
+// Converts between conformed tables and raw rows.
+class RowCodec {
+ public:
+  explicit RowCodec(Schema schema) : schema_(std::move(schema)) {}
+
+  RawRow Read(const Table& table, std::size_t row);
+  Table Features(const RawRows& rows) const;
+  Dataset Labelled(const RawRows& rows) const;
+
+  Record Save(const RawRows& rows) const;
+  RawRows Load(const Record& record);
+
+ private:
+  Schema schema_;
+  Dictionary levels_;  // of all columns
+};
+
+// Folds a conformed table's rows into `digest`, the same however they are cut into tables.
+std::uint64_t Digest(std::uint64_t digest, const Table& table);
+
+}  // namespace poolwise

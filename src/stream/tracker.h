@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "base/record.h"
+#include "poolwise/stream.h"
+
+namespace poolwise {
+
+// Turns the leader of each row and the alarm of each window into the reported model and events.
+class Tracker {
+ public:
+  explicit Tracker(std::size_t patience) : patience_(patience) {}
+  Tracker(std::size_t patience, const Record& record);
+  Record Save() const;
+
+  const StreamSummary& summary() const { return summary_; }
+  const std::string& reported() const { return reported_; }
+  std::vector<StreamEvent> TakeEvents() { return std::exchange(events_, {}); }
+
+  void CountRow() { ++summary_.rows; }
+  void SeeLeader(const std::string& leader);
+  void SeeNovelty(const Novelty& novelty);
+  void Note(StreamEvent::Kind kind, std::string model, std::string detail);
+
+ private:
+  void Report(const std::string& model);
+
+  std::size_t patience_;
+  StreamSummary summary_;
+  std::vector<StreamEvent> events_;
+  std::string reported_;
+  std::string challenger_;
+  std::size_t led_ = 0;   // rows in a row, by the challenger
+  std::size_t seen_ = 0;  // leaders
+  bool alarmed_ = false;
+};
+
+}  // namespace poolwise
