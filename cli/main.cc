@@ -1,1 +1,70 @@
-int main(){}
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "arguments.h"
+#include "console.h"
+#include "poolwise/error.h"
+
+namespace poolwise::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool SameFile(const std::string& a, const std::string& b) {
+  if (a.empty() || b.empty() || a == "-") return false;
+  std::error_code ignored;
+  if (fs::exists(a, ignored)) return fs::is_regular_file(a, ignored) && fs::equivalent(a, b == "-" ? "/dev/stdin" : b, ignored);
+  return fs::weakly_canonical(fs::absolute(a), ignored) == fs::weakly_canonical(fs::absolute(b), ignored);
+}
+
+// Before any work, so that an hour of training is not lost to a mistyped folder.
+void CheckOutputs(const Arguments& a) {
+  std::vector<std::string> taken = {a.data, a.store, a.model};
+  for (const std::string& output : {a.output, a.report, a.events, a.checkpoint}) {
+    if (output.empty() || output == "-") continue;
+    if (std::ranges::any_of(taken, [&](const std::string& path) { return SameFile(output, path); })) {
+      throw OptionError(fmt::format("{} is already an input or an output of this command; write to another path", output));
+    }
+    if (Pool::Recognizes(output)) throw OptionError(fmt::format("{} is a pool, and writing there would destroy it", output));
+    if (!fs::exists(output) || fs::is_regular_file(output) || fs::is_directory(output)) const OutputFile trial(output);
+    taken.push_back(output);
+  }
+}
+
+int Run(int argc, const char* const* argv) {
+  Arguments arguments;
+  if (const std::optional<int> code = Parse(argc, argv, arguments)) return *code;
+  arguments.train.Validate();
+  arguments.pool.Validate();
+  CheckOutputs(arguments);
+  Console console(arguments);
+  arguments.command(arguments, console);
+  return 0;
+}
+
+int Fail(const char* message, int code) noexcept try {
+  fmt::print(stderr, "error: {}\n", Printable(message));
+  return code;
+} catch (...) {
+  return code;
+}
+
+}  // namespace
+}  // namespace poolwise::cli
+
+int main(int argc, char** argv) {
+  using poolwise::cli::Fail;
+  try {
+    return poolwise::cli::Run(argc, argv);
+  } catch (const poolwise::OptionError& error) {
+    return Fail(error.what(), 2);
+  } catch (const poolwise::Cancelled&) {
+    return Fail("interrupted", 130);
+  } catch (const std::bad_alloc&) {
+    return Fail("out of memory; use fewer rows or columns", 1);
+  } catch (const std::exception& error) {
+    return Fail(error.what(), 1);
+  }
+}

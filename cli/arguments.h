@@ -1,0 +1,57 @@
+// The command line, parsed and checked.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "poolwise/backtest.h"
+#include "poolwise/evaluate.h"
+#include "poolwise/report.h"
+#include "poolwise/stream.h"
+
+namespace poolwise::cli {
+
+class Console;
+struct Arguments;
+using Command = void (*)(const Arguments&, Console&);
+
+struct Arguments {
+  Command command = nullptr;
+  std::string store;  // a model or a pool
+  std::string data;
+  std::vector<std::string> others;  // member names, or further files
+  std::string name;
+  std::string model;
+  std::string output;
+  std::string report;
+  std::string events;
+  std::string checkpoint;
+  std::vector<std::string> keep;
+
+  bool json = false;
+  bool quiet = false;
+  bool probabilities = false;
+  bool explain = false;
+  bool fail_on_novel = false;
+  bool test = false;
+  bool unpin = false;
+  int threads = 0;
+
+  ReadOptions read;
+  Roles roles;
+  TrainOptions train;
+  PoolOptions pool;
+  AddOptions add;
+  RankOptions rank;
+  std::optional<Combine> combine;
+  EvaluateOptions evaluate;
+  BacktestOptions backtest;
+  StreamOptions stream;
+  TestOptions permutation;
+};
+
+// Returns an exit code if there is nothing to run: after --help, or on bad usage.
+std::optional<int> Parse(int argc, const char* const* argv, Arguments& arguments);
+
+}  // namespace poolwise::cli

@@ -1,0 +1,54 @@
+// The terminal: results, notices, the progress bar and Ctrl-C.
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "arguments.h"
+#include "poolwise/file.h"
+
+namespace poolwise::cli {
+
+class Console {
+ public:
+  explicit Console(const Arguments& arguments);
+  Console(const Console&) = delete;
+  Console& operator=(const Console&) = delete;
+  ~Console() { ClearBar(); }
+
+  // For one long step. Its bar appears after half a second, and only on a terminal.
+  Runtime Step(std::string activity = "");
+  void Notice(const std::string& message);
+  // Shown even with --quiet.
+  void Warn(const std::string& message);
+  // As text or JSON, and as a page if one was asked for.
+  void Show(const Report& report);
+  void Print(std::string_view text);
+
+  static bool Interrupted();
+  // By default the process ends within a second of Ctrl-C, whatever it is waiting for.
+  static void AllowSlowExit();
+
+ private:
+  void DrawBar(const std::string& activity, std::chrono::steady_clock::time_point start, double share);
+  void ClearBar();
+
+  const Arguments& arguments_;
+  bool bar_drawn_ = false;
+};
+
+// Standard output, or the file that -o names, which appears only once it is whole.
+class Output {
+ public:
+  Output(const std::string& path, Console& console);
+  void Write(std::string_view text);
+  void Finish();
+
+ private:
+  Console& console_;
+  std::optional<OutputFile> file_;
+};
+
+}  // namespace poolwise::cli

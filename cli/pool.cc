@@ -1,0 +1,94 @@
+// The commands under `pool`.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "commands.h"
+#include "poolwise/error.h"
+
+namespace poolwise::cli {
+namespace {
+
+AddOptions AddOptionsOf(const Arguments& arguments) {
+  AddOptions options = arguments.add;
+  options.train = arguments.train;
+  const bool by = !arguments.roles.domains.empty();
+  if (by == !arguments.name.empty()) throw OptionError("give either --name, for one member, or --by, for one for each value of a column");
+  const std::array sources = {!arguments.model.empty(), !options.uri.empty(), options.source == AddOptions::Source::kNone};
+  if (std::ranges::count(sources, true) > 1) throw OptionError("give at most one of --model, --uri and --no-model");
+  if (!options.uri.empty()) options.source = AddOptions::Source::kExternal;
+  if (!arguments.model.empty()) {
+    options.source = AddOptions::Source::kGiven;
+    options.model = Model::Load(arguments.model);
+  }
+  return options;
+}
+
+// With --json, a change answers with the pool as it now is.
+void Confirm(const Arguments& arguments, Console& console, const Pool& pool, const std::string& message) {
+  arguments.json ? console.Show(Describe(pool.Info())) : console.Notice(message);
+}
+
+}  // namespace
+
+Pool OpenPool(const std::string& path) {
+  if (!std::filesystem::exists(path)) throw FileError(fmt::format("there is no pool at {}; `pool add` makes one", path));
+  return Pool(path);
+}
+
+void RunPoolAdd(const Arguments& arguments, Console& console) {
+  const AddOptions options = AddOptionsOf(arguments);
+  if (!std::filesystem::exists(arguments.store)) const OutputFile trial(arguments.store);
+  Pool pool(arguments.store, arguments.pool);
+  ReadOptions read = arguments.read;
+  read.schema = pool.schema();
+  if (!read.schema && options.model) read.schema = options.model->schema();
+  const Dataset data = ReadDataset(arguments.data, arguments.roles, read, console.Step());
+  std::vector<std::string> names = {arguments.name};
+  if (arguments.name.empty()) {
+    names = pool.AddByDomain(data, options, console.Step("training"));
+  } else {
+    pool.Add(arguments.name, data, options, console.Step("training"));
+  }
+  Confirm(arguments, console, pool, fmt::format("added {} to {}", names.size() == 1 ? names.front() : fmt::format("{} members", names.size()), arguments.store));
+}
+
+void RunPoolList(const Arguments& arguments, Console& console) { console.Show(Describe(OpenPool(arguments.store).Info())); }
+
+void RunPoolRemove(const Arguments& arguments, Console& console) {
+  Pool pool = OpenPool(arguments.store);
+  pool.Remove(arguments.others);
+  Confirm(arguments, console, pool, fmt::format("removed {}", fmt::join(arguments.others, ", ")));
+}
+
+void RunPoolExport(const Arguments& arguments, Console& console) {
+  const Model model = OpenPool(arguments.store).Export(arguments.name);
+  model.Save(arguments.output);
+  if (arguments.json) console.Show(Describe(model));
+}
+
+void RunPoolMerge(const Arguments& arguments, Console& console) {
+  Pool pool(arguments.store);
+  Pool gathered = OpenPool(arguments.others.front());
+  if (arguments.others.size() > 1) {  // so that the pool takes all of them or none
+    gathered = Pool();
+    for (const std::string& path : arguments.others) gathered.Merge(OpenPool(path), arguments.add.replace, console.Step());
+  }
+  pool.Merge(gathered, arguments.add.replace, console.Step());
+  Confirm(arguments, console, pool, fmt::format("merged {} into {}", fmt::join(arguments.others, ", "), arguments.store));
+}
+
+void RunPoolIndex(const Arguments& arguments, Console& console) {
+  Pool pool = OpenPool(arguments.store);
+  pool.Index(console.Step("indexing"));
+  Confirm(arguments, console, pool, "indexed " + arguments.store);
+}
+
+void RunPoolPin(const Arguments& arguments, Console& console) {
+  Pool pool = OpenPool(arguments.store);
+  pool.Pin(!arguments.unpin, console.Step());
+  Confirm(arguments, console, pool, (arguments.unpin ? "unpinned " : "pinned ") + arguments.store);
+}
+
+}  // namespace poolwise::cli

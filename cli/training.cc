@@ -1,0 +1,37 @@
+// train, evaluate and backtest.
+#include "commands.h"
+#include "poolwise/error.h"
+
+namespace poolwise::cli {
+namespace {
+
+Dataset Read(const Arguments& arguments, Console& console) {
+  return ReadDataset(arguments.data, arguments.roles, arguments.read, console.Step());
+}
+
+}  // namespace
+
+void RunTrain(const Arguments& arguments, Console& console) {
+  if (arguments.output == "-") throw OptionError("a model is written to a file; give its path with -o");
+  const Dataset data = Read(arguments, console);
+  const Model model = Train(data, arguments.train, console.Step("training"));
+  model.Save(arguments.output);
+  console.Show(Describe(model));
+}
+
+void RunEvaluate(const Arguments& arguments, Console& console) {
+  EvaluateOptions options = arguments.evaluate;
+  options.train = arguments.train;
+  const Dataset data = Read(arguments, console);
+  console.Show(Describe(Evaluate(data, options, console.Step("evaluating"))));
+}
+
+void RunBacktest(const Arguments& arguments, Console& console) {
+  BacktestOptions options = arguments.backtest;
+  options.train = arguments.train;
+  options.pool = arguments.pool;
+  const Dataset data = Read(arguments, console);
+  console.Show(Describe(Backtest(data, options, console.Step("backtesting"))));
+}
+
+}  // namespace poolwise::cli
