@@ -1,0 +1,60 @@
+// What the parts of the extension share. They only convert: every algorithm is in the library.
+#pragma once
+
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/function.h>
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <type_traits>
+
+#include "poolwise/runtime.h"
+
+namespace poolwise::python {
+
+namespace nb = nanobind;
+
+// How Python wants a call run.
+struct Call {
+  int threads = 0;
+  std::optional<std::function<void(double)>> progress;
+};
+
+enum class Length : std::uint8_t {
+  kShortSteps,  // runs on the calling thread, which looks for signals between steps
+  kLongSteps,   // runs on another thread, while the calling one only looks for signals
+};
+
+// Runs `work` without the GIL. Ctrl-C cancels it, and its notices become warnings.
+void RunReleased(const Call& call, Length length, const std::function<void(const Runtime&)>& work);
+
+template <typename Work>
+auto Run(const Call& call, Work work, Length length = Length::kShortSteps) {
+  using Result = decltype(work(Runtime()));
+  if constexpr (std::is_void_v<Result>) {
+    RunReleased(call, length, work);
+  } else {
+    std::optional<Result> result;
+    RunReleased(call, length, [&](const Runtime& runtime) { result.emplace(work(runtime)); });
+    return std::move(result).value();
+  }
+}
+
+inline nb::bytes ToBytes(const std::string& bytes) { return nb::bytes(bytes.data(), bytes.size()); }
+inline std::string_view ViewOf(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
+
+void BindTables(nb::module_& module);
+void BindModels(nb::module_& module);
+void BindPools(nb::module_& module);
+void BindStreams(nb::module_& module);
+
+}  // namespace poolwise::python

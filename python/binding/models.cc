@@ -1,0 +1,73 @@
+#include "binding.h"
+#include "poolwise/report.h"
+
+namespace poolwise::python {
+namespace {
+
+void BindPredictions(nb::module_& module) {
+  using Probabilities = nb::ndarray<const double, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
+  nb::class_<Predictions>(module, "Predictions")
+      .def("__init__", [](Predictions* self, std::vector<std::string> classes, const Probabilities& cells) {
+        new (self) Predictions{std::move(classes), {}, {cells.data(), cells.data() + cells.size()}};
+      })
+      .def_ro("classes", &Predictions::classes)
+      .def_prop_ro("labels", [](Predictions& self) { return nb::ndarray<nb::numpy, std::size_t>(self.labels.data(), {self.rows()}); })
+      .def_prop_ro("probabilities", [](Predictions& self) {
+        return nb::ndarray<nb::numpy, double>(self.probabilities.data(), {self.rows(), self.classes.size()});
+      });
+}
+
+void BindTraining(nb::module_& module) {
+  nb::class_<TrainOptions>(module, "TrainOptions")
+      .def(nb::init<>())
+      .def_static("paper", TrainOptions::Paper)
+      .def_rw("method", &TrainOptions::method)
+      .def_rw("learners", &TrainOptions::learners)
+      .def_rw("meta", &TrainOptions::meta)
+      .def_rw("grids", &TrainOptions::grids)
+      .def_rw("tune_per_pair", &TrainOptions::tune_per_pair)
+      .def_rw("folds", &TrainOptions::folds)
+      .def_rw("balance_classes", &TrainOptions::balance_classes)
+      .def_rw("standardize", &TrainOptions::standardize)
+      .def_rw("time_limit_seconds", &TrainOptions::time_limit_seconds)
+      .def_rw("seed", &TrainOptions::seed);
+
+  nb::class_<Model>(module, "Model")
+      .def_static("load", Model::Load)
+      .def_static("recognizes", Model::Recognizes)
+      .def("save", &Model::Save)
+      .def("__getstate__", [](const Model& model) { return ToBytes(model.Serialize()); })
+      .def("__setstate__", [](Model* model, const nb::bytes& bytes) { new (model) Model(Model::Parse(ViewOf(bytes))); })
+      .def_prop_ro("schema", &Model::schema)
+      .def_prop_ro("classes", &Model::classes)
+      .def_prop_ro("label_type", &Model::label_type)
+      .def("report", [](const Model& model) { return Describe(model); })
+      .def("predict", [](const Model& model, const Table& table, const Call& call) {
+        return Run(call, [&](const Runtime& runtime) { return model.Predict(table, runtime); });
+      })
+      .def("pair_scores", [](const Model& model, const Table& table, const Call& call) {
+        return Run(call, [&](const Runtime& runtime) { return model.PairScores(table, runtime); });
+      });
+
+  module.def("train", [](const Dataset& data, const TrainOptions& options, const Call& call) {
+    return Run(call, [&](const Runtime& runtime) { return Train(data, options, runtime); }, Length::kLongSteps);
+  });
+  module.def("evaluate",
+             [](const Dataset& data, const Dataset* test, const TrainOptions& train, std::size_t folds, bool compare, const Call& call) {
+               const EvaluateOptions options{train, folds, compare};
+               const auto work = [&](const Runtime& runtime) {
+                 return Describe(test == nullptr ? Evaluate(data, options, runtime) : EvaluateOn(data, *test, options, runtime));
+               };
+               return Run(call, work, Length::kLongSteps);
+             },
+             nb::arg("data"), nb::arg("test").none(), nb::arg("train"), nb::arg("folds"), nb::arg("compare"), nb::arg("call"));
+}
+
+}  // namespace
+
+void BindModels(nb::module_& module) {
+  BindPredictions(module);
+  BindTraining(module);
+}
+
+}  // namespace poolwise::python

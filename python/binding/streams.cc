@@ -1,0 +1,52 @@
+#include "binding.h"
+#include "poolwise/report.h"
+
+namespace poolwise::python {
+namespace {
+
+std::vector<std::string> EventLines(const std::vector<StreamEvent>& events) {
+  std::vector<std::string> lines;
+  lines.reserve(events.size());
+  for (const StreamEvent& event : events) lines.push_back(ToJson(event));
+  return lines;
+}
+
+}  // namespace
+
+void BindStreams(nb::module_& module) {
+  nb::class_<StreamOptions>(module, "StreamOptions")
+      .def(nb::init<>())
+      .def_rw("window", &StreamOptions::window)
+      .def_rw("patience", &StreamOptions::patience)
+      .def_rw("route_only", &StreamOptions::route_only)
+      .def_rw("learn", &StreamOptions::learn)
+      .def_rw("label_delay", &StreamOptions::label_delay)
+      .def_rw("most_learned", &StreamOptions::most_learned)
+      .def_rw("train", &StreamOptions::train);
+  nb::class_<StreamOutput>(module, "StreamOutput")
+      .def_ro("predictions", &StreamOutput::predictions)
+      .def_ro("models", &StreamOutput::models)
+      .def_prop_ro("events", [](const StreamOutput& output) { return EventLines(output.events); });
+  nb::class_<Stream>(module, "Stream")
+      .def(nb::init<const Pool&, const StreamOptions&>())
+      .def("__init__", [](Stream* self, const Pool& pool, const StreamOptions& options, const nb::bytes& checkpoint) {
+        new (self) Stream(pool, options, ViewOf(checkpoint));
+      })
+      .def_prop_ro("schema", &Stream::schema, nb::rv_policy::copy)
+      .def_prop_ro("label_type", &Stream::label_type)
+      .def("report", [](const Stream& stream) { return Describe(stream.summary()); })
+      .def("checkpoint", [](const Stream& stream) { return ToBytes(stream.Checkpoint()); })
+      .def("process", [](Stream& stream, const Dataset& rows, const Call& call) {
+        return Run(call, [&](const Runtime& runtime) { return stream.Process(rows, runtime); });
+      })
+      .def("learn", [](Stream& stream, const Dataset& rows, const Call& call) {
+        return Run(call, [&](const Runtime& runtime) { return EventLines(stream.Learn(rows, runtime)); });
+      })
+      .def("scores", [](Stream& stream) {
+        std::vector<std::pair<std::string, double>> scores;
+        for (const RankedModel& model : stream.Scores()) scores.emplace_back(model.name, model.mmd2);
+        return scores;
+      });
+}
+
+}  // namespace poolwise::python

@@ -1,0 +1,79 @@
+"""What scikit-learn asks of both estimators."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.exceptions import NotFittedError
+from sklearn.utils import Tags, assert_all_finite
+from sklearn.utils.multiclass import type_of_target
+from sklearn.utils.validation import column_or_1d
+
+from . import _core
+from ._labels import text
+from ._tables import to_table
+
+
+class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """A classifier whose predictions come from the library."""
+
+    classes_: NDArray[Any]
+
+    def _predictions(self, table: _core.Table) -> _core.Predictions:
+        raise NotImplementedError
+
+    def _check_fit_input(self, X: Any, y: Any) -> tuple[_core.Table, NDArray[Any]]:
+        if y is None:
+            raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None")
+        table = to_table(X)
+        labels = column_or_1d(y, warn=True)
+        assert_all_finite(labels, input_name="y")
+        if type_of_target(labels, raise_unknown=True) == "continuous":
+            raise ValueError("Unknown label type: continuous. A classifier needs classes in y.")
+        return table, labels
+
+    def _remember(self, width: int, names: Sequence[str] | None, classes: NDArray[Any], order: Sequence[str]) -> None:
+        """Set the fitted attributes. `order` is the library's, which sorts "2" before "10"."""
+        self.n_features_in_ = width
+        if names is None:
+            vars(self).pop("feature_names_in_", None)
+        else:
+            self.feature_names_in_ = np.array(names, dtype=object)
+        self.classes_ = classes
+        columns = [order.index(text(label)) for label in classes.tolist()]
+        self._columns = None if columns == sorted(columns) else np.array(columns)
+
+    def _check_batch(self, X: Any) -> _core.Table:
+        if not hasattr(self, "classes_"):
+            raise NotFittedError(f"This {type(self).__name__} instance is not fitted yet. Call 'fit'.")
+        table = to_table(X)
+        if table.width != self.n_features_in_ and not (table.named and hasattr(self, "feature_names_in_")):
+            raise ValueError(
+                f"X has {table.width} features, but {type(self).__name__} is expecting "
+                f"{self.n_features_in_} features as input."
+            )
+        return table
+
+    def predict_proba(self, X: Any) -> NDArray[np.float64]:
+        """Return each row's probability of each of ``classes_``.
+
+        Parameters
+        ----------
+        X : array, data frame or sparse matrix
+            A frame's columns are matched by name, and those that are not needed are skipped.
+        """
+        probabilities = self._predictions(self._check_batch(X)).probabilities
+        return probabilities if self._columns is None else probabilities[:, self._columns]
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """Return each row's likeliest class, of the type that the labels had."""
+        best = self.predict_proba(X).argmax(axis=1)
+        return np.asarray(self.classes_[best])
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        tags.input_tags.sparse = True
+        return tags

@@ -1,0 +1,69 @@
+"""Reading models, pools and tables."""
+
+from collections.abc import Sequence
+from os import PathLike
+from typing import Any
+
+from . import _core
+from ._call import call
+from ._classifier import Classifier
+from ._pool import Pool
+from ._results import Result
+
+
+def load(path: str | PathLike[str], **pool: Any) -> Classifier | Pool:
+    """Open a model file or a pool file. Neither runs any code from the file.
+
+    Keyword arguments, such as ``loader``, go to `Pool`.
+    """
+    if _core.Pool.recognizes(path):
+        return Pool(path, **pool)
+    return Classifier._of(_core.Model.load(path))
+
+
+def _read_options(
+    *,
+    delimiter: str | None = None,
+    decimal: str | None = None,
+    header: bool | None = None,
+    missing: Sequence[str] = (),
+    categorical: Sequence[str] = (),
+    encoding: str = "",
+) -> _core.ReadOptions:
+    options = _core.ReadOptions()
+    options.delimiter, options.decimal, options.header = delimiter, decimal, header
+    options.missing, options.categorical, options.encoding = list(missing), list(categorical), encoding
+    return options
+
+
+def read_table(path: str | PathLike[str], *, n_jobs: int | None = None, **options: Any) -> Any:
+    """Read a table into a pandas data frame, as the command line reads it.
+
+    Parameters
+    ----------
+    path : path
+        Delimited text, ARFF, LIBSVM text or .npy, gzipped or not.
+    n_jobs : int, optional
+    **options
+        ``delimiter``, ``decimal``, ``header``, ``missing``, ``categorical`` and ``encoding``
+        override what is worked out from the file.
+    """
+    import pandas as pd
+
+    def values(column: _core.Column) -> Any:
+        levels = column.levels
+        return column.cells() if levels is None else pd.Categorical.from_codes(column.cells().astype(int), levels)
+
+    table = _core.read_table(path, _read_options(**options), call(n_jobs))
+    frame = pd.DataFrame(dict(enumerate(map(values, table.columns))), copy=False)
+    frame.columns = table.names
+    return frame
+
+
+def inspect(path: str | PathLike[str], **options: Any) -> Result:
+    """Describe a model, a pool, or how a table is read. The options are `read_table`'s."""
+    if _core.Pool.recognizes(path):
+        return Pool(path).info()
+    if _core.Model.recognizes(path):
+        return Result(_core.Model.load(path).report(), "members")
+    return Result(_core.inspect_table(path, _read_options(**options), call()), "columns")

@@ -1,0 +1,344 @@
+"""A pool of models, ours and other tools'."""
+
+from collections.abc import Callable, Sequence
+from os import PathLike, fspath, path as paths
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+from ._call import NoveltyWarning, call, choose, is_paper, is_standard, long_call, warn
+from ._classifier import Classifier, seed_of
+from ._external import ExternalModels
+from ._kernels import Kernel, to_core
+from ._labels import label_column, restore
+from ._results import Ranking, Result
+from ._tables import to_dataset, to_table
+
+
+class Pool:
+    """Models with fingerprints of their training rows, ranked and blended for unlabeled batches.
+
+    Threads and processes may share a pool. Settings that are left out come from the file, or for a
+    new pool from the defaults; the first add fixes the kernel and the scale.
+
+    Parameters
+    ----------
+    path : path, optional
+        The pool file, which the first add makes. Without it the pool is in memory.
+    kernel : Gaussian, Laplacian, Linear, Polynomial or str, optional
+    scale : {"standard", "none"}, optional
+    fingerprint : {"herded", "random"}, optional
+    fingerprint_size : float, optional
+        Rows, or below 1 a share of the training rows. By default 100.
+    weigh_columns : bool, optional
+        Discount columns that tell no models or classes apart.
+    size_correction : bool, optional
+        Offset the biased estimator's penalty on small fingerprints. On by default.
+    preset : {"paper"}, optional
+    loader : callable, optional
+        Turns a member's URI into a model. Called only for members that get weight.
+    n_jobs : int, optional
+    random_state : int, optional
+    progress : bool, optional
+
+    Examples
+    --------
+    >>> rng = np.random.default_rng(0)
+    >>> pool = Pool()
+    >>> for name, level in [("winter", 0), ("summer", 5)]:
+    ...     X = rng.normal(level, size=(200, 3))
+    ...     pool.add(name, X, X[:, 0] > level)
+    >>> pool.rank(rng.normal(5, size=(50, 3))).names
+    ['summer', 'winter']
+    """
+
+    def __init__(
+        self,
+        path: str | PathLike[str] | None = None,
+        *,
+        kernel: Kernel | str | None = None,
+        scale: str | None = None,
+        fingerprint: str | None = None,
+        fingerprint_size: float | None = None,
+        weigh_columns: bool | None = None,
+        size_correction: bool | None = None,
+        preset: str | None = None,
+        loader: Callable[[str], Any] | None = None,
+        n_jobs: int | None = None,
+        random_state: Any = None,
+        progress: bool | None = None,
+    ) -> None:
+        self.path = None if path is None else paths.abspath(fspath(path))
+        self.n_jobs = n_jobs
+        self.progress = progress
+        self._preset = preset
+        self._seed = seed_of(random_state)
+        self._external = ExternalModels(loader)
+        self._settings: dict[str, Any] = {
+            "kernel": kernel,
+            "scale": scale,
+            "fingerprint": fingerprint,
+            "fingerprint_size": fingerprint_size,
+            "weigh_columns": weigh_columns,
+            "size_correction": size_correction,
+        }
+        self._open(b"")
+
+    def _options(self) -> _core.PoolOptions:
+        options = _core.PoolOptions.paper() if is_paper(self._preset) else _core.PoolOptions()
+        given = {name: value for name, value in self._settings.items() if value is not None}
+        if "kernel" in given:
+            options.kernel = to_core(given.pop("kernel"))
+        if "scale" in given:
+            options.standardize = is_standard(given.pop("scale"))
+        if "fingerprint" in given:
+            options.sampling = choose(_core.Sampling, given.pop("fingerprint"), "fingerprint")
+        for name, value in given.items():
+            setattr(options, name, value)
+        return options
+
+    def _open(self, content: bytes) -> None:
+        options = self._options()
+        self._pool = _core.Pool(self.path, options) if self.path else _core.Pool.parse(content, options)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_pool": b"" if self.path else self._pool.serialize()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._open(state["_pool"])
+
+    def info(self) -> Result:
+        """Describe the pool and its members, as ``pool list`` does."""
+        return Result(self._pool.report(), "models")
+
+    @property
+    def names(self) -> list[str]:
+        """The members' names, sorted."""
+        return [member["name"] for member in self.info().models]
+
+    @property
+    def classes_(self) -> NDArray[Any]:
+        """The classes of all members, in the order of `predict_proba`'s columns."""
+        return restore(self._pool.classes(), self._pool.label_type())
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.names
+
+    def __repr__(self) -> str:
+        return repr(self.info())
+
+    def _plan(self, model: Any, uri: str | None, replace: bool, no_rows: bool) -> _core.AddOptions:
+        options = _core.AddOptions()
+        options.replace, options.no_rows, options.uri = replace, no_rows, uri or ""
+        options.train = Classifier(preset=self._preset, random_state=self._seed)._options()
+        trains = isinstance(model, str) and model == "train"
+        if isinstance(model, Classifier) and hasattr(model, "classes_"):
+            options.source, options.model = _core.Source.GIVEN, model._model
+        elif isinstance(model, Classifier):
+            options.train = model._options()
+        elif model is None or trains:
+            without = _core.Source.TRAIN if trains else _core.Source.NONE
+            options.source = _core.Source.EXTERNAL if uri else without
+        else:
+            options.source = _core.Source.EXTERNAL
+            options.classes, options.label_type = self._external.check(model, uri, self.path)
+        return options
+
+    def _dataset(self, X: Any, y: Any, model: Any, sample_weight: Any, **roles: Any) -> _core.Dataset:
+        if isinstance(model, Classifier):
+            sample_weight, roles["include"] = model._weights(y, sample_weight), model.include
+        first = self._pool.schema() is None
+        return to_dataset(to_table(X), y, sample_weight=sample_weight, find_ids=first, **roles)
+
+    def add(
+        self,
+        name: str,
+        X: Any,
+        y: Any = None,
+        *,
+        model: Any = "train",
+        uri: str | None = None,
+        sample_weight: Any = None,
+        groups: Any = None,
+        replace: bool = False,
+        no_rows: bool = False,
+    ) -> None:
+        """Add one member.
+
+        Parameters
+        ----------
+        name : str
+        X : array, data frame or sparse matrix
+            The rows that the model was, or is to be, trained on.
+        y : array of labels, optional
+        model : object or None, default="train"
+            By default one is trained, if there is `y`. A fitted `Classifier` is stored, and an
+            unfitted one says how to train. Any other object with ``predict`` or ``predict_proba``
+            is used as it is. None stores only the fingerprint.
+        uri : str, optional
+            Where another tool's model lives. A pool file keeps this and never the object.
+        sample_weight, groups : array, optional
+        replace : bool, default=False
+        no_rows : bool, default=False
+            Store no training row. Needs a linear or polynomial kernel.
+        """
+        options = self._plan(model, uri, replace, no_rows)
+        data = self._dataset(X, y, model, sample_weight, groups=groups)
+        with long_call("training", self.n_jobs, self.progress) as settings:
+            self._pool.add(name, data, options, settings)
+        self._external.keep(name, uri, model if options.source is _core.Source.EXTERNAL else None)
+
+    def add_by(
+        self,
+        by: Any,
+        X: Any,
+        y: Any = None,
+        *,
+        model: Classifier | str | None = "train",
+        sample_weight: Any = None,
+        groups: Any = None,
+        overall: bool = True,
+        replace: bool = False,
+        no_rows: bool = False,
+    ) -> list[str]:
+        """Add a member for each value of `by`, trained in parallel, and return their names.
+
+        With `overall`, one more model is trained on all the rows, and joins every blend. The other
+        parameters are those of `add`.
+        """
+        options = self._plan(model, None, replace, no_rows)
+        if options.source is _core.Source.EXTERNAL:
+            raise _core.OptionError("add another tool's models one at a time, with add")
+        options.overall = overall
+        data = self._dataset(X, y, model, sample_weight, groups=groups, domains=by)
+        with long_call("training", self.n_jobs, self.progress) as settings:
+            return self._pool.add_by_domain(data, options, settings)
+
+    def remove(self, *names: str) -> None:
+        """Remove members, and erase their rows from the file."""
+        self._pool.remove(names)
+        for name in names:
+            self._external.keep(name, None, None)
+
+    def merge(self, other: "Pool", *, replace: bool = False) -> None:
+        """Copy every member of another pool."""
+        for uri, model in other._external.held():
+            self._external.check(model, uri, self.path)
+        self._pool.merge(other._pool, replace, call(self.n_jobs))
+        self._external.adopt(other._external)
+
+    def export(self, name: str) -> Classifier:
+        """Return a member's model."""
+        return Classifier._of(self._pool.export(name))
+
+    def pin(self, pinned: bool = True) -> None:
+        """Freeze the scaling and the bandwidth, so that scores stay comparable over time."""
+        self._pool.pin(pinned, call(self.n_jobs))
+
+    def index(self) -> None:
+        """Do now, and store, what the first query after a change would otherwise do."""
+        with long_call("indexing", self.n_jobs, self.progress) as settings:
+            self._pool.index(settings)
+
+    def rank(
+        self,
+        X: Any,
+        y: Any = None,
+        *,
+        top: int | None = None,
+        score: str = "mmd",
+        estimator: str = "biased",
+        ifgt: float | None = None,
+    ) -> Ranking:
+        """Rank the members for a batch, without running any model.
+
+        Parameters
+        ----------
+        X : array, data frame or sparse matrix
+        y : array of labels, optional
+            For the scores "joint" and "accuracy".
+        top : int, optional
+            Only the best so many: the same as the start of the full ranking, and quicker.
+        score : {"mmd", "classwise", "joint", "accuracy"}, default="mmd"
+        estimator : {"biased", "unbiased", "linear"}, default="biased"
+        ifgt : float, optional
+            Use the fast Gauss transform, with each score within this error.
+        """
+        return self._rank(_batch(to_table(X), y), X, top, score, estimator, ifgt)
+
+    def _rank(self, batch: _core.Batch, X: Any, top: int | None, score: str, estimator: str, ifgt: float | None) -> Ranking:
+        options = _core.RankOptions(
+            top if top is None else max(top, 0),
+            choose(_core.Score, score, "score"),
+            choose(_core.Estimator, estimator, "estimator"),
+            ifgt,
+            self._seed,
+            self._external.runner(X),
+        )
+        return Ranking(self._pool.rank(batch, options, call(self.n_jobs)), call(self.n_jobs))
+
+    def _choose(self, batch: _core.Batch, combine: str | None = None, score: str = "mmd", top: int | None = None,
+                fail_on_novel: bool = False) -> _core.Blend:
+        options = _core.BlendOptions(
+            None if combine is None else choose(_core.Combine, combine, "combine"),
+            choose(_core.Score, score, "score"),
+            top if top is None else max(top, 0),
+            self._external.can_run,
+        )
+        blend = self._pool.choose(batch, options, call(self.n_jobs))
+        if blend.alarm and fail_on_novel:
+            raise _core.DataError(blend.alarm)
+        if blend.alarm:
+            warn(f"{blend.alarm}, so the predictions may be poor", NoveltyWarning)
+        return blend
+
+    def _predictions(self, X: Any, table: _core.Table, y: Any = None, **options: Any) -> _core.Predictions:
+        blend = self._choose(_batch(table, y), **options)
+        return blend.predict(table, self._external.runner(X), call(self.n_jobs))
+
+    def weights(self, X: Any, **options: Any) -> dict[str, float]:
+        """Return the weights that `predict` would use. The name "" is an overall model."""
+        weights: dict[str, float] = {}
+        for name, weight in self._choose(_batch(to_table(X), options.pop("y", None)), **options).shares:
+            weights[name] = weights.get(name, 0) + weight
+        return weights
+
+    def predict(self, X: Any, combine: str | None = None, **options: Any) -> NDArray[Any]:
+        """Predict a batch with the models that fit it. A row's answer depends on the other rows.
+
+        Parameters
+        ----------
+        X : array, data frame or sparse matrix
+            Other tools' models get it exactly as it is passed.
+        combine : {"blend", "best", "softmax", "rank", "uniform"}, optional
+            By default "blend", or "best" under the paper's preset.
+        **options
+            ``top`` limits the members used. ``score`` and ``y`` are as in `rank`. With
+            ``fail_on_novel=True`` a novel batch raises `DataError`, and does not just warn.
+        """
+        predictions = self._predictions(X, to_table(X), combine=combine, **options)
+        return np.asarray(restore(predictions.classes, self._pool.label_type())[predictions.labels])
+
+    def predict_proba(self, X: Any, combine: str | None = None, **options: Any) -> NDArray[np.float64]:
+        """Return each row's probability of each of `classes_`. The parameters are `predict`'s."""
+        predictions = self._predictions(X, to_table(X), combine=combine, **options)
+        _check_classes(predictions.classes, self._pool.classes())
+        return predictions.probabilities
+
+
+def _batch(table: _core.Table, y: Any) -> _core.Batch:
+    return _core.Batch(table, None if y is None else label_column("y", y)[0])
+
+
+def _check_classes(found: Sequence[str], known: Sequence[str]) -> None:
+    if unknown := sorted(set(found) - set(known)):
+        raise _core.DataError(
+            f"a model predicts the classes {unknown}, which the pool has no column for; "
+            "add its member again with labels of every class"
+        )

@@ -1,0 +1,98 @@
+"""A pool, as a scikit-learn estimator."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+from . import _core
+from ._call import choose
+from ._classifier import Classifier
+from ._estimator import TableClassifier
+from ._kernels import Kernel
+from ._labels import text
+from ._pool import Pool
+
+
+class PoolClassifier(TableClassifier):
+    """One model for each group of rows, blended for each batch that is predicted.
+
+    A row's prediction depends on the other rows of its batch, which choose the models.
+
+    Parameters
+    ----------
+    estimator : Classifier, optional
+        How each group's model is trained.
+    combine : {"blend", "best", "softmax", "rank", "uniform"}, default="blend"
+    overall : bool, default=True
+        Also train a model on all the rows, which joins the blend.
+    kernel, scale, fingerprint, fingerprint_size, weigh_columns, n_jobs, random_state, progress
+        As in `Pool`.
+
+    Attributes
+    ----------
+    classes_ : ndarray
+    pool_ : Pool
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).normal(size=(200, 2))
+    >>> site = np.repeat([0, 1], 100)
+    >>> y = (X[:, 0] > 0) ^ site
+    >>> X[:, 1] += 8 * site
+    >>> PoolClassifier().fit(X, y, groups=site).score(X[100:], y[100:]) > 0.95
+    True
+    """
+
+    def __init__(
+        self,
+        estimator: Classifier | None = None,
+        *,
+        combine: str = "blend",
+        overall: bool = True,
+        kernel: Kernel | str | None = None,
+        scale: str | None = None,
+        fingerprint: str | None = None,
+        fingerprint_size: float | None = None,
+        weigh_columns: bool | None = None,
+        n_jobs: int | None = None,
+        random_state: Any = None,
+        progress: bool | None = None,
+    ) -> None:
+        self.estimator = estimator
+        self.combine = combine
+        self.overall = overall
+        self.kernel = kernel
+        self.scale = scale
+        self.fingerprint = fingerprint
+        self.fingerprint_size = fingerprint_size
+        self.weigh_columns = weigh_columns
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+        self.progress = progress
+
+    def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> "PoolClassifier":
+        """Train a model for each value of `groups`, or one for all the rows without it."""
+        choose(_core.Combine, self.combine, "combine")
+        if not isinstance(self.estimator, Classifier | None):
+            raise _core.OptionError("estimator must be a poolwise Classifier; add other tools' models to a Pool")
+        table, labels = self._check_fit_input(X, y)
+        settings = self.get_params(deep=False)
+        pool = Pool(**{name: settings[name] for name in settings.keys() - {"estimator", "combine", "overall"}})
+        pool.add_by(
+            np.zeros(table.rows, int) if groups is None else groups,
+            table,
+            labels,
+            model="train" if self.estimator is None else clone(self.estimator),
+            sample_weight=sample_weight,
+            overall=self.overall and self.combine == "blend",
+        )
+        self.pool_ = pool
+        known = pool._pool.classes()
+        classes = np.unique(labels)
+        classes = classes[[text(label) in known for label in classes.tolist()]]
+        self._remember(table.width, table.names if table.named else None, classes, known)
+        return self
+
+    def _predictions(self, table: _core.Table) -> _core.Predictions:
+        return self.pool_._predictions(None, table, combine=self.combine)

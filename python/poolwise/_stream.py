@@ -1,0 +1,190 @@
+"""Rows in, predictions out, as they arrive."""
+
+import json
+from collections import deque
+from collections.abc import Mapping
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from threading import Lock
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+from ._call import call
+from ._classifier import Classifier
+from ._labels import restore
+from ._pool import Pool
+from ._results import Result
+from ._tables import row_table, to_dataset, to_table
+
+_MOST_EVENTS = 10_000
+
+
+@dataclass(frozen=True)
+class StreamOutput:
+    """What a stream made of some rows. A row that nothing could predict has None and zeros."""
+
+    predictions: NDArray[Any]
+    probabilities: NDArray[np.float64]
+    classes: NDArray[Any]
+    models: list[str]
+    events: list[dict[str, Any]]
+
+    def to_frame(self) -> Any:
+        """Return the predictions and the reported models as a pandas data frame."""
+        import pandas as pd
+
+        return pd.DataFrame({"prediction": self.predictions, "model": self.models})
+
+
+class Stream:
+    """Predicts rows as they arrive, with the models that fit a sliding window.
+
+    The output does not depend on how the rows are cut into calls. Only poolwise's own models run.
+
+    Parameters
+    ----------
+    pool : Pool, optional
+        By default a new one in memory, in which case the stream learns.
+    window : int, default=100
+    patience : int, optional
+        The rows for which a challenger must lead before it is reported; 40% of the window.
+    learn : bool, optional
+        When labels arrive that nothing in the pool fits, train a model and add it to the pool.
+    label_delay : int, default=0
+        A label given to `process` is used only this many rows later.
+    max_models : int, default=20
+        Beyond this many learned models, the longest unused is removed.
+    estimator : Classifier, optional
+        How learned models are trained. By default with quick learners only.
+    route_only : bool, default=False
+        Report models and events, but run no model.
+    checkpoint : path, optional
+        Continue from what `save` wrote there, if the file exists.
+
+    Attributes
+    ----------
+    model : str
+        The reported model.
+    events : deque of dict
+        The latest events.
+
+    Examples
+    --------
+    >>> stream = Stream()
+    >>> for i in range(60):
+    ...     stream.learn_one({"speed": i % 10}, "fast" if i % 10 > 4 else "slow")
+    >>> stream.predict_one({"speed": 9})
+    'fast'
+    """
+
+    def __init__(
+        self,
+        pool: Pool | None = None,
+        *,
+        window: int = 100,
+        patience: int | None = None,
+        learn: bool | None = None,
+        label_delay: int = 0,
+        max_models: int = 20,
+        estimator: Classifier | None = None,
+        route_only: bool = False,
+        checkpoint: str | PathLike[str] | None = None,
+    ) -> None:
+        self.pool = Pool() if pool is None else pool
+        self.model = ""
+        self.events: deque[dict[str, Any]] = deque(maxlen=_MOST_EVENTS)
+        self._estimator = estimator
+        self._settings = {
+            "window": window,
+            "patience": patience,
+            "learn": pool is None if learn is None else learn,
+            "label_delay": label_delay,
+            "most_learned": max_models,
+            "route_only": route_only,
+        }
+        resumes = checkpoint is not None and Path(checkpoint).exists()
+        self._open(Path(checkpoint).read_bytes() if checkpoint and resumes else None)
+
+    def _open(self, state: bytes | None) -> None:
+        options = _core.StreamOptions()
+        for name, value in self._settings.items():
+            setattr(options, name, value)
+        if self._estimator is None:
+            options.train.seed = self.pool._seed
+        else:
+            options.train = self._estimator._options()
+        pool = self.pool._pool
+        self._stream = _core.Stream(pool, options) if state is None else _core.Stream(pool, options, state)
+        self._lock = Lock()
+
+    def __getstate__(self) -> dict[str, Any]:
+        with self._lock:
+            return vars(self) | {"_stream": self._stream.checkpoint(), "_lock": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._open(state["_stream"])
+
+    def _note(self, lines: list[str]) -> list[dict[str, Any]]:
+        events = [json.loads(line) for line in lines]
+        self.events.extend(events)
+        return events
+
+    def _dataset(self, X: Any, y: Any) -> _core.Dataset:
+        return to_dataset(to_table(X), y, find_ids=self._stream.schema is None)
+
+    def process(self, X: Any, y: Any = None) -> StreamOutput:
+        """Predict rows in order, then learn from those of their labels that are not None."""
+        with self._lock:
+            output = self._stream.process(self._dataset(X, y), call(self.pool.n_jobs))
+            classes = restore(output.predictions.classes, self._stream.label_type)
+        probabilities, models = output.predictions.probabilities, output.models
+        predicted = probabilities.any(axis=1)
+        if len(classes) and predicted.all():
+            labels = classes[output.predictions.labels]
+        else:
+            labels = np.full(len(models), None)
+            labels[predicted] = classes[output.predictions.labels[predicted]]
+        self.model = models[-1] if models and models[-1] else self.model
+        return StreamOutput(labels, probabilities, classes, models, self._note(output.events))
+
+    def learn(self, X: Any, y: Any) -> None:
+        """Take labels that arrive apart from their rows. The window does not move."""
+        with self._lock:
+            self._note(self._stream.learn(self._dataset(X, y), call(self.pool.n_jobs)))
+
+    def _row(self, x: Mapping[Any, Any]) -> _core.Table:
+        schema = self._stream.schema
+        return row_table(x, schema.names if schema and schema.named else ())
+
+    def predict_one(self, x: Mapping[Any, Any]) -> Any:
+        """Predict one row, or return None before there is a model. The row enters the window."""
+        return self.process(self._row(x)).predictions.tolist()[0]
+
+    def predict_proba_one(self, x: Mapping[Any, Any]) -> dict[Any, float]:
+        """Return each class's probability for one row, which enters the window."""
+        output = self.process(self._row(x))
+        return dict(zip(output.classes.tolist(), output.probabilities[0].tolist(), strict=True))
+
+    def learn_one(self, x: Mapping[Any, Any], y: Any) -> None:
+        """Take one row's label."""
+        self.learn(self._row(x), [y])
+
+    def scores(self) -> dict[str, float]:
+        """Return the window's squared MMD to every member, the best first."""
+        with self._lock:
+            return dict(self._stream.scores())
+
+    def summary(self) -> Result:
+        """Describe the stream so far, with the timeline of its models."""
+        with self._lock:
+            return Result(self._stream.report(), "timeline")
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write a checkpoint. It holds the pool and recent rows, so share it as you would them."""
+        with self._lock:
+            _core.write_file(path, self._stream.checkpoint())

@@ -1,0 +1,125 @@
+"""Arrays, data frames and sparse matrices as the library's tables, with no copy where it can."""
+
+import numbers
+import sys
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from sklearn.utils import check_array
+
+from . import _core
+from ._call import call
+from ._labels import factorize, label_column, text
+
+_FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
+_BLANKS = ("", "?")
+
+
+def _categories(name: str, codes: Any, values: Sequence[Any]) -> _core.Column:
+    """Make a column from codes, -1 for missing. Values that read the same become one level."""
+    levels: dict[str, int] = {}
+    places = [-1 if word in _BLANKS else levels.setdefault(word, len(levels)) for word in map(text, values)]
+    return _core.Column.categories(name, np.array([*places, -1], np.int32)[codes], list(levels))
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, numbers.Number) and not isinstance(value, bool)
+
+
+def _object_column(name: str, codes: Any, values: Sequence[Any]) -> _core.Column:
+    if all(map(_is_number, values)):
+        return _core.Column.numbers(name, np.array([*values, np.nan], np.float64)[codes])
+    return _categories(name, codes, values)
+
+
+def _series_column(name: str, series: Any) -> _core.Column:
+    kind = series.dtype.kind
+    if series.dtype in _FLOATS:
+        return _core.Column.numbers(name, series.to_numpy())
+    if kind in "iuf":
+        return _core.Column.numbers(name, series.to_numpy(np.float64, na_value=np.nan))
+    if kind == "c":
+        raise _core.DataError(f"column {name!r} holds complex numbers; take their real part")
+    codes, values = series.factorize()
+    if kind in "Mm":
+        values = values.astype(str)
+    return (_categories if series.dtype.name == "category" else _object_column)(name, codes, values.tolist())
+
+
+def _pandas_table(frame: Any) -> _core.Table:
+    labels = frame.columns.tolist()
+    named = any(isinstance(label, str) for label in labels)
+    names = [str(label) if named else f"c{i + 1}" for i, label in enumerate(labels)]
+    # A frame of one block of floats, as from an array, is that array.
+    if frame._mgr.is_single_block and frame.dtypes.iloc[0] in _FLOATS:
+        table = _core.Table.of_array(frame.to_numpy())
+        return table.renamed(names) if named else table
+    columns = zip(names, frame.items(), strict=True)
+    return _core.Table([_series_column(name, series) for name, (_, series) in columns], named)
+
+
+def _array_table(x: Any) -> _core.Table:
+    cells = check_array(x if hasattr(x, "shape") else np.array(x, dtype=_list_dtype(x)), dtype=None,
+                        accept_sparse=True, ensure_all_finite=False)
+    if hasattr(cells, "toarray"):
+        cells = cells.toarray()
+    if cells.dtype.kind in "OUS" and any(isinstance(cell, str) for cell in cells.flat):
+        columns = [_object_column(f"c{i + 1}", *factorize(own)) for i, own in enumerate(cells.T)]
+        return _core.Table(columns, False)
+    return _core.Table.of_array(np.require(cells, cells.dtype if cells.dtype in _FLOATS else np.float64, "A"))
+
+
+def _list_dtype(x: Any) -> Any:
+    """Keep the numbers in a list of mixed rows from turning into text."""
+    return object if np.asarray(x).dtype.kind == "U" else None
+
+
+def to_table(x: Any) -> _core.Table:
+    """Convert anything that holds rows."""
+    if isinstance(x, _core.Table):
+        return x
+    if type(x) is np.ndarray and x.ndim == 2 and x.dtype in _FLOATS and x.size and x.flags.aligned:
+        return _core.Table.of_array(x)
+    if "pandas" in sys.modules and isinstance(x, sys.modules["pandas"].DataFrame):
+        return _pandas_table(x)
+    if hasattr(x, "__arrow_c_stream__"):
+        return _core.Table.of_arrow(x.__arrow_c_stream__(), call())
+    return _array_table(x)
+
+
+def row_table(row: Mapping[Any, Any], names: Sequence[str]) -> _core.Table:
+    """Convert one row given as a dictionary. Those of `names` that it lacks are missing."""
+    cells = dict.fromkeys(names) | {str(key): value for key, value in row.items()}
+    if all(value is None or _is_number(value) for value in cells.values()):
+        return _core.Table.of_array(np.array([list(cells.values())], np.float64)).renamed(list(cells))
+    return _core.Table([_object_column(name, *factorize([value])) for name, value in cells.items()], True)
+
+
+def to_dataset(
+    table: _core.Table,
+    y: Any = None,
+    *,
+    groups: Any = None,
+    domains: Any = None,
+    sample_weight: Any = None,
+    include: Sequence[str] | None = None,
+    find_ids: bool = True,
+) -> _core.Dataset:
+    """Put rows together with what is known about them. A frame's ids and dates are left out."""
+    if table.named and find_ids:
+        data = _core.Dataset.without_ids(table, list(include or ()), call())
+    else:
+        data = _core.Dataset(table)
+    if y is not None:
+        data.labels, data.label_type = label_column("y", y)
+    if groups is not None:
+        data.groups = label_column("groups", groups)[0]
+    if domains is not None:
+        data.domains = label_column("groups", domains)[0]
+    if sample_weight is not None:
+        weights = np.ascontiguousarray(np.asarray(sample_weight), np.float64)
+        if weights.ndim != 1:
+            raise _core.DataError("sample_weight needs one number for each row")
+        data.set_weights(weights)
+    return data
