@@ -37,6 +37,10 @@ if(POOLWISE_TESTS)
   poolwise_find_part(library LIBSVM_LIBRARY svm libsvm-dev)
 endif()
 
+# The tile keeps vectors in arrays, which rules out the targets whose vectors have no fixed size.
+set(POOLWISE_HWY_DEFINITIONS
+    "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
+
 if(missing)
   list(JOIN missing " " missing)
   message(FATAL_ERROR "poolwise needs libraries that are not installed. On Debian or Ubuntu:\n"

@@ -15,11 +15,8 @@ target_include_directories(
   PRIVATE .)
 target_include_directories(poolwise SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}
                                                    ${FLATBUFFERS_INCLUDE_DIR} ${MUSTACHE_INCLUDE_DIR})
-# The tile keeps vectors in arrays, which rules out the targets whose vectors have no fixed size.
-target_compile_definitions(
-  poolwise
-  PRIVATE POOLWISE_VERSION="${PROJECT_VERSION}"
-          "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
+target_compile_definitions(poolwise PRIVATE POOLWISE_VERSION="${PROJECT_VERSION}"
+                                            ${POOLWISE_HWY_DEFINITIONS})
 target_link_libraries(
   poolwise
   PRIVATE hwy::hwy TBB::tbb SQLite::SQLite3 ZLIB::ZLIB fmt::fmt Iconv::Iconv ${XXHASH_LIBRARY}

@@ -114,6 +114,9 @@ class Blend {
   // Classes are the pool's, in natural order. Only models that have weight are run.
   Predictions Predict(const Table& rows, const ExternalModels& external = {}, const Runtime& runtime = {}) const;
 
+  // The weights alone, for `Pool::RestoreBlend` on a copy of the pool elsewhere.
+  std::string Serialize() const;
+
   const State& state() const { return *state_; }
 
  private:
@@ -133,6 +136,8 @@ class Pool {
   // An in-memory pool from the bytes of a pool file, and back.
   static Pool Parse(std::string_view bytes, const PoolOptions& options = {});
   std::string Serialize() const;
+  // An in-memory pool with these columns and settings, for members that will be merged back.
+  Pool WithoutMembers() const;
   // Whether the file starts as a pool does.
   static bool Recognizes(const std::filesystem::path& path);
 
@@ -157,6 +162,7 @@ class Pool {
 
   Ranking Rank(const Batch& batch, const RankOptions& options = {}, const Runtime& runtime = {}) const;
   Blend Choose(const Batch& batch, const BlendOptions& options = {}, const Runtime& runtime = {}) const;
+  Blend RestoreBlend(std::string_view bytes, const Runtime& runtime = {}) const;
   // `Choose`, then `Blend::Predict`.
   Predictions Predict(const Table& batch, const BlendOptions& options = {}, const Runtime& runtime = {}) const;
   // Partial sums over the rows from `first_row` on, of a batch that has `total_rows` in all.

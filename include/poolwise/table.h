@@ -71,10 +71,10 @@ class Column {
   bool narrow_ = false;
 };
 
-// Columns of one length.
+// Columns of one length. Copies share them.
 class Table {
  public:
-  Table() = default;
+  Table() : Table(std::vector<Column>()) {}
   // `source` names the rows in messages. Columns that are not `named` are matched by position.
   explicit Table(std::vector<Column> columns, std::string source = "the table", bool named = true);
   // Copies a row-major matrix into a table without column names.
@@ -82,8 +82,8 @@ class Table {
   // The name that stands in for a missing one: "c1" for position 0.
   static std::string PositionName(std::size_t position);
 
-  std::size_t rows() const { return columns_.empty() ? 0 : columns_.front().size(); }
-  const std::vector<Column>& columns() const { return columns_; }
+  std::size_t rows() const { return columns_->empty() ? 0 : columns_->front().size(); }
+  const std::vector<Column>& columns() const { return *columns_; }
   const std::string& source() const { return source_; }
   bool named() const { return named_; }
   std::vector<std::string> names() const;
@@ -94,7 +94,7 @@ class Table {
   Table Take(std::span<const std::size_t> rows) const;
 
  private:
-  std::vector<Column> columns_;
+  std::shared_ptr<const std::vector<Column>> columns_;
   std::string source_;
   bool named_ = true;
 };

@@ -69,6 +69,7 @@ void BindResults(nb::module_& module) {
   nb::class_<Ranking>(module, "Ranking")
       .def_prop_ro("names", Each<&RankedModel::name>)
       .def_prop_ro("mmd2", Each<&RankedModel::mmd2>)
+      .def_prop_ro("accuracy", Each<&RankedModel::accuracy>)
       .def_prop_ro("uris", Each<&RankedModel::uri>)
       .def_ro("scored", &Ranking::scored)
       .def("novel_share", [](const Ranking& ranking, const Call& call) {
@@ -83,6 +84,7 @@ void BindResults(nb::module_& module) {
         for (const Blend::Share& share : blend.shares()) shares.emplace_back(share.name, share.weight);
         return shares;
       })
+      .def("serialize", [](const Blend& blend) { return ToBytes(blend.Serialize()); })
       .def_prop_ro("alarm", [](const Blend& blend) { return blend.novelty().alarm() ? blend.novelty().Reason() : ""; })
       .def("predict", [](const Blend& blend, const Table& table, const ExternalModels& external, const Call& call) {
         return Run(call, [&](const Runtime& runtime) { return blend.Predict(table, external, runtime); });
@@ -97,6 +99,8 @@ void BindPool(nb::module_& module) {
       .def_static("parse", [](const nb::bytes& bytes, const PoolOptions& options) { return Pool::Parse(ViewOf(bytes), options); })
       .def_static("recognizes", Pool::Recognizes)
       .def("serialize", [](const Pool& pool) { return ToBytes(pool.Serialize()); })
+      .def("without_members", &Pool::WithoutMembers)
+      .def("restore_blend", [](const Pool& pool, const nb::bytes& bytes) { return pool.RestoreBlend(ViewOf(bytes)); })
       .def("schema", &Pool::schema, released)
       .def("classes", &Pool::classes, released)
       .def("label_type", &Pool::label_type, released)

@@ -103,12 +103,17 @@ class Ranking(Result):
         return self._ranking.report(self._call)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return *super().__reduce__(), {"names": self.names, "mmd2": self.mmd2, "uris": self.uris}
+        return *super().__reduce__(), {name: getattr(self, name) for name in ("names", "mmd2", "uris", "accuracy")}
 
     @property
     def uris(self) -> list[str]:
         """Where each model of another tool lives, or an empty string."""
         return self._ranking.uris
+
+    @property
+    def accuracy(self) -> NDArray[np.float64]:
+        """Each model's accuracy under that score, and otherwise NaN."""
+        return np.array(self._ranking.accuracy, np.float64)
 
     @cached_property
     def novel_share(self) -> float:

@@ -16,11 +16,11 @@ namespace {
 constexpr std::array kAllRows = {kNoFold};
 // Budgets in rows. Learners that keep rows grow with their square; the pair learners' fits grow
 // with rows times classes.
-constexpr std::size_t kTuningRows = 5'000;
+constexpr double kTuningRows = 5'000;  // for two classes
 constexpr std::size_t kKeptRows = 25'000;
-constexpr std::size_t kPairRows = 1'000'000;
-const std::size_t kTreesPerFold = Knob("EF", 50);
-const std::size_t kTrees = Knob("ET", 200);
+constexpr std::size_t kPairRows = 3'000'000;
+const std::size_t kTreesPerFold = 50;
+const std::size_t kTrees = 200;
 
 // A member after cross-validation.
 struct Candidate {
@@ -138,15 +138,17 @@ class Automatic {
 
     const std::vector<Setting> settings = SettingsFor(learner, options_, *rows);
     Tuned tuned{&learner, Map(pairs, [&](Duel pair) { return Assignment{pair, settings.front()}; })};
+    // More classes make each pair smaller, and so leave time for more rows.
+    const auto tuning_rows = std::min(kKeptRows, static_cast<std::size_t>(kTuningRows * std::sqrt(static_cast<double>(classes) / 2)));
     if (settings.size() > 1) {
-      Problem sample = rows->Take(rows->SampleRows(kTuningRows));
-      sample.ScoreMoreFolds(kTuningRows / 2);
+      Problem sample = rows->Take(rows->SampleRows(tuning_rows));
+      sample.ScoreMoreFolds(tuning_rows / 2);
       std::atomic<std::size_t> unconverged = 0;
       tuned = Tune(learner, {sample, Context(context, 0.6), unconverged}, pairs, settings, options_.tune_per_pair);
     }
     const auto scorers = learner.fit({*rows, Context(context, 0.3), unconverged_}, tuned.assignments,
                                      Iota(problem_.scored_folds()));
-    if (settings.size() == 1 || problem_.size() > kTuningRows) tuned.trials = TryPairs(problem_, scorers, context);
+    if (settings.size() == 1 || problem_.size() > tuning_rows) tuned.trials = TryPairs(problem_, scorers, context);
 
     const auto couple = [classes, trials = tuned.trials](ScorerPtr scorer) -> ScorerPtr {
       return std::make_shared<Panel>(classes, false, std::vector{Panel::Member::Whole(std::move(scorer), trials)});

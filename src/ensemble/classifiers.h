@@ -68,7 +68,7 @@ class Stack : public Scorer {
 class LogPool : public Scorer {
  public:
   // Keeps one member's mistaken certainty from outvoting all the others.
-  static constexpr float kFloor = 0.01F;
+  static constexpr float kFloor = 0.003F;
 
   LogPool(std::vector<ScorerPtr> members, std::vector<float> weights, std::vector<float> biases)
       : members_(std::move(members)), weights_(std::move(weights)), biases_(std::move(biases)) {}

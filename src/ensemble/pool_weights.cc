@@ -10,10 +10,11 @@ namespace {
 
 // Pulls the weights towards an even mix, and the biases towards zero. With few rows, the weights
 // that fit them best are mostly noise.
-const double kWeightRidge = Knob("PW", 10);
-const double kBiasRidge = Knob("PB", 10);
+const double kWeightRidge = 3;
+const double kCenter = 1;
+const double kBiasRidge = 3;
 // A member under this share of the total weight is not worth its time and size.
-const double kNilShare = Knob("PN", 0.03);
+const double kNilShare = 0.03;
 
 // The loss at a point: the weights, then the biases.
 struct Expansion {
@@ -44,7 +45,7 @@ class PoolLoss {
     for (std::size_t k = 0; k < point.size(); ++k) {
       const bool weight = k < evidence_.size();
       const double ridge = weight ? kWeightRidge : kBiasRidge;
-      const double gap = point[k] - (weight ? Knob("PC", 1) / static_cast<double>(evidence_.size()) : 0);
+      const double gap = point[k] - (weight ? kCenter / static_cast<double>(evidence_.size()) : 0);
       total.loss += ridge * gap * gap / 2;
       total.gradient[k] += ridge * gap;
       total.hessian[k][k] += ridge;

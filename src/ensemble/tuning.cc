@@ -35,14 +35,14 @@ std::vector<Setting> SettingsFor(const Learner& learner, const TrainOptions& opt
   const auto grid = options.grids.find(std::string(learner.name));
   std::vector<Setting> settings = {{}};
   for (const Parameter& parameter : learner.parameters) {
-    std::vector<double> values = options.method == Method::kAuto ? parameter.quick : parameter.usual;
+    std::vector<double> values = options.method == Method::kAuto ? parameter.automatic : parameter.usual;
     if (grid != options.grids.end() && grid->second.contains(std::string(parameter.name))) {
       values = grid->second.at(std::string(parameter.name));
     } else if (options.paper_grids) {
       values = parameter.paper;
-    } else if (parameter.relative) {
-      const double variance = problem.TotalVariance();
-      for (double& value : values) value /= variance;
+    } else if (parameter.unit != nullptr) {
+      const double unit = parameter.unit(problem);
+      for (double& value : values) value = parameter.whole ? std::round(value * unit) : value * unit;
     }
     SortUnique(values);
     std::vector<Setting> longer;

@@ -20,10 +20,10 @@ struct Parameter {
   double most;
   bool whole;
   std::vector<double> usual;
-  std::vector<double> quick;  // for auto, whose other members make up for a rough setting
+  std::vector<double> automatic;  // for auto, which spends its tuning where it pays
   std::vector<double> paper;
-  // `usual` and `quick` are to be divided by the columns' total variance.
-  bool relative = false;
+  // If set, `usual` and `automatic` are multiples of this.
+  double (*unit)(const Problem&) = nullptr;
 };
 
 // A value for each of a learner's parameters.

@@ -137,6 +137,12 @@ class NetworkSolver {
   Matrix<float> products_;
 };
 
+// A pair with more than a few thousand rows can support more units, which take longer to settle.
+double Capacity(const Problem& problem) {
+  const double pair_rows = 2 * static_cast<double>(problem.size()) / static_cast<double>(problem.classes());
+  return std::clamp(std::sqrt(pair_rows / 2000), 1.0, 6.0);
+}
+
 class Logistic : public NetworkSolver {
  public:
   using NetworkSolver::NetworkSolver;
@@ -198,16 +204,16 @@ Record NetworkScorer::Save() const {
 
 Learner LogisticLearner() {
   return LearnerByDuel<Logistic>(
-      "logistic", {{"C", 1e-9, 1e9, false, {0.1, 1, 10, 100, 1000}, {Knob("LC", 3)}, {1e4}}});
+      "logistic", {{"C", 1e-9, 1e9, false, {0.1, 1, 10, 100, 1000}, {3}, {1e4}}});
 }
 
 Learner NetworkLearner() {
   std::vector<double> paper_units(18);
   std::iota(paper_units.begin(), paper_units.end(), 3);
   return LearnerByDuel<Network>(
-      "mlp", {{"iterations", 1, 1e6, true, {150}, {Knob("MI", 80)}, {300}},
-              {"units", 1, NetworkScorer::kMostUnits, true, {8}, {Knob("MU", 6)}, paper_units},
-              {"decay", 0, 1e9, false, {0.03, 0.2, 1}, {Knob("MD", 0.2)}, {1e-4}}});
+      "mlp", {{"iterations", 1, 1e6, true, {150}, {80}, {300}, [](const Problem& problem) { return std::sqrt(Capacity(problem)); }},
+              {"units", 1, NetworkScorer::kMostUnits, true, {8}, {6}, paper_units, Capacity},
+              {"decay", 0, 1e9, false, {0.03, 0.2, 1}, {0.4}, {1e-4}}});
 }
 
 }  // namespace poolwise

@@ -1,6 +1,7 @@
 // The two support vector machines. They differ only in the kernel, and in what a fit leaves behind.
 #include <cmath>
 
+#include "base/knob.h"
 #include "learners/by_duel.h"
 #include "learners/kernel_machine.h"
 #include "learners/linear.h"
@@ -80,9 +81,9 @@ Learner SvmLearner() {
   // The paper's widths are sigma = 2^-5 .. 2^5, and gamma is 1 / (2 sigma^2).
   return LearnerByDuel<GaussianSvm>(
       "svm",
-      {{"gamma", 1e-30, 1e30, false, PowersOfTwo(-4, 2, 2), PowersOfTwo(-4, 2, 2),
-        PowersOfTwo(-11, 9, 2), true},
-       {"C", 1e-9, 1e9, false, PowersOfTwo(0, 9, 3), PowersOfTwo(0, 6, 3), PowersOfTwo(-3, 10, 1)}},
+      {{"gamma", 1e-30, 1e30, false, PowersOfTwo(-4, 2, 2), PowersOfTwo(-4, 2, 1),
+        PowersOfTwo(-11, 9, 2), [](const Problem& problem) { return 1 / problem.TotalVariance(); }},
+       {"C", 1e-9, 1e9, false, PowersOfTwo(0, 9, 3), PowersOfTwo(0, 9, 3), PowersOfTwo(-3, 10, 1)}},
       /*keeps_rows=*/true);
 }
 

@@ -89,7 +89,7 @@ void KernelEngine::AddSums(const SourceSet& sources, std::size_t begin, std::siz
     if (stop < end) context.Check();
     if (gaussian()) {
       simd::AddKernelSums({sources.rows.Range(begin, stop), sources.points.Rows(begin, stop),
-                           std::span(sources.relative).subspan(begin)},
+                           std::span(sources.relative).subspan(begin), sources.rows.farthest_offset()},
                           {targets.lanes, targets.points, targets.separate}, kernel_.three_widths, sums);
       continue;
     }

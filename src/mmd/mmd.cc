@@ -1,6 +1,9 @@
 #include "poolwise/mmd.h"
 
 #include <cmath>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #include "base/fail.h"
 #include "mmd/moments.h"
@@ -23,6 +26,15 @@ Space SharedSpace(const Table& a, const Table& b, const MmdOptions& options, con
   return {options.kernel, options.standardize, std::move(survey), sample.Finish(), context};
 }
 
+Matrix<double> EmbedAndFree(const Space& space, Table& table, EncodingTally& tally, const Context& context) {
+  Matrix<double> points = space.Embed(std::exchange(table, {}), tally, context);
+#ifdef __GLIBC__
+  // The columns were many small blocks, which the allocator would keep and the matrices cannot use.
+  if (points.cells().size() > 1'000'000) malloc_trim(0);
+#endif
+  return points;
+}
+
 // Both tables as points in one space.
 struct Pair {
   Pair(Table a, Table b, const MmdOptions& options, const Context& context) {
@@ -37,8 +49,8 @@ struct Pair {
     const Space space = SharedSpace(a, b, options, context);
     engine = space.engine();
     EncodingTally tally;
-    first = space.Embed(std::exchange(a, {}), tally, context);
-    second = space.Embed(std::exchange(b, {}), tally, context);
+    first = EmbedAndFree(space, a, tally, context);
+    second = EmbedAndFree(space, b, tally, context);
     tally.Report(context);
   }
 

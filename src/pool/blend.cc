@@ -44,6 +44,27 @@ Indices Runnable(const Snapshot& snapshot, const BlendOptions& options, const Co
 
 }  // namespace
 
+Record SaveVoters(std::span<const Voter> voters, const Snapshot& snapshot) {
+  const auto save = [](const Voter& voter) {
+    Record record;
+    record.PutCount("member", voter.member).PutCount("overall", voter.overall).PutOne("weight", voter.weight).Put("class_weights", voter.class_weights);
+    return record;
+  };
+  Record record;
+  record.PutOne("pool", snapshot.Signature()).Put("voters", Map(voters, save));
+  return record;
+}
+
+std::vector<Voter> LoadVoters(const Record& record, const Snapshot& snapshot, const Context& context) {
+  if (record.GetOne<std::string>("pool") != snapshot.Signature()) Fail<DataError>("the weights belong to another state of the pool.");
+  RequireStored(!record.Get<Record>("voters").empty(), "voters");
+  return Map(record.Get<Record>("voters"), [&](const Record& stored) {
+    Voter voter{stored.GetCount("member", snapshot.size() - 1), stored.GetCount("overall", true), stored.GetOne<double>("weight"), stored.Get<double>("class_weights")};
+    RequireStored(voter.class_weights.empty() || voter.class_weights.size() == snapshot.member(voter.member, context)->class_count(), "voters");
+    return voter;
+  });
+}
+
 std::vector<Voter> ClassMixer::Fit(const Indices& members, const std::vector<std::vector<double>>& cross, const Context& context) {
   constexpr std::size_t kMostAtoms = 600;
   constexpr std::size_t kMostKept = 200'000;
@@ -170,6 +191,7 @@ Predictions Blend::State::Predict(const Table& rows, const ExternalModels& exter
 }
 
 const std::vector<Blend::Share>& Blend::shares() const { return state_->shares; }
+std::string Blend::Serialize() const { return SaveVoters(state_->voters, *state_->snapshot).Serialize(); }
 const Novelty& Blend::novelty() const { return state_->novelty; }
 
 Predictions Blend::Predict(const Table& rows, const ExternalModels& external, const Runtime& runtime) const {

@@ -20,6 +20,10 @@ struct Voter {
   std::vector<double> class_weights;
 };
 
+Record SaveVoters(std::span<const Voter> voters, const Snapshot& snapshot);
+// Throws DataError if the pool is no longer in the state that they were saved in.
+std::vector<Voter> LoadVoters(const Record& record, const Snapshot& snapshot, const Context& context);
+
 // Fits a batch as a mixture of some members' classes, and keeps their dot products for next time.
 class ClassMixer {
  public:

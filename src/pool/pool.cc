@@ -78,6 +78,12 @@ Pool Pool::Parse(std::string_view bytes, const PoolOptions& options) {
 
 std::string Pool::Serialize() const { return state_->store->Serialize(); }
 
+Pool Pool::WithoutMembers() const {
+  Pool empty(state_->given);
+  if (const auto head = state_->store->ReadHead()) empty.state_->Insert({}, {head->schema, head->options, head->label_type}, false);
+  return empty;
+}
+
 bool Pool::Recognizes(const std::filesystem::path& path) { return FileStartsWith(path, "SQLite format 3"); }
 
 std::optional<Schema> Pool::schema() const {
@@ -177,6 +183,12 @@ Ranking Pool::Rank(const Batch& batch, const RankOptions& options, const Runtime
 Blend Pool::Choose(const Batch& batch, const BlendOptions& options, const Runtime& runtime) const {
   const Context context(runtime);
   return UntilUnchanged([&] { return ChooseBlend(state_->Current(context), batch, options, context); });
+}
+
+Blend Pool::RestoreBlend(std::string_view bytes, const Runtime& runtime) const {
+  const Context context(runtime);
+  const SnapshotPtr snapshot = state_->Current(context);
+  return Blend(std::make_shared<Blend::State>(snapshot, LoadVoters(Record::Parse(bytes), *snapshot, context), context));
 }
 
 Predictions Pool::Predict(const Table& batch, const BlendOptions& options, const Runtime& runtime) const {

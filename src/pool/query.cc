@@ -27,10 +27,6 @@ void AddTo(std::vector<double>& sums, std::span<const double> terms) {
   std::ranges::transform(sums, terms, sums.begin(), std::plus<>());
 }
 
-std::string StateOf(const Snapshot& snapshot) {
-  return fmt::format("{:x} {:x}", snapshot.head().SpaceKey(), snapshot.head().entry_sum);
-}
-
 }  // namespace
 
 Probe::Probe(const Table& cells, Matrix<double> points, std::size_t batch_rows)
@@ -71,7 +67,7 @@ Record Query::Summarize(const Snapshot& snapshot, const Table& part, std::size_t
   }
   const Indices sample = Spread(kSampleRows, total_rows, first_row, first_row + part.rows());
   Record record;
-  record.PutOne("pool", StateOf(snapshot))
+  record.PutOne("pool", snapshot.Signature())
       .PutCount("first_row", first_row)
       .PutCount("rows", part.rows())
       .PutCount("total_rows", total_rows)
@@ -86,7 +82,7 @@ Table Query::MergeSummaries() {
   std::size_t next_row = 0;
   for (const std::string& bytes : batch_.summaries()) {
     const Record summary = Record::Parse(bytes);
-    if (summary.GetOne<std::string>("pool") != StateOf(snapshot_)) Fail<DataError>("a part was summarised by another state of the pool.");
+    if (summary.GetOne<std::string>("pool") != snapshot_.Signature()) Fail<DataError>("a part was summarised by another state of the pool.");
     if (summary.GetCount("first_row") != next_row || summary.GetCount("total_rows") != batch_.rows()) {
       Fail<DataError>("the summaries do not cover the batch in order.");
     }

@@ -55,6 +55,8 @@ Snapshot::Snapshot(std::shared_ptr<Store> store, Store::Listing listing, const P
   }
 }
 
+std::string Snapshot::Signature() const { return fmt::format("{:x} {:x}", head().SpaceKey(), head().entry_sum); }
+
 std::optional<std::size_t> Snapshot::Find(const std::string& name) const {
   const auto found = std::ranges::lower_bound(listing_.entries, name, {}, &Entry::name);
   if (found == listing_.entries.end() || found->name != name) return std::nullopt;

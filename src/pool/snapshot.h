@@ -23,6 +23,8 @@ class Snapshot {
   const std::vector<std::string>& classes() const { return classes_; }
   std::size_t size() const { return listing_.entries.size(); }
   const Entry& entry(std::size_t i) const { return listing_.entries[i]; }
+  // The same for copies of this state, and for no other.
+  std::string Signature() const;
   std::optional<std::size_t> Find(const std::string& name) const;
   std::vector<std::uint64_t> FingerprintHashes() const;
   bool all_have_rows() const { return all_have_rows_; }

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cmath>
+#include <limits>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "simd/kernel_sums.cc"
@@ -59,79 +59,80 @@ double ExactDot(std::span<const double> left, std::span<const double> right) {
 }
 
 // The tile's exponent -D/2 errs by about 2e-8 sqrt(d) (|x|^2 + |y|^2) / 2. That matters only for
-// pairs that are both far from the origin and close to each other, and those are redone in double.
+// pairs that are both far from the origin and close to each other, and those are redone in double:
+// the pairs with D < (|x|^2 + |y|^2 - harmless) / 8.
 struct Guard {
   Guard(const Sources& sources, const Targets& targets, bool three_widths) {
     constexpr std::size_t kTooFewToAverage = 64;
     if (!targets.separate && sources.rows.rows() * targets.lanes.size() <= kTooFewToAverage) return;
-    // Three widths are seven times as steep at zero as one.
-    const double limit = (three_widths ? 4 : 16) * std::numbers::log2e;
-    far = static_cast<float>(-limit / std::sqrt(targets.lanes.dimension() + 1e-9));
-    close = 0.125F;
+    // In units of the bandwidth. Three widths are seven times as steep at zero as one.
+    const double harmless = (three_widths ? 4 : 16) / std::sqrt(targets.lanes.dimension() + 1e-9);
+    slope = 0.125F;
+    margin = static_cast<float>(slope * harmless * kGaussianUnit / 2);
   }
 
-  // Positive where a pair needs redoing. `offsets` is -(|x|^2 + |y|^2) / 2.
-  HWY_INLINE Vector Alarm(Vector exponent, Vector offsets) const {
-    return hn::Min(hn::NegMulAdd(offsets, All(close), exponent), hn::Sub(All(far), offsets));
-  }
-
-  // These defaults redo every pair.
-  float far = 1;
-  float close = 4;
+  // A pair is redone if its exponent is above slope * (its two offsets) + margin. These defaults
+  // redo every pair.
+  float slope = 4;
+  float margin = -1;
 };
 
 template <bool kThreeWidths, std::size_t kVectors>
 class StripSums {
  public:
-  StripSums(const Sources& sources, const Targets& targets, const Guard& guard,
-            const Strip<kVectors>& strip)
-      : sources_(sources), targets_(targets), guard_(guard), strip_(strip) {
-    Vector farthest = All(0);
-    for (std::size_t v = 0; v < kVectors; ++v) farthest = hn::Min(farthest, strip.Offsets(v));
-    safe_row_offset_ = guard.far - Smallest(farthest);
+  StripSums(const Sources& sources, const Targets& targets, const Guard& guard, const Strip<kVectors>& strip)
+      : sources_(sources), targets_(targets), slope_(guard.slope), strip_(strip) {
+    for (std::size_t v = 0; v < kVectors; ++v) {
+      const Vector limits = hn::MulAdd(All(slope_), strip.Offsets(v), All(guard.margin));
+      Write(limits, &limits_[v * kLanes]);
+      lowest_limit_ = std::min(lowest_limit_, Smallest(limits));
+    }
   }
 
   // Sums a few tiles in float, then moves that into double, so rounding cannot build up.
-  HWY_NOINLINE void AddTo(double* sums) const {
+  HWY_NOINLINE void AddTo(float farthest_offset, double* sums) const {
     constexpr std::size_t kRowsInFloat = 4 * kTileRows;
-    const std::size_t count = sources_.rows.rows();
-    for (std::size_t row = 0; row < count;) {
+    // No exponent is above zero, so where no limit is below it there is nothing to check.
+    const bool guarded = lowest_limit_ + slope_ * farthest_offset < 0;
+    for (std::size_t row = 0; row < sources_.rows.rows(); row += kRowsInFloat) {
       alignas(64) std::array<float, kVectors * kLanes> partial{};
-      const std::size_t end = std::min(count, row + kRowsInFloat);
-      for (; row + kTileRows <= end; row += kTileRows) AddTile<kTileRows>(row, partial.data());
-      for (; row + 2 <= end; row += 2) AddTile<2>(row, partial.data());
-      for (; row < end; ++row) AddTile<1>(row, partial.data());
+      const std::size_t end = std::min(sources_.rows.rows(), row + kRowsInFloat);
+      guarded ? AddRun<true>(row, end, partial.data()) : AddRun<false>(row, end, partial.data());
       for (std::size_t j = 0; j < partial.size(); ++j) sums[strip_.first + j] += partial[j];
     }
   }
 
  private:
-  template <std::size_t kRows>
+  template <bool kGuarded>
+  HWY_INLINE void AddRun(std::size_t row, std::size_t end, float* partial) const {
+    for (; row + kTileRows <= end; row += kTileRows) AddTile<kGuarded, kTileRows>(row, partial);
+    for (; row + 2 <= end; row += 2) AddTile<kGuarded, 2>(row, partial);
+    if (row < end) AddTile<kGuarded, 1>(row, partial);
+  }
+
+  template <bool kGuarded, std::size_t kRows>
   HWY_INLINE void AddTile(std::size_t row, float* partial) const {
-    const std::size_t stride = strip_.dimension + 1;
-    const float* rows = sources_.rows[row].data();
-    const float* offsets = rows + strip_.dimension;
-    float farthest = 0;
-    HWY_UNROLL(6)
-    for (std::size_t r = 0; r < kRows; ++r) farthest = std::min(farthest, offsets[r * stride]);
-
     Tile<kRows, kVectors> exponents;
-    Multiply<Start::kBothOffsets>(rows, stride, strip_, exponents);
-    if (farthest < safe_row_offset_) Correct(row, offsets, stride, exponents);
-
+    Multiply<Start::kBothOffsets>(sources_.rows[row].data(), sources_.rows.columns(), strip_, exponents);
+    if (kGuarded && HWY_UNLIKELY(NeedsRedoing(row, exponents))) {
+      Tile<kRows, kVectors> copy = exponents;  // whose address may leave the registers
+      Redo(row, copy);
+      exponents = copy;
+    }
     HWY_UNROLL(4)
     for (std::size_t v = 0; v < kVectors; ++v) {
+      std::array<Vector, kRows> kernel;
+      HWY_UNROLL(6)
+      for (std::size_t r = 0; r < kRows; ++r) kernel[r] = exponents[r][v];
+      kernel = Exp2(kernel);
       Vector sum = All(0);
       HWY_UNROLL(6)
-      for (std::size_t r = 0; r < kRows; ++r) {
-        sum = hn::MulAdd(All(sources_.weights[row + r]), Kernel(exponents[r][v]), sum);
-      }
+      for (std::size_t r = 0; r < kRows; ++r) sum = hn::MulAdd(All(sources_.weights[row + r]), AllWidths(kernel[r]), sum);
       Write(hn::Add(sum, Read(partial + v * kLanes)), partial + v * kLanes);
     }
   }
 
-  static HWY_INLINE Vector Kernel(Vector exponent) {
-    const Vector first = Exp2(exponent);
+  static HWY_INLINE Vector AllWidths(Vector first) {
     if constexpr (!kThreeWidths) return first;
     const Vector second = hn::Mul(first, first);
     const Vector fourth = hn::Mul(second, second);
@@ -139,56 +140,53 @@ class StripSums {
     return hn::MulAdd(eighth, eighth, hn::Add(first, fourth));
   }
 
+  HWY_INLINE Vector RowLimit(std::size_t row) const { return All(slope_ * sources_.rows[row].back()); }
+
   template <std::size_t kRows>
-  HWY_INLINE void Correct(std::size_t row, const float* offsets, std::size_t stride,
-                          Tile<kRows, kVectors>& exponents) const {
-    std::array<std::uint64_t, kRows> flagged{};  // a bit for each lane of the strip
-    std::uint64_t any = 0;
+  HWY_INLINE bool NeedsRedoing(std::size_t row, const Tile<kRows, kVectors>& exponents) const {
+    std::array<Vector, kVectors> highest;
     HWY_UNROLL(6)
     for (std::size_t r = 0; r < kRows; ++r) {
       HWY_UNROLL(4)
       for (std::size_t v = 0; v < kVectors; ++v) {
-        const Vector both = hn::Add(All(offsets[r * stride]), strip_.Offsets(v));
-        std::uint64_t bits = 0;
-        hn::StoreMaskBits(kFloats, hn::Gt(guard_.Alarm(exponents[r][v], both), All(0)),
-                          reinterpret_cast<std::uint8_t*>(&bits));
-        flagged[r] |= bits << (v * kLanes);
+        const Vector excess = hn::Sub(exponents[r][v], RowLimit(row + r));
+        highest[v] = r == 0 ? excess : hn::Max(highest[v], excess);
       }
-      any |= flagged[r];
     }
-    if (any == 0) return;
-
-    alignas(64) std::array<float, kRows * kVectors * kLanes> cells;
-    HWY_UNROLL(24)
-    for (std::size_t i = 0; i < kRows * kVectors; ++i) {
-      Write(exponents[i / kVectors][i % kVectors], &cells[i * kLanes]);
-    }
-    Redo(row, flagged, cells.data());
-    HWY_UNROLL(24)
-    for (std::size_t i = 0; i < kRows * kVectors; ++i) {
-      exponents[i / kVectors][i % kVectors] = Read(&cells[i * kLanes]);
-    }
+    auto any = hn::Gt(highest[0], Read(limits_.data()));
+    HWY_UNROLL(4)
+    for (std::size_t v = 1; v < kVectors; ++v) any = hn::Or(any, hn::Gt(highest[v], Read(&limits_[v * kLanes])));
+    return !hn::AllFalse(kFloats, any);
   }
 
-  HWY_NOINLINE void Redo(std::size_t row, std::span<const std::uint64_t> flagged,
-                         float* cells) const {
-    for (std::size_t r = 0; r < flagged.size(); ++r) {
-      for (std::uint64_t bits = flagged[r]; bits != 0; bits &= bits - 1) {
-        const auto lane = static_cast<std::size_t>(std::countr_zero(bits));
-        if (strip_.first + lane >= targets_.exact.rows()) break;
-        const double distance =
-            SumTerms<Term::kSquaredGap>(sources_.exact[row + r].data(),
-                              targets_.exact[strip_.first + lane].data(), strip_.dimension);
-        cells[r * kVectors * kLanes + lane] = static_cast<float>(std::min(distance, 1e4) / -2);
-      }
+  template <std::size_t kRows>
+  HWY_NOINLINE void Redo(std::size_t row, Tile<kRows, kVectors>& exponents) const {
+    // The pairs are listed first, so that only one loop has a length that is hard to predict.
+    std::array<std::uint32_t, (kRows * kVectors + 1) * kLanes> pairs;
+    const hn::RebindToUnsigned<Floats> integers;
+    std::size_t count = 0;
+    HWY_UNROLL(24)
+    for (std::size_t i = 0; i < kRows * kVectors; ++i) {
+      const Vector excess = hn::Sub(exponents[i / kVectors][i % kVectors], RowLimit(row + i / kVectors));
+      const auto flagged = hn::RebindMask(integers, hn::Gt(excess, Read(&limits_[i % kVectors * kLanes])));
+      hn::StoreU(hn::Compress(hn::Iota(integers, i * kLanes), flagged), integers, &pairs[count]);
+      count += hn::CountTrue(integers, flagged);
+    }
+    auto* cells = reinterpret_cast<float*>(exponents.data());
+    for (const std::uint32_t pair : std::span(pairs).first(count)) {
+      const std::size_t target = std::min(strip_.first + pair % (kVectors * kLanes), targets_.exact.rows() - 1);
+      const double distance = SumTerms<Term::kSquaredGap>(sources_.exact[row + pair / (kVectors * kLanes)].data(),
+                                                          targets_.exact[target].data(), strip_.dimension);
+      cells[pair] = static_cast<float>(std::min(distance, 1e4) / -2);
     }
   }
 
   Sources sources_;
   Targets targets_;
-  Guard guard_;
+  float slope_;
   Strip<kVectors> strip_;
-  float safe_row_offset_;  // rows nearer the origin than this need no check against the strip
+  alignas(64) std::array<float, kVectors * kLanes> limits_{};
+  float lowest_limit_ = std::numeric_limits<float>::max();
 };
 
 void AddKernelSums(const Sources& sources, const Targets& targets, bool three_widths,
@@ -197,9 +195,9 @@ void AddKernelSums(const Sources& sources, const Targets& targets, bool three_wi
   const Guard guard(sources, targets, three_widths);
   ForEachStrip(targets.lanes, [&]<std::size_t kVectors>(const Strip<kVectors>& strip) {
     if (three_widths) {
-      StripSums<true, kVectors>(sources, targets, guard, strip).AddTo(sums.data());
+      StripSums<true, kVectors>(sources, targets, guard, strip).AddTo(sources.farthest_offset, sums.data());
     } else {
-      StripSums<false, kVectors>(sources, targets, guard, strip).AddTo(sums.data());
+      StripSums<false, kVectors>(sources, targets, guard, strip).AddTo(sources.farthest_offset, sums.data());
     }
   });
 }

@@ -17,6 +17,7 @@ struct Sources {
   MatrixView<const float> rows;  // from RowPoints
   MatrixView<const double> exact;
   std::span<const float> weights;
+  float farthest_offset;  // from RowPoints
 };
 struct Targets {
   const LanePoints& lanes;

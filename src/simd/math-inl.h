@@ -9,6 +9,7 @@
 #include <hwy/contrib/math/math-inl.h>
 #include <hwy/highway.h>
 
+#include <array>
 #include <numbers>
 
 #include "simd/points.h"
@@ -29,27 +30,40 @@ HWY_INLINE float Total(Vector values) { return hn::GetLane(hn::SumOfLanes(kFloat
 HWY_INLINE float Largest(Vector values) { return hn::GetLane(hn::MaxOfLanes(kFloats, values)); }
 HWY_INLINE float Smallest(Vector values) { return hn::GetLane(hn::MinOfLanes(kFloats, values)); }
 
-// 2^x for finite x below 127, to a relative 2e-7 and exact at 0. The polynomial is the minimax
-// fit on [-1/2, 1/2].
-HWY_INLINE Vector Exp2(Vector x) {
-#if !(HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3)
-  x = hn::Max(x, All(-125));
-#endif
-  const Vector whole = hn::Round(x);
-  const Vector part = hn::Sub(x, whole);
-  Vector power = hn::MulAdd(part, All(0.00132647291F), All(0.00967151264F));
-  power = hn::MulAdd(part, power, All(0.0555073374F));
-  power = hn::MulAdd(part, power, All(0.240222421F));
-  power = hn::MulAdd(part, power, All(0.693146978F));
-  power = hn::MulAdd(part, power, All(1));
+HWY_INLINE Vector TimesPowerOfTwo(Vector x, Vector whole) {
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
-  return Vector{_mm512_scalef_ps(power.raw, whole.raw)};  // Highway 1.0 has no name for it
+  return Vector{_mm512_scalef_ps(x.raw, whole.raw)};  // Highway 1.0 has no name for it
 #else
   const hn::RebindToSigned<Floats> integers;
-  const auto exponent = hn::ShiftLeft<23>(hn::NearestInt(whole));
-  return hn::BitCast(kFloats, hn::Add(hn::BitCast(integers, power), exponent));
+  const auto exponent = hn::ShiftLeft<23>(hn::NearestInt(hn::Max(whole, All(-125))));
+  return hn::BitCast(kFloats, hn::Add(hn::BitCast(integers, x), exponent));
 #endif
 }
+
+// 2^x for finite x below 127, to a relative 2e-7 and exact at 0. The polynomial is the minimax fit
+// on [-1/2, 1/2]. Several vectors go step by step together, so that none waits for its last result.
+template <std::size_t kCount>
+HWY_INLINE std::array<Vector, kCount> Exp2(std::array<Vector, kCount> x) {
+  constexpr std::array kCoefficients = {0.00967151264F, 0.0555073374F, 0.240222421F, 0.693146978F, 1.0F};
+  std::array<Vector, kCount> whole;
+  std::array<Vector, kCount> power;
+  HWY_UNROLL(8)
+  for (std::size_t i = 0; i < kCount; ++i) {
+    whole[i] = hn::Round(x[i]);
+    x[i] = hn::Sub(x[i], whole[i]);
+    power[i] = All(0.00132647291F);
+  }
+  HWY_UNROLL(5)
+  for (const float coefficient : kCoefficients) {
+    HWY_UNROLL(8)
+    for (std::size_t i = 0; i < kCount; ++i) power[i] = hn::MulAdd(x[i], power[i], All(coefficient));
+  }
+  HWY_UNROLL(8)
+  for (std::size_t i = 0; i < kCount; ++i) power[i] = TimesPowerOfTwo(power[i], whole[i]);
+  return power;
+}
+
+HWY_INLINE Vector Exp2(Vector x) { return Exp2(std::array{x}).front(); }
 
 // exp(-|x|).
 HWY_INLINE Vector Decay(Vector x) {

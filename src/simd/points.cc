@@ -25,17 +25,19 @@ void Narrow(std::span<const T> point, float* out) {
   out[dimension * kStep] = static_cast<float>(-Sum(squares) / 2);
 }
 
-template <typename T>
-Matrix<float> PackRows(MatrixView<const T> points) {
-  Matrix<float> cells(points.rows(), points.columns() + 1);
-  for (std::size_t i = 0; i < points.rows(); ++i) Narrow<1>(points[i], cells[i].data());
-  return cells;
-}
-
 }  // namespace
 
-RowPoints::RowPoints(MatrixView<const float> points) : cells_(PackRows(points)) {}
-RowPoints::RowPoints(MatrixView<const double> points) : cells_(PackRows(points)) {}
+template <typename T>
+void RowPoints::Pack(MatrixView<const T> points) {
+  cells_ = Matrix<float>(points.rows(), points.columns() + 1);
+  for (std::size_t i = 0; i < points.rows(); ++i) {
+    Narrow<1>(points[i], cells_[i].data());
+    farthest_offset_ = std::min(farthest_offset_, cells_[i].back());
+  }
+}
+
+RowPoints::RowPoints(MatrixView<const float> points) { Pack(points); }
+RowPoints::RowPoints(MatrixView<const double> points) { Pack(points); }
 
 std::vector<float> RowPoints::Coordinates() const {
   std::vector<float> coordinates;

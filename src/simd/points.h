@@ -21,6 +21,8 @@ class RowPoints {
   explicit RowPoints(MatrixView<const double> points);
 
   std::size_t size() const { return cells_.rows(); }
+  // The lowest -|x|^2 / 2.
+  float farthest_offset() const { return farthest_offset_; }
   // Row by row, without the offsets.
   std::vector<float> Coordinates() const;
   MatrixView<const float> Range(std::size_t begin, std::size_t end) const {
@@ -28,7 +30,11 @@ class RowPoints {
   }
 
  private:
+  template <typename T>
+  void Pack(MatrixView<const T> points);
+
   Matrix<float> cells_;
+  float farthest_offset_ = 0;
 };
 
 // One point to a vector lane: groups of `kGroup` points, coordinate by coordinate.

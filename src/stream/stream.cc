@@ -23,12 +23,6 @@ struct Piece {
   Advice advice;
 };
 
-Record SaveVoter(const Voter& voter) {
-  Record record;
-  record.PutCount("member", voter.member).PutCount("overall", voter.overall).PutOne("weight", voter.weight).Put("class_weights", voter.class_weights);
-  return record;
-}
-
 // The stream's own steps would repeat the same notices without end.
 Runtime Quiet(const Runtime& runtime) { return {.threads = runtime.threads, .cancelled = runtime.cancelled}; }
 
@@ -68,10 +62,7 @@ class Stream::State {
     const Runtime runtime;
     const Context context(runtime);
     if (!FollowLibrary(context) || !record.Has("voters")) return;
-    const Snapshot& snapshot = *window_->snapshot();
-    SetBlend(Map(record.Get<Record>("voters"), [&](const Record& voter) {
-      return Voter{voter.GetCount("member", snapshot.size() - 1), voter.GetCount("overall", true), voter.GetOne<double>("weight"), voter.Get<double>("class_weights")};
-    }), context);
+    SetBlend(LoadVoters(record.GetOne<Record>("voters"), *window_->snapshot(), context), context);
   }
 
   Record Save() const {
@@ -88,7 +79,7 @@ class Stream::State {
         .PutOne("learner", learner_.Save(*codec_))
         .PutOne("last_rows", codec_->Save(last_rows_))
         .PutOne("waiting", codec_->Save(waiting_));
-    if (blend_) record.Put("voters", Map(blend_->voters, SaveVoter));
+    if (blend_) record.PutOne("voters", SaveVoters(blend_->voters, *blend_->snapshot));
     return record;
   }
 

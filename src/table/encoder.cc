@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numbers>
 
 #include "base/fail.h"
+#include "base/knob.h"
 #include "base/sequence.h"
 
 namespace poolwise {
@@ -32,7 +34,8 @@ Encoder::Field FitLevels(const ColumnSurvey& survey, EncoderStyle style) {
     field.centers.push_back(rows[i] / total);
   }
   field.width = kept.size();
-  field.scale = style.standardize ? 2 : 1;  // half the range is the unit
+  // A pool's unit is half the range. For a model, two levels are as far apart as a flag's values.
+  if (style.standardize) field.scale = style.keep_order ? std::numbers::sqrt2 : 2;
   return field;
 }
 

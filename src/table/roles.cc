@@ -31,6 +31,13 @@ bool IsWhole(const Column& column) {
   return true;
 }
 
+bool IsFlag(const Column& column) {
+  for (std::size_t row = 0; row < column.size(); ++row) {
+    if (const std::string cell = column.text(row); cell != "0" && cell != "1") return false;
+  }
+  return true;
+}
+
 // `leading` is for a first column with no name, where an id is likely and less evidence will do.
 const char* WhyNotWholeNumbers(const Column& column, bool leading) {
   const std::size_t rows = column.size();
@@ -71,18 +78,18 @@ const char* WhyNotFeature(const Table& table, std::size_t position) {
   const bool index = position == 0 && table.named() && table.columns().size() > 1 &&
                      (lower == "unnamed: 0" ||
                       (unnamed && table.columns()[1].name() != Table::PositionName(1)));
-  if (Contains(std::array{"date", "datetime", "timestamp"}, lower)) return "a date or time";
   const bool text = column.type() == ColumnType::kCategory;
+  // Nothing can be learned from it, and its type is unknown.
+  if (column.size() >= kRowsToJudge && std::ranges::all_of(Iota(column.size()), [&](std::size_t row) { return column.missing(row); })) {
+    return "an empty column";
+  }
+  // In a table of word counts, "date" and "id" are just words.
+  if (IsFlag(column)) return nullptr;
+  if (Contains(std::array{"date", "datetime", "timestamp"}, lower)) return "a date or time";
   if (!text && !IsWhole(column)) return nullptr;
   if (NamedLikeId(column.name())) return "an id";
   if (text) return WhyNotText(column);
   return index ? "a row index" : WhyNotWholeNumbers(column, position == 0 && unnamed);
-}
-
-bool IsPadding(const Table& table, std::size_t position) {
-  const Column& column = table.columns()[position];
-  return column.name() == Table::PositionName(position) &&
-         Where(column.size(), [&](std::size_t row) { return !column.missing(row); }).empty();
 }
 
 Indices ChooseFeatures(const Table& table, const Indices& taken, const Indices& included,
@@ -98,7 +105,6 @@ Indices ChooseFeatures(const Table& table, const Indices& taken, const Indices& 
   for (const std::size_t i : free) {
     if (reasons[i] == nullptr) features.push_back(i);
   }
-  while (!features.empty() && IsPadding(table, features.back())) features.pop_back();
   if (features.empty()) return free;  // what looks like a counter is all there is to learn from
   for (const std::size_t i : free) {
     if (reasons[i] == nullptr) continue;

@@ -80,6 +80,8 @@ Indices Locate(const Schema& schema, std::span<const std::string> names, bool na
 }
 
 Table Conform(const Schema& schema, const Table& table) {
+  const auto fits = [](const Schema::Field& field, const Column& column) { return field.type == column.type() && field.name == column.name(); };
+  if (table.named() == schema.named && std::ranges::equal(schema.fields, table.columns(), fits)) return table;
   const Indices positions = schema.named && table.named()
                                 ? Locate(schema, table.names(), true, table.source())
                                 : LocateByPosition(schema, table.columns().size(), table.source());
@@ -124,16 +126,18 @@ Schema LoadSchema(const Record& record) {
 }
 
 Record SaveCells(const Table& table) {
-  std::vector<double> numbers;
+  const auto number_columns = std::ranges::count(table.columns(), ColumnType::kNumber, &Column::type);
+  std::vector<double> numbers(number_columns * table.rows());
+  double* next = numbers.data();
   std::vector<std::int32_t> codes;
   Dictionary levels;
   for (const Column& column : table.columns()) {
+    if (column.type() == ColumnType::kNumber) {
+      for (std::size_t row = 0; row < column.size(); ++row) *next++ = column.number(row);
+      continue;
+    }
     for (std::size_t row = 0; row < column.size(); ++row) {
-      if (column.type() == ColumnType::kNumber) {
-        numbers.push_back(column.number(row));
-      } else {
-        codes.push_back(column.missing(row) ? Column::kMissing : levels.Add(column.text(row)));
-      }
+      codes.push_back(column.missing(row) ? Column::kMissing : levels.Add(column.levels()[column.code(row)]));
     }
   }
   Record record;

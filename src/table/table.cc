@@ -109,12 +109,12 @@ Column Column::As(ColumnType type) const {
 }
 
 Table::Table(std::vector<Column> columns, std::string source, bool named)
-    : columns_(std::move(columns)), source_(std::move(source)), named_(named) {
-  if (columns_.size() > limits::kColumns) {
-    Fail<DataError>("{} has {} columns; the limit is {}.", source_, columns_.size(),
+    : columns_(std::make_shared<std::vector<Column>>(std::move(columns))), source_(std::move(source)), named_(named) {
+  if (columns_->size() > limits::kColumns) {
+    Fail<DataError>("{} has {} columns; the limit is {}.", source_, columns_->size(),
                     limits::kColumns);
   }
-  for (const Column& column : columns_) {
+  for (const Column& column : *columns_) {
     if (column.size() != rows()) {
       Fail<DataError>("{}: column {} has {}, but the first column has {}.", source_,
                       Quoted(column.name()), Counted(column.size(), "row"), rows());
@@ -137,20 +137,20 @@ Table Table::FromRows(std::span<const double> cells, std::size_t columns) {
 std::string Table::PositionName(std::size_t position) { return "c" + std::to_string(position + 1); }
 
 std::vector<std::string> Table::names() const {
-  return Map(columns_, [](const Column& column) { return column.name(); });
+  return Map(*columns_, [](const Column& column) { return column.name(); });
 }
 
 const Column& Table::at(std::string_view name) const {
-  return columns_[FindColumn(names(), name, source_)];
+  return (*columns_)[FindColumn(names(), name, source_)];
 }
 
 Table Table::Slice(std::size_t begin, std::size_t end) const {
-  return Table(Map(columns_, [&](const Column& column) { return column.Slice(begin, end); }),
+  return Table(Map(*columns_, [&](const Column& column) { return column.Slice(begin, end); }),
                source_, named_);
 }
 
 Table Table::Take(std::span<const std::size_t> rows) const {
-  return Table(Map(columns_, [&](const Column& column) { return column.Take(rows); }), source_,
+  return Table(Map(*columns_, [&](const Column& column) { return column.Take(rows); }), source_,
                named_);
 }
 

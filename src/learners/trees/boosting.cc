@@ -17,10 +17,10 @@ constexpr std::size_t kMostRounds = 1000;
 
 // More rows can support finer bins and deeper trees.
 std::size_t BinCount(const Problem& problem) {
-  return std::clamp<std::size_t>(problem.size() / Knob("BB", 16), 32, simd::kBins);
+  return std::clamp<std::size_t>(problem.size() / 6, 32, simd::kBins);
 }
 std::size_t Depth(const Problem& problem) {
-  return static_cast<std::size_t>(std::clamp(std::log2(problem.size()) - Knob("BD", 4), 3.0, Knob("BX", 11.0)));
+  return static_cast<std::size_t>(std::clamp(std::log2(problem.size()) - Knob("BD", 5), 3.0, Knob("BX", 11.0)));
 }
 
 class Booster {
@@ -102,7 +102,7 @@ class Booster {
   }
 
  private:
-  const double kRowShare = Knob("BS", 0.7);
+  const double kRowShare = Knob("BS", 0.9);
   const double kColumnShare = Knob("BC", 0.5);
   const double kRoot = Knob("BQ", 2);
   const float kRate = Knob("BR", 0.15F);

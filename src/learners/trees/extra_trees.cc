@@ -21,7 +21,7 @@ class ExtraTree {
     leaves_.resize(classes * classes);
     for (std::size_t label = 0; label < classes; ++label) leaves_[label * classes + label] = 1;
     const auto width = static_cast<double>(bins.columns());
-    tries_ = static_cast<std::size_t>(std::ceil(Knob("EM", 1) * std::sqrt(width)));
+    tries_ = static_cast<std::size_t>(std::ceil(2 * std::sqrt(width)));
   }
 
   Tree Grow(const Indices& training_rows) {

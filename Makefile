@@ -1,0 +1,69 @@
+# `make demo HISTORY=history.csv TODAY=today.csv TARGET=gas BY=month` runs the demo on your files.
+DATA ?= ../shared/data
+VENV := $(CURDIR)/.venv
+JOBS ?= $(shell nproc)
+
+.PHONY: build demo extension python test lint sanitize fuzz bench wheel clean
+
+build:
+	@scripts/install-packages build
+	cmake --preset release
+	cmake --build build -j $(JOBS) --target poolwise_cli
+
+demo: build
+	@HISTORY='$(HISTORY)' TODAY='$(TODAY)' TARGET='$(TARGET)' BY='$(BY)' examples/demo.sh
+
+$(VENV)/installed-%: pyproject.toml
+	@scripts/install-packages python
+	test -x $(VENV)/bin/python || python3 -m venv $(VENV)
+	$(VENV)/bin/pip install -q --upgrade 'pip>=25.1'
+	$(VENV)/bin/pip install -q --group $*
+	touch $@
+
+# The environment imports the package from this checkout, and its extension is built with the rest.
+extension: $(VENV)/installed-test
+	@scripts/install-packages build test
+	cmake --preset release -DPOOLWISE_TESTS=ON -DPOOLWISE_PYTHON=ON -DPython_EXECUTABLE=$(VENV)/bin/python
+	cmake --build build -j $(JOBS) --target _core poolwise_cli
+	echo $(CURDIR)/python > "$$($(VENV)/bin/python -c 'import site; print(site.getsitepackages()[0])')/poolwise.pth"
+	ln -sf $(CURDIR)/build/bin/poolwise $(VENV)/bin/poolwise
+
+python: extension $(VENV)/installed-bench
+
+test: extension
+	cmake --build build -j $(JOBS)
+	ctest --test-dir build -j $(JOBS) --output-on-failure
+	POOLWISE_DATA=$(DATA) $(VENV)/bin/pytest -q
+
+lint: extension
+	@scripts/install-packages check
+	git ls-files '*.h' '*.cc' | xargs clang-format-19 --dry-run --Werror
+	$(VENV)/bin/ruff format --check . && $(VENV)/bin/ruff check . && $(VENV)/bin/mypy
+	scripts/tidy
+
+sanitize:
+	@scripts/install-packages build test check
+	cmake --preset sanitize
+	cmake --build build/sanitize -j $(JOBS) --target poolwise_tests
+	ctest --test-dir build/sanitize -j $(JOBS) --output-on-failure
+
+SECONDS ?= 600
+fuzz: build
+	@scripts/install-packages check
+	cmake --preset fuzz
+	cmake --build build/fuzz -j $(JOBS) --target fuzzers
+	tests/fuzz/run $(SECONDS)
+
+bench: python
+	@scripts/install-packages bench
+	cmake --build build -j $(JOBS) --target fma_peak
+	for name in ranking table2 methods automatic mmd search blending reading streaming interfaces; do \
+	  $(VENV)/bin/python bench/$$name.py $(DATA) || exit; done
+
+wheel: $(VENV)/installed-wheel
+	@scripts/install-packages build
+	rm -rf build/wheel && $(VENV)/bin/pip wheel --no-deps -w build/wheel .
+	PATH=$(VENV)/bin:$$PATH auditwheel repair -w dist build/wheel/*.whl
+
+clean:
+	rm -rf build dist python/poolwise/*.so

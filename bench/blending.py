@@ -1,0 +1,91 @@
+"""Predicting with a pool, and its alarm, on the sets with natural domains or drift."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import datasets
+import poolwise as pw
+from harness import main, table
+
+ORDERED = ["gas_drift", "keystroke", "elec2", "weather", "outdoor", "insects_2013"]
+SHIFT = [*ORDERED, "office_caltech_surf", "wisdm", "handwritten_qg", "vowel_speakers"]
+
+
+def with_domains(data: Path, name: str) -> pd.DataFrame:
+    """Keep the twelve largest domains, or cut a set that has none into ten blocks."""
+    frame = datasets.read(data, name)
+    if "domain" not in frame:
+        return frame.assign(domain=(np.arange(len(frame)) * 10 // len(frame)).astype(str))
+    return frame[frame["domain"].isin(frame["domain"].value_counts().index[:12])]
+
+
+def main_job(data: Path) -> None:
+    """gas_drift: a pool from a random 70% of the rows, and each domain's other rows as a batch."""
+    frame = datasets.read(data, "gas_drift")
+
+    def trial(seed: int) -> list[Any]:
+        train = frame.sample(frac=0.7, random_state=seed)
+        pool = pw.Pool()
+        pool.add_by(train["domain"], datasets.features(train), train["label"])
+        batches = list(frame.drop(train.index).groupby("domain"))
+        firsts = sum(pool.rank(datasets.features(rows)).names[0] == domain for domain, rows in batches)
+        right = [np.concatenate([pool.predict(datasets.features(rows), how) == rows["label"] for _, rows in batches]) for how in ("blend", "best")]
+        return [seed, f"{firsts} of {len(batches)}", *(f"{100 * hits.mean():.2f}" for hits in right)]
+
+    table(["seed", "own model first", "% right, blend", "% right, best"], map(trial, range(3)))
+
+
+def backtests(data: Path) -> None:
+    """Mean accuracy over the sets. At most 1,000 training rows a domain, in batches of 100."""
+    columns: dict[str, tuple[list[str], dict[str, Any]]] = {
+        "known domain": (SHIFT, {}),
+        "known, classes skewed": (SHIFT, {"skew": 0.3}),
+        "domain left out": (SHIFT, {"scheme": "leave-out"}),
+        "past domains only": (ORDERED, {"scheme": "past"}),
+    }
+
+    def accuracies(name: str, options: dict[str, Any]) -> Any:
+        frame = with_domains(data, name)
+        result = pw.backtest(datasets.features(frame), frame["label"], frame["domain"], max_rows=1000, **options)
+        return result.to_frame().set_index("name")["accuracy"]
+
+    means = pd.DataFrame({title: sum(accuracies(name, options) for name in names) / len(names) for title, (names, options) in columns.items()})
+    table(["strategy", *columns], ([name, *(f"{100 * value:.1f}" for value in row)] for name, row in means.iterrows()))
+
+
+def batches(rows: Any, rng: np.random.Generator) -> Iterator[tuple[str, Any]]:
+    """Yield consecutive batches, each as it is and broken in two ways."""
+    for batch in np.array_split(rows, -(-len(rows) // 100)):
+        yield "ordinary", batch
+        yield "columns shuffled", batch[:, rng.permutation(batch.shape[1])]
+        scaled = batch.copy()
+        scaled[:, rng.integers(batch.shape[1])] *= 1000
+        yield "one column times 1,000", scaled
+
+
+def alarm(data: Path) -> None:
+    """The share of batches that set off the alarm. Each is up to 100 consecutive held-out rows."""
+    rng = np.random.default_rng(0)
+    shares = {}
+    for name in SHIFT:
+        frame = with_domains(data, name)
+        train = frame.groupby("domain").sample(frac=0.7, random_state=0)
+        pool = pw.Pool()
+        pool.add_by(train["domain"], datasets.features(train).to_numpy(float), train["label"], model=None)
+        alarms = defaultdict(list)
+        for _, rows in frame.drop(train.index).groupby("domain"):
+            for kind, batch in batches(datasets.features(rows).to_numpy(float), rng):
+                alarms[kind].append(pool.rank(batch, top=1).novel)
+        shares[name] = {kind: 100 * np.mean(flags) for kind, flags in alarms.items()}
+    rates = pd.DataFrame(shares).T
+    rates.loc["mean"] = rates.mean()
+    table(["% flagged", *rates], ([name, *(f"{value:.1f}" for value in row)] for name, row in rates.iterrows()))
+
+
+if __name__ == "__main__":
+    main(main_job, backtests, alarm)

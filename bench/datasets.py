@@ -1,0 +1,80 @@
+"""The benchmark data sets, and the splits that poolwise and its peers share."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.datasets import make_classification
+from sklearn.model_selection import RepeatedStratifiedKFold
+
+TWENTY = [
+    "glass", "ecoli", "vehicle", "balance", "car", "vowel", "segment", "movement_libras",
+    "yeast", "satimage", "annealing", "dermatology", "seeds", "page_blocks", "led7",
+    "pendigits", "optdigits", "landcover", "abalone", "krkopt",
+]  # fmt: skip
+# No default was chosen on these.
+OTHERS = [
+    "iris", "wine", "zoo", "letter", "shuttle", "mfeat", "mnist", "vowel_context", "gas_drift",
+    "wisdm", "handwritten_qg", "keystroke", "elec2", "weather", "outdoor", "insects_2013",
+    "office_caltech_surf",
+]  # fmt: skip
+LEAST_CLASS_ROWS = 9
+
+
+@dataclass(frozen=True)
+class Split:
+    """One training part and its test part. Labels are 0, 1, 2 and so on."""
+
+    key: str
+    x_train: pd.DataFrame
+    y_train: NDArray[np.int64]
+    x_test: pd.DataFrame
+    y_test: NDArray[np.int64]
+
+
+def read(folder: Path, name: str) -> pd.DataFrame:
+    """Read a set as it is stored: features, `label`, and for some sets `domain`."""
+    (path,) = folder.glob(f"*/{name}.csv.gz")
+    frame = pd.read_csv(
+        path, na_values="?", keep_default_na=False, dtype={"label": str, "domain": str}
+    )
+    return frame.dropna(axis="columns", how="all")
+
+
+def features(frame: pd.DataFrame) -> pd.DataFrame:
+    """Drop the label and the domain."""
+    return frame.drop(columns=["label", "domain"], errors="ignore")
+
+
+def splits(folder: Path, name: str, most_rows: int | None, count: int) -> Iterator[Split]:
+    """Yield the first `count` splits of five stratified folds done twice."""
+    frame = read(folder, name)
+    if most_rows is not None and len(frame) > most_rows:
+        frame = frame.sample(most_rows, random_state=0)
+    frame = frame[frame.groupby("label")["label"].transform("size") >= LEAST_CLASS_ROWS]
+    x, y = features(frame), np.unique(frame["label"], return_inverse=True)[1]
+    folds = RepeatedStratifiedKFold(n_splits=5, n_repeats=2, random_state=0).split(x, y)
+    for index, (train, test) in zip(range(count), folds, strict=False):
+        key = f"{name}-{len(frame)}-{index}"
+        yield Split(key, x.iloc[train], y[train], x.iloc[test], y[test])
+
+
+def simulated(rows: int, columns: int, classes: int, test_rows: int) -> Split:
+    """Make overlapping Gaussian clusters, with half of the columns redundant or noise."""
+    x, y = make_classification(
+        rows + test_rows, columns, n_informative=columns // 2, n_redundant=columns // 5,
+        n_classes=classes, n_clusters_per_class=3, random_state=0,
+    )  # fmt: skip
+    frame = pd.DataFrame(x).add_prefix("x")
+    key = f"simulated-{rows}x{columns}-{classes}"
+    return Split(key, frame[:rows], y[:rows], frame[rows:], y[rows:])
+
+
+def score(split: Split, probabilities: NDArray[np.float64]) -> tuple[float, float]:
+    """Return the error in percent, and the log loss."""
+    right = probabilities[np.arange(len(split.y_test)), split.y_test]
+    error = 100 * np.mean(probabilities.argmax(axis=1) != split.y_test)
+    return float(error), float(-np.log(np.maximum(right, 1e-15)).mean())

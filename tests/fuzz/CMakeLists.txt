@@ -1,0 +1,13 @@
+# Built without libFuzzer too, so that the usual build and the linters cover these sources.
+add_custom_target(fuzzers)
+foreach(name table model pool)
+  if(POOLWISE_FUZZERS)
+    add_executable(fuzz_${name} ${name}.cc)
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(fuzz_${name} OBJECT ${name}.cc)
+  endif()
+  target_include_directories(fuzz_${name} PRIVATE ../../src)
+  target_link_libraries(fuzz_${name} PRIVATE poolwise::poolwise)
+  add_dependencies(fuzzers fuzz_${name})
+endforeach()

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "poolwise/error.h"
+#include "poolwise/table.h"
+
+namespace poolwise::fuzz {
+
+// Bad input may only ever give one of poolwise's own errors.
+template <typename Work>
+int Survive(const std::uint8_t* data, std::size_t size, Work work) try {
+  work(std::string(data, data + size), Runtime{.threads = 1});
+  return 0;
+} catch (const Error&) {
+  return 0;
+}
+
+// Two rows that fit any schema.
+inline Table RowsFor(const Schema& schema) {
+  std::vector<Column> columns;
+  columns.reserve(schema.fields.size());
+  for (const Schema::Field& field : schema.fields) columns.push_back(Column::Numbers(field.name, {0.5, -2}));
+  return Table(columns, "the batch", schema.named);
+}
+
+}  // namespace poolwise::fuzz

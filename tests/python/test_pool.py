@@ -1,0 +1,143 @@
+import multiprocessing
+import os
+import pickle
+import signal
+import threading
+
+import numpy as np
+import pytest
+from lightgbm import LGBMClassifier
+from sklearn.linear_model import LogisticRegression
+
+import poolwise as pw
+
+pytestmark = pytest.mark.filterwarnings("ignore:filled in:poolwise.Notice")
+FEATURES = ["a", "b", "c", "shade"]
+
+
+class Rule:
+    """Has only `predict`, and notes what it is given."""
+
+    def __init__(self, label):
+        self.label, self.seen = label, []
+
+    def predict(self, x):
+        self.seen.append(x)
+        return [self.label] * len(x)
+
+
+def test_results_print_convert_and_pickle(pooled, today):
+    ranking = pw.load(pooled).rank(today)
+    assert ranking.names[0] == "site1"
+    assert (ranking.novel, ranking.novel_share) == (False, ranking.to_dict()["novel_share"])
+    assert list(ranking.to_frame()["mmd2"]) == list(ranking.mmd2)
+    assert repr(ranking).startswith('Model "site1" fits')
+    assert "&lt;svg" in ranking._repr_html_()
+    copy = pickle.loads(pickle.dumps(ranking))
+    assert (copy.names, repr(copy)) == (ranking.names, repr(ranking))
+
+
+def test_a_ranking_keeps_its_own_sample_of_the_batch():
+    rng, pool = np.random.default_rng(0), pw.Pool()
+    pool.add("a", rng.normal(size=(200, 2)))
+    batch = rng.normal(size=(50, 2))
+    ranking = pool.rank(batch)
+    batch += 100
+    assert not ranking.novel
+    assert pool.rank(batch).novel
+
+
+def test_other_tools_models_are_blended_and_get_the_batch_untouched(history, today):
+    pool, rule = pw.Pool(), Rule("owl")
+    for site, model in [("site0", LogisticRegression()), ("site1", LGBMClassifier(verbose=-1)), ("site2", rule)]:
+        rows = history[history["site"] == site]
+        x = rows[["b", "c"]]
+        pool.add(site, x, rows["label"], model=model if model is rule else model.fit(x, rows["label"]))
+    assert (pool.predict(today[["b", "c"]]) == today["label"]).mean() > 0.9
+    batch = history[["b", "c"]]
+    labels = pickle.loads(pickle.dumps(pool)).predict(batch)
+    assert set(labels[history["site"] == "site2"]) == {"owl"}
+    assert (labels == history["label"])[history["site"] == "site0"].mean() > 0.9
+    pool.predict(batch)
+    assert rule.seen[-1] is batch
+
+
+def test_on_disk_they_are_uris_loaded_only_with_weight(tmp_path, history, today):
+    pool = pw.Pool(tmp_path / "p")
+    with pytest.raises(pw.OptionError, match="uri="):
+        pool.add("lost", history[FEATURES], model=Rule("x"))
+    assert not (tmp_path / "p").exists()
+    for site, rows in history.groupby("site"):
+        pool.add(site, rows[FEATURES], model=Rule(site), uri=f"registry:{site}")
+    with pytest.raises(pw.DataError, match="no member"):
+        pw.Pool(tmp_path / "p").predict(today)
+    loaded = []
+    reopened = pw.Pool(tmp_path / "p", loader=lambda uri: loaded.append(uri) or Rule(uri))
+    assert reopened.rank(today).uris[0] == "registry:site1"
+    assert set(reopened.predict(today)) == {"registry:site1"}
+    assert loaded == ["registry:site1"]
+
+
+def test_a_novel_batch_warns_or_raises(pooled, today):
+    pool, broken = pw.Pool(pooled), today.assign(b=1e4)
+    with pytest.warns(pw.NoveltyWarning, match='column "b"'):
+        assert len(pool.predict(broken)) == len(today)
+    with pytest.raises(pw.DataError):
+        pool.predict(broken, fail_on_novel=True)
+
+
+def test_bad_options_name_the_choices():
+    for call in [lambda: pw.Pool(kernel="rbf"), lambda: pw.Pool(scale="max"), lambda: pw.Classifier("best").fit([[1]], [1])]:
+        with pytest.raises(pw.OptionError, match="choose from"):
+            call()
+
+
+def test_analyses(history, cli):
+    x, y = history[FEATURES], history["label"]
+    assert pw.evaluate(x, y).to_dict() == cli.json("evaluate", "history.csv", "--target", "label", "--ignore", "site")
+    assert pw.backtest(x, y, history["site"]).to_dict() == cli.json("backtest", "history.csv", "--target", "label", "--by", "site")
+    assert pw.mmd_test(x[:120], x[120:240], permutations=100).p_value == 1 / 101
+    assert pw.read_table(cli.folder / "history.csv").astype(history.dtypes).equals(history)
+    assert pw.inspect(cli.folder / "history.csv").rows == len(history)
+
+
+def test_one_row_at_a_time_is_the_same_stream(history):
+    x, y = history[FEATURES], history["label"]
+    by_rows, whole = pw.Stream(), pw.Stream()
+    assert by_rows.predict_one(x.iloc[0].to_dict()) is None
+    whole.process(x[:1])
+    whole.learn(x[:200], y[:200])
+    for row, label in zip(x[:200].to_dict("records"), y, strict=False):
+        by_rows.learn_one(row, label)
+    by_rows = pickle.loads(pickle.dumps(by_rows))
+    labels = [by_rows.predict_one(row) for row in x[200:].to_dict("records")]
+    assert labels == whole.process(x[200:]).predictions.tolist()
+    assert by_rows.scores() == whole.scores()
+    assert sum(by_rows.predict_proba_one({"b": 1.0}).values()) == pytest.approx(1)
+
+
+def test_ctrl_c_raises_while_other_threads_run():
+    rng = np.random.default_rng(0)
+    x, y = rng.normal(size=(200_000, 40)), rng.integers(20, size=200_000)
+    for work in (lambda: pw.Classifier().fit(x, y), lambda: pw.mmd2(x, x[::-1])):
+        # The timer can fire only if the GIL is free.
+        threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)).start()
+        with pytest.raises(KeyboardInterrupt):
+            work()
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_a_child_forked_after_use_works(pooled, history, today):
+    pool = pw.Pool(pooled)
+    expected = list(pool.predict(today))
+    pw.Classifier().fit(history[FEATURES], history["label"])
+
+    def child():
+        pool.add("child", history[FEATURES][:50], history["label"][:50])
+        pool.remove("child")
+        os._exit(list(pool.predict(today)) != expected)
+
+    process = multiprocessing.get_context("fork").Process(target=child, daemon=True)
+    process.start()
+    process.join(60)
+    assert process.exitcode == 0
