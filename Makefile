@@ -54,7 +54,10 @@ fuzz: build
 	cmake --build build/fuzz -j $(JOBS) --target fuzzers
 	tests/fuzz/run $(SECONDS)
 
-bench: python
+build/peers:
+	python3 -m venv $@ && $@/bin/pip install -q learnware alibi-detect
+
+bench: python build/peers
 	@scripts/install-packages bench
 	cmake --build build -j $(JOBS) --target fma_peak
 	for name in ranking table2 methods automatic mmd search blending reading streaming interfaces; do \

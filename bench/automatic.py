@@ -16,18 +16,30 @@ from harness import best_time, command, duration, main, table, timed, versus
 
 
 def ours(split: Split) -> tuple[float, float]:
-    return score(split, pw.Classifier().fit(split.x_train, split.y_train).predict_proba(split.x_test))
+    return score(
+        split, pw.Classifier().fit(split.x_train, split.y_train).predict_proba(split.x_test)
+    )
 
 
 def against_stack(data: Path, names: Sequence[str], most_rows: int | None, count: int) -> None:
     def both(split: Split) -> list[float]:
         return [*ours(split), *score(split, peers.probabilities(peers.Stack, split))]
 
-    scores = np.array([np.mean([both(split) for split in datasets.splits(data, name, most_rows, count)], axis=0) for name in names])
+    scores = np.array(
+        [
+            np.mean(
+                [both(split) for split in datasets.splits(data, name, most_rows, count)], axis=0
+            )
+            for name in names
+        ]
+    )
     rows = zip([*names, "mean"], [*scores, scores.mean(axis=0)], strict=True)
     table(
         ["set", "error %", "the stack's", "log loss", "the stack's"],
-        ([name, f"{row[0]:.2f}", f"{row[2]:.2f}", f"{row[1]:.3f}", f"{row[3]:.3f}"] for name, row in rows),
+        (
+            [name, f"{row[0]:.2f}", f"{row[2]:.2f}", f"{row[1]:.3f}", f"{row[3]:.3f}"]
+            for name, row in rows
+        ),
     )
     p_error, p_loss = wilcoxon(scores[:, :2], scores[:, 2:]).pvalue
     print(f"Wilcoxon over the sets: p = {p_error:.2g} for error, and {p_loss:.2g} for log loss.")
@@ -57,7 +69,9 @@ def speed(data: Path) -> None:
         times = []
         for model in (pw.Classifier(n_jobs=2), peers.Stack(2)):
             fit = timed(model.fit, split.x_train, split.y_train)[0]
-            times.append([fit, *(best_time(model.predict_proba, x, budget=0.05) for x in (batch, batch[:1]))])
+            times.append(
+                [fit, *(best_time(model.predict_proba, x, budget=0.05) for x in (batch, batch[:1]))]
+            )
         return [time for pair in zip(*times, strict=True) for time in pair]
 
     ratios("iris")  # starts joblib's workers
@@ -95,13 +109,35 @@ def large(data: Path) -> None:
         with tempfile.TemporaryDirectory() as folder:
             rows, model = Path(folder, "rows.npy"), Path(folder, "model")
             np.save(rows, np.column_stack([split.x_train, split.y_train]))
-            seconds, megabytes = command("train", rows, "--target", split.x_train.shape[1] + 1, "-o", model)
+            seconds, megabytes = command(
+                "train", rows, "--target", split.x_train.shape[1] + 1, "-o", model
+            )
             size = model.stat().st_size
-            wrong = np.mean(pw.load(model).predict(split.x_test.to_numpy()).astype(int) != split.y_test)
+            wrong = np.mean(
+                pw.load(model).predict(split.x_test.to_numpy()).astype(int) != split.y_test
+            )
         errors = [f"{score(split, peers.probabilities(peer, split))[0]:.2f}" for peer in rivals]
-        return [split.key, len(split.y_train), duration(seconds), f"{megabytes:.0f} MB", f"{size / 1e6:.1f} MB", f"{100 * wrong:.2f}", *errors, ""][:8]
+        return [
+            split.key,
+            len(split.y_train),
+            duration(seconds),
+            f"{megabytes:.0f} MB",
+            f"{size / 1e6:.1f} MB",
+            f"{100 * wrong:.2f}",
+            *errors,
+            "",
+        ][:8]
 
-    header = ["set", "rows", "time", "peak memory", "model", "error %", "LightGBM's", "a tuned SVC's"]
+    header = [
+        "set",
+        "rows",
+        "time",
+        "peak memory",
+        "model",
+        "error %",
+        "LightGBM's",
+        "a tuned SVC's",
+    ]
     table(header, (measure(*task) for task in large_splits(data)))
 
 

@@ -33,9 +33,20 @@ def main_job(data: Path) -> None:
         pool = pw.Pool()
         pool.add_by(train["domain"], datasets.features(train), train["label"])
         batches = list(frame.drop(train.index).groupby("domain"))
-        firsts = sum(pool.rank(datasets.features(rows)).names[0] == domain for domain, rows in batches)
-        right = [np.concatenate([pool.predict(datasets.features(rows), how) == rows["label"] for _, rows in batches]) for how in ("blend", "best")]
-        return [seed, f"{firsts} of {len(batches)}", *(f"{100 * hits.mean():.2f}" for hits in right)]
+        firsts = sum(
+            pool.rank(datasets.features(rows)).names[0] == domain for domain, rows in batches
+        )
+        right = [
+            np.concatenate(
+                [pool.predict(datasets.features(rows), how) == rows["label"] for _, rows in batches]
+            )
+            for how in ("blend", "best")
+        ]
+        return [
+            seed,
+            f"{firsts} of {len(batches)}",
+            *(f"{100 * hits.mean():.2f}" for hits in right),
+        ]
 
     table(["seed", "own model first", "% right, blend", "% right, best"], map(trial, range(3)))
 
@@ -51,11 +62,21 @@ def backtests(data: Path) -> None:
 
     def accuracies(name: str, options: dict[str, Any]) -> Any:
         frame = with_domains(data, name)
-        result = pw.backtest(datasets.features(frame), frame["label"], frame["domain"], max_rows=1000, **options)
+        result = pw.backtest(
+            datasets.features(frame), frame["label"], frame["domain"], max_rows=1000, **options
+        )
         return result.to_frame().set_index("name")["accuracy"]
 
-    means = pd.DataFrame({title: sum(accuracies(name, options) for name in names) / len(names) for title, (names, options) in columns.items()})
-    table(["strategy", *columns], ([name, *(f"{100 * value:.1f}" for value in row)] for name, row in means.iterrows()))
+    means = pd.DataFrame(
+        {
+            title: sum(accuracies(name, options) for name in names) / len(names)
+            for title, (names, options) in columns.items()
+        }
+    )
+    table(
+        ["strategy", *columns],
+        ([name, *(f"{100 * value:.1f}" for value in row)] for name, row in means.iterrows()),
+    )
 
 
 def batches(rows: Any, rng: np.random.Generator) -> Iterator[tuple[str, Any]]:
@@ -76,7 +97,9 @@ def alarm(data: Path) -> None:
         frame = with_domains(data, name)
         train = frame.groupby("domain").sample(frac=0.7, random_state=0)
         pool = pw.Pool()
-        pool.add_by(train["domain"], datasets.features(train).to_numpy(float), train["label"], model=None)
+        pool.add_by(
+            train["domain"], datasets.features(train).to_numpy(float), train["label"], model=None
+        )
         alarms = defaultdict(list)
         for _, rows in frame.drop(train.index).groupby("domain"):
             for kind, batch in batches(datasets.features(rows).to_numpy(float), rng):
@@ -84,7 +107,10 @@ def alarm(data: Path) -> None:
         shares[name] = {kind: 100 * np.mean(flags) for kind, flags in alarms.items()}
     rates = pd.DataFrame(shares).T
     rates.loc["mean"] = rates.mean()
-    table(["% flagged", *rates], ([name, *(f"{value:.1f}" for value in row)] for name, row in rates.iterrows()))
+    table(
+        ["% flagged", *rates],
+        ([name, *(f"{value:.1f}" for value in row)] for name, row in rates.iterrows()),
+    )
 
 
 if __name__ == "__main__":

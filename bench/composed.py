@@ -22,7 +22,10 @@ LEARNERS = [
     (DecisionTreeClassifier(), {"min_samples_leaf": [1, 2, 3, 5], "min_samples_split": [5, 10]}),
     (LinearDiscriminantAnalysis(solver="lsqr", shrinkage=1e-4), {}),
     (LogisticRegression(C=1e4, max_iter=1000), {}),
-    (MLPClassifier(activation="tanh", solver="lbfgs", max_iter=300), {"hidden_layer_sizes": range(3, 21)}),
+    (
+        MLPClassifier(activation="tanh", solver="lbfgs", max_iter=300),
+        {"hidden_layer_sizes": range(3, 21)},
+    ),
 ]
 
 
@@ -50,7 +53,10 @@ class ComposedOdoao:
         fits = Parallel(self.threads)(delayed(fit_base)(x, y, *task) for task in tasks)
         self.bases, columns = zip(*fits, strict=True)
         labels = np.column_stack(columns)
-        grid = {"gamma": np.array([1 / 16, 1 / 4, 1, 4]) / labels.var(axis=0).sum(), "C": [1, 8, 64, 512]}
+        grid = {
+            "gamma": np.array([1 / 16, 1 / 4, 1, 4]) / labels.var(axis=0).sum(),
+            "C": [1, 8, 64, 512],
+        }
         self.meta = GridSearchCV(SVC(), grid, cv=FOLDS, n_jobs=self.threads).fit(labels, y)
         return self
 

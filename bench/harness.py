@@ -33,7 +33,9 @@ def timed(work: Callable[..., Value], *arguments: Any, **options: Any) -> tuple[
     return time.perf_counter() - start, result
 
 
-def best_time(work: Callable[..., Any], *arguments: Any, budget: float = 0.5, **options: Any) -> float:
+def best_time(
+    work: Callable[..., Any], *arguments: Any, budget: float = 0.5, **options: Any
+) -> float:
     """Return the least time of as many calls as fit in `budget` seconds, and at least two."""
     times: list[float] = []
     while len(times) < 2 or sum(times) < budget:
@@ -44,7 +46,9 @@ def best_time(work: Callable[..., Any], *arguments: Any, budget: float = 0.5, **
 def command(*words: Any) -> tuple[float, float]:
     """Run the native program, and return its seconds and its peak megabytes."""
     line = ["/usr/bin/time", "-f", "%M", str(BIN / "poolwise"), *map(str, words)]
-    seconds, done = timed(subprocess.run, line, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True)
+    seconds, done = timed(
+        subprocess.run, line, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True
+    )
     return seconds, int(done.stderr.split()[-1]) * 1024 / 1e6
 
 

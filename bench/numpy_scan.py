@@ -21,7 +21,9 @@ class NumpyScan:
 
     def _left(self, rows: Any) -> Any:
         norms = (rows * rows).sum(axis=1)
-        return np.column_stack([2 * self.gamma * rows, -self.gamma * norms, np.ones(len(rows))]).astype("f4")
+        return np.column_stack(
+            [2 * self.gamma * rows, -self.gamma * norms, np.ones(len(rows))]
+        ).astype("f4")
 
     def _means(self, lefts: Sequence[Any], rows: Any) -> Any:
         right = np.empty((rows.shape[1] + 2, len(rows)), "f4")
@@ -48,7 +50,11 @@ class NumpyScan:
         else:
             means = self._means(lefts, batch)
         count = len(self.stored)
-        return self.selves - 2 * means[:count] + np.average(means[count:], weights=[len(x) for x in lefts[count:]])
+        return (
+            self.selves
+            - 2 * means[:count]
+            + np.average(means[count:], weights=[len(x) for x in lefts[count:]])
+        )
 
     def best_time(self, batch: Any, threads: int) -> float:
         """Time the quicker of threads inside BLAS and threads over the models."""

@@ -25,16 +25,26 @@ def one_width(_: Path) -> None:
         for d in (4, 16, 128, 784):
             stored = [rng.normal(0.01 * i / 20, size=(256, d)) for i in range(200)]
             batch, gamma = rng.normal(size=(1002, d)), 1 / (2 * d)
-            pool = pw.Pool(kernel=pw.Gaussian(gamma), scale="none", fingerprint_size=256, size_correction=False)
+            pool = pw.Pool(
+                kernel=pw.Gaussian(gamma), scale="none", fingerprint_size=256, size_correction=False
+            )
             for i, own in enumerate(stored):
                 pool.add(f"{i:03}", own)
             peer = NumpyScan(stored, gamma, three_widths=False)
-            np.testing.assert_allclose(pool.rank(batch).mmd2, np.sort(peer.scores(batch)), atol=1e-5)
+            np.testing.assert_allclose(
+                pool.rank(batch).mmd2, np.sort(peer.scores(batch)), atol=1e-5
+            )
             times = {}
             for pool.n_jobs in (1, 2):
                 ours = times[pool.n_jobs] = best_time(pool.rank, batch, budget=1.5)
                 share = 2 * d * 200 * 256 * 1002 / ours / 1e9 / float(peak) / pool.n_jobs
-                yield [d, pool.n_jobs, *versus(ours, peer.best_time(batch, pool.n_jobs)), f"{share:.0%}", f"{times[1] / ours:.2f}x"]
+                yield [
+                    d,
+                    pool.n_jobs,
+                    *versus(ours, peer.best_time(batch, pool.n_jobs)),
+                    f"{share:.0%}",
+                    f"{times[1] / ours:.2f}x",
+                ]
 
     table(["d", "threads", "poolwise", "NumPy", "ratio", "of peak", "over one thread"], rows())
 
@@ -57,16 +67,39 @@ def defaults(data: Path) -> None:
     """The default kernel and fingerprints on real data."""
 
     def rows() -> Iterator[list[Any]]:
-        for name in ["weather", "elec2", "shuttle", "keystroke", "letter", "wisdm", "handwritten_qg", "gas_drift", "office_caltech_surf"]:
+        for name in [
+            "weather",
+            "elec2",
+            "shuttle",
+            "keystroke",
+            "letter",
+            "wisdm",
+            "handwritten_qg",
+            "gas_drift",
+            "office_caltech_surf",
+        ]:
             pool, peer, x = real_pool(data, name)
             row = [name, x.shape[1], len(pool)]
             for size in (20, 1000):
                 for pool.n_jobs in (1, 2):
                     ours = best_time(pool.rank, x[:size], budget=0.2)
-                    row.append(f"{duration(ours)}, {peer.best_time(x[:size], pool.n_jobs) / ours:.1f}x")
+                    row.append(
+                        f"{duration(ours)}, {peer.best_time(x[:size], pool.n_jobs) / ours:.1f}x"
+                    )
             yield row
 
-    table(["set", "d", "models", "20 rows, 1 thread", "2 threads", "1,000 rows, 1 thread", "2 threads"], rows())
+    table(
+        [
+            "set",
+            "d",
+            "models",
+            "20 rows, 1 thread",
+            "2 threads",
+            "1,000 rows, 1 thread",
+            "2 threads",
+        ],
+        rows(),
+    )
 
 
 def memory(_: Path) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 import datasets
+import outside
 import poolwise as pw
 from harness import best_time, command, duration, main, table, timed, versus
 from numpy_scan import NumpyScan
@@ -23,18 +24,31 @@ class Mixtures:
         self.y = frame["label"].factorize()[0]
         self.rng = np.random.default_rng(0)
         self.stored = np.arange(len(x)) < 0.7 * len(x)
-        self.rows = {side: [np.flatnonzero((self.y == c) & (self.stored == side)) for c in np.unique(self.y)] for side in (True, False)}
+        self.rows = {
+            side: [np.flatnonzero((self.y == c) & (self.stored == side)) for c in np.unique(self.y)]
+            for side in (True, False)
+        }
 
     def shares(self, count: int) -> Any:
         return self.rng.dirichlet(np.full(self.y.max() + 1, 0.3), count)
 
     def draw(self, shares: Any, size: int, stored: bool) -> Any:
         counts = self.rng.multinomial(size, shares)
-        return np.concatenate([rows[self.rng.integers(len(rows), size=n)] for rows, n in zip(self.rows[stored], counts, strict=True)])
+        return np.concatenate(
+            [
+                rows[self.rng.integers(len(rows), size=n)]
+                for rows, n in zip(self.rows[stored], counts, strict=True)
+            ]
+        )
 
     def fill(self, pool: pw.Pool, shares: Any, first: int = 0) -> Any:
         rows = np.array([self.draw(own, 100, stored=True) for own in shares])
-        pool.add_by(first + np.repeat(np.arange(len(rows)), 100), self.x[rows.ravel()], self.y[rows.ravel()], model=None)
+        pool.add_by(
+            first + np.repeat(np.arange(len(rows)), 100),
+            self.x[rows.ravel()],
+            self.y[rows.ravel()],
+            model=None,
+        )
         return rows
 
     def batch(self, shares: Any) -> Any:
@@ -54,13 +68,59 @@ def top_five(data: Path) -> None:
         for own in shares[:10]:
             batch = source.batch(own)
             top, scan = pool.rank(batch, top=5), pool.rank(batch)
-            assert (top.names, list(top.mmd2), top.novel_share) == (scan.names[:5], list(scan.mmd2[:5]), scan.novel_share)
+            assert (top.names, list(top.mmd2), top.novel_share) == (
+                scan.names[:5],
+                list(scan.mmd2[:5]),
+                scan.novel_share,
+            )
             times.append(best_time(lambda x: pool.rank(x, top=5).novel_share, batch, budget=0.1))
             scored.append(top.scored)
-        peer = NumpyScan([source.x[own] for own in rows], 1 / (2 * source.x.shape[1]), three_widths=True)
-        return [name, *versus(float(np.mean(times)), peer.best_time(batch, 1)), f"{min(scored)} to {max(scored)}"]
+        peer = NumpyScan(
+            [source.x[own] for own in rows], 1 / (2 * source.x.shape[1]), three_widths=True
+        )
+        return [
+            name,
+            *versus(float(np.mean(times)), peer.best_time(batch, 1)),
+            f"{min(scored)} to {max(scored)}",
+        ]
 
-    table(["set", "mean time", "NumPy scan", "ratio", "models scored"], map(measure, ["letter", "gas_drift", "optdigits"]))
+    table(
+        ["set", "mean time", "NumPy scan", "ratio", "models scored"],
+        map(measure, ["letter", "gas_drift", "optdigits"]),
+    )
+
+
+def learnware(data: Path) -> None:
+    """1,000 models beside Learnware's RKME search: 40 batches, each with one model's shares."""
+
+    def measure(name: str) -> list[Any]:
+        source, pool = Mixtures(data, name), pw.Pool()
+        shares = source.shares(1000)
+        rows = source.fill(pool, shares)
+        batches = np.array([source.batch(own) for own in shares[:40]])
+        theirs = outside.run("learnware_search", stored=source.x[rows], batches=batches)
+        winners = [int(pool.rank(batch, top=1).names[0]) for batch in batches]
+        seconds = float(
+            np.median([best_time(pool.rank, batch, top=1, budget=0) for batch in batches])
+        )
+        misses = (np.count_nonzero(np.arange(40) - found) for found in (winners, theirs["winners"]))
+        return [
+            name,
+            *misses,
+            *versus(seconds, theirs["specifying"] + theirs["searching"]),
+            f"{theirs['searching'] / seconds:.0f}x",
+        ]
+
+    header = [
+        "set",
+        "misses",
+        "Learnware's",
+        "time",
+        "Learnware's",
+        "ratio",
+        "against its search alone",
+    ]
+    table(header, map(measure, ["letter", "gas_drift", "optdigits"]))
 
 
 def huge_pool(data: Path) -> None:
@@ -74,10 +134,22 @@ def huge_pool(data: Path) -> None:
             while size < target:
                 size += len(source.fill(pool, source.shares(min(target - size, 10_000)), size))
             own = source.draw(source.shares(1)[0], 100, stored=True)
-            adds = [timed(pool.add, f"{size}-{i}", source.x[own], source.y[own], model=None)[0] for i in range(20)]
+            adds = [
+                timed(pool.add, f"{size}-{i}", source.x[own], source.y[own], model=None)[0]
+                for i in range(20)
+            ]
             index = command("pool", "index", folder / "pool")[0]
-            cold = min(command("rank", folder / "pool", folder / "batch.csv", "--top", 5)[0] for _ in range(3))
-            yield [size, duration(float(np.median(adds))), duration(index), duration(cold), f"{(folder / 'pool').stat().st_size / 1e6:.0f} MB"]
+            cold = min(
+                command("rank", folder / "pool", folder / "batch.csv", "--top", 5)[0]
+                for _ in range(3)
+            )
+            yield [
+                size,
+                duration(float(np.median(adds))),
+                duration(index),
+                duration(cold),
+                f"{(folder / 'pool').stat().st_size / 1e6:.0f} MB",
+            ]
 
     with tempfile.TemporaryDirectory() as folder:
         table(["models", "one add", "pool index", "cold rank", "file"], rows(Path(folder)))
@@ -89,15 +161,23 @@ def long_batch(data: Path) -> None:
     x = datasets.features(frame).to_numpy("f4")
     with tempfile.TemporaryDirectory() as folder:
         pool, batch = Path(folder, "pool"), Path(folder, "batch.npy")
-        pw.Pool(pool).add_by(np.arange(len(x)) * 10 // len(x), x, frame["label"], model=pw.Classifier(learners=["mlp"]))
+        pw.Pool(pool).add_by(
+            np.arange(len(x)) * 10 // len(x),
+            x,
+            frame["label"],
+            model=pw.Classifier(learners=["mlp"]),
+        )
 
         def measure(size: int) -> list[Any]:
             np.save(batch, np.resize(x, (size, x.shape[1])))
             runs = [command(name, pool, batch) for name in ("rank", "predict")]
-            return [f"{size:,}", *(f"{duration(seconds)}, {megabytes:.0f} MB" for seconds, megabytes in runs)]
+            return [
+                f"{size:,}",
+                *(f"{duration(seconds)}, {megabytes:.0f} MB" for seconds, megabytes in runs),
+            ]
 
         table(["rows", "rank", "predict"], map(measure, (1_000_000, 10_000_000)))
 
 
 if __name__ == "__main__":
-    main(top_five, huge_pool, long_batch)
+    main(top_five, learnware, huge_pool, long_batch)

@@ -11,7 +11,7 @@ import pandas as pd
 import datasets
 import poolwise as pw
 from blending import ORDERED, with_domains
-from harness import BIN, best_time, command, main, table, timed
+from harness import BIN, command, main, table, timed
 
 # A label's delay in rows, and the share of rows that have one.
 SETTINGS = {"500 rows late": (500, 1.0), "on 5% of rows": (0, 0.05), "at once": (0, 1.0)}
@@ -30,20 +30,34 @@ def routing(data: Path) -> None:
         for _ in range(31):
             domain = rng.choice([name for name in held_out if name != domain])
             rows, size = held_out[domain], rng.integers(300, 1001)
-            order = np.concatenate([rng.permutation(len(rows)) for _ in range(size // len(rows) + 1)])[:size]
-            hits.extend(np.array(stream.process(datasets.features(rows).iloc[order]).models[100:]) == domain)
+            order = np.concatenate(
+                [rng.permutation(len(rows)) for _ in range(size // len(rows) + 1)]
+            )[:size]
+            hits.extend(
+                np.array(stream.process(datasets.features(rows).iloc[order]).models[100:]) == domain
+            )
         return [100 * float(np.mean(hits)), len(stream.events) / 30]
 
     def measure(name: str) -> list[Any]:
-        return [name, *np.mean([trial(with_domains(data, name), seed) for seed in range(10)], axis=0)]
+        return [
+            name,
+            *np.mean([trial(with_domains(data, name), seed) for seed in range(10)], axis=0),
+        ]
 
-    table(["set", "right model, % of settled rows", "events per change"], map(measure, ["gas_drift", "wisdm"]))
+    table(
+        ["set", "right model, % of settled rows", "events per change"],
+        map(measure, ["gas_drift", "wisdm"]),
+    )
 
 
 def river_forest(x: Any, y: Any, known: Any, delay: int) -> Any:
     from river.forest import ARFClassifier
 
-    model, rows, predictions = ARFClassifier(seed=0), [dict(enumerate(row)) for row in x.tolist()], []
+    model, rows, predictions = (
+        ARFClassifier(seed=0),
+        [dict(enumerate(row)) for row in x.tolist()],
+        [],
+    )
     for i, row in enumerate(rows):
         predictions.append(model.predict_one(row))
         if i >= delay and known[i - delay]:
@@ -72,7 +86,10 @@ def peer_predictions(key: str, *task: Any) -> Any:
     path = BIN.parent / "peer-cache" / f"stream-{key}.npy"
     if not path.exists():
         path.parent.mkdir(exist_ok=True)
-        np.save(path, [river_forest(*task), retrained(*task, frozen=True), retrained(*task, frozen=False)])
+        np.save(
+            path,
+            [river_forest(*task), retrained(*task, frozen=True), retrained(*task, frozen=False)],
+        )
     return np.load(path)
 
 
@@ -104,9 +121,16 @@ def speed(data: Path) -> None:
         learn = timed(pw.Stream(pool, learn=True).process, x, y)[0]
         predict = timed(pw.Stream(pool).process, x)[0]
         river = timed(river_forest, x, y, np.full(len(y), True), 0)[0]
-        return [name, f"{len(y) / river:,.0f}", *(f"{len(y) / time:,.0f} ({river / time:.0f}x)" for time in (learn, predict))]
+        return [
+            name,
+            f"{len(y) / river:,.0f}",
+            *(f"{len(y) / time:,.0f} ({river / time:.0f}x)" for time in (learn, predict)),
+        ]
 
-    table(["set", "River's forest, learning", "poolwise, learning", "poolwise, predicting"], map(measure, ORDERED))
+    table(
+        ["set", "River's forest, learning", "poolwise, learning", "poolwise, predicting"],
+        map(measure, ORDERED),
+    )
 
 
 def routing_speed(_: Path) -> None:
@@ -115,7 +139,10 @@ def routing_speed(_: Path) -> None:
     centers = rng.normal(size=(100, 16))
     with tempfile.TemporaryDirectory() as folder:
         pool, rows = Path(folder, "pool"), Path(folder, "rows.npy")
-        pw.Pool(pool).add_by(np.repeat(np.arange(100), 100), np.repeat(centers, 100, axis=0) + rng.normal(size=(10_000, 16)))
+        pw.Pool(pool).add_by(
+            np.repeat(np.arange(100), 100),
+            np.repeat(centers, 100, axis=0) + rng.normal(size=(10_000, 16)),
+        )
 
         def measure(size: int) -> list[Any]:
             states = np.repeat(rng.integers(100, size=size // 1000), 1000)

@@ -22,8 +22,12 @@ def load(data: Path, name: str) -> tuple[Any, Any]:
     frame = datasets.read(data, name)
     if name == "led7":
         frame = frame[:1000]
-    frame = frame[frame["label"].isin(frame["label"].value_counts(sort=False).nlargest(LABELS[name]).index)]
-    x = datasets.features(frame).apply(lambda c: c if c.dtype.kind in "if" else c.factorize(sort=True)[0])
+    frame = frame[
+        frame["label"].isin(frame["label"].value_counts(sort=False).nlargest(LABELS[name]).index)
+    ]
+    x = datasets.features(frame).apply(
+        lambda c: c if c.dtype.kind in "if" else c.factorize(sort=True)[0]
+    )
     return x.to_numpy(float), frame["label"].factorize(sort=True)[0]
 
 
@@ -32,7 +36,12 @@ def tasks(y: Any, seed: int) -> Iterator[tuple[str, Any, Any, int]]:
     order = np.random.default_rng(seed).permutation(len(y))
     train, test = np.split(order, [len(y) * 5 // 6])
     for pair in combinations(np.unique(y), 2):
-        yield str(pair), train[np.isin(y[train], pair)][:1000], test[np.isin(y[test], pair)][:200], pair[0]
+        yield (
+            str(pair),
+            train[np.isin(y[train], pair)][:1000],
+            test[np.isin(y[test], pair)][:200],
+            pair[0],
+        )
 
 
 def share_right(x: Any, y: Any, settings: dict[str, Any], svm: str | None = None) -> float:

@@ -26,7 +26,8 @@ void OnSignal(int signal) {
 }  // namespace
 
 Console::Console(const Arguments& arguments) : arguments_(arguments) {
-  for (const int signal : {SIGINT, SIGTERM, SIGALRM}) static_cast<void>(std::signal(signal, OnSignal));
+  for (const int signal : {SIGINT, SIGTERM, SIGALRM})
+    static_cast<void>(std::signal(signal, OnSignal));
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));  // the write then fails with a message
 }
 
@@ -34,20 +35,29 @@ bool Console::Interrupted() { return interrupted; }
 void Console::AllowSlowExit() { slow_exit = true; }
 
 Runtime Console::Step(std::string activity) {
-  Runtime runtime{.threads = arguments_.threads, .cancelled = Interrupted, .notice = [this](const std::string& message) { Notice(message); }};
+  Runtime runtime{.threads = arguments_.threads,
+                  .cancelled = Interrupted,
+                  .notice = [this](const std::string& message) { Notice(message); }};
   if (!activity.empty() && !arguments_.quiet && isatty(STDERR_FILENO) != 0) {
-    runtime.progress = [this, activity = std::move(activity), start = std::chrono::steady_clock::now()](double share) { DrawBar(activity, start, share); };
+    runtime.progress = [this, activity = std::move(activity),
+                        start = std::chrono::steady_clock::now()](double share) {
+      DrawBar(activity, start, share);
+    };
   }
   return runtime;
 }
 
-void Console::DrawBar(const std::string& activity, std::chrono::steady_clock::time_point start, double share) {
+void Console::DrawBar(const std::string& activity, std::chrono::steady_clock::time_point start,
+                      double share) {
   constexpr int kWidth = 30;
-  const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  const double seconds =
+      std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   if (seconds < 0.5) return;
   const double left = seconds * (1 - share) / share;
-  fmt::print(stderr, "\r{} [{:<{}}] {:3.0f}%, about {} left\x1b[K", activity, std::string(static_cast<int>(share * kWidth), '='), kWidth, 100 * share,
-             left < 90 ? fmt::format("{:.0f} s", left + 0.5) : fmt::format("{:.0f} min", left / 60));
+  fmt::print(
+      stderr, "\r{} [{:<{}}] {:3.0f}%, about {} left\x1b[K", activity,
+      std::string(static_cast<int>(share * kWidth), '='), kWidth, 100 * share,
+      left < 90 ? fmt::format("{:.0f} s", left + 0.5) : fmt::format("{:.0f} min", left / 60));
   bar_drawn_ = true;
 }
 

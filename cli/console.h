@@ -32,7 +32,8 @@ class Console {
   static void AllowSlowExit();
 
  private:
-  void DrawBar(const std::string& activity, std::chrono::steady_clock::time_point start, double share);
+  void DrawBar(const std::string& activity, std::chrono::steady_clock::time_point start,
+               double share);
   void ClearBar();
 
   const Arguments& arguments_;

@@ -14,12 +14,14 @@
 
 namespace poolwise::cli {
 
-// Adds flags to one command. Presets apply first, wherever they stand, and flags then override them.
+// Adds flags to one command. Presets apply first, wherever they stand, and flags then override
+// them.
 class Flags {
  public:
   Flags(CLI::App& app, Arguments& arguments) : app_(&app), arguments_(&arguments) {}
 
-  Flags& Path(const std::string& name, std::string& target, const std::string& help, bool required = true) {
+  Flags& Path(const std::string& name, std::string& target, const std::string& help,
+              bool required = true) {
     app_->add_option(name, target, help)->required(required)->type_name("");
     return *this;
   }
@@ -30,14 +32,17 @@ class Flags {
   Flags& Switch(const std::string& name, bool& target, const std::string& help, bool value = true) {
     return Switch(name, [&target, value] { target = value; }, help);
   }
-  Flags& Switch(const std::string& name, const std::function<void()>& action, const std::string& help) {
+  Flags& Switch(const std::string& name, const std::function<void()>& action,
+                const std::string& help) {
     app_->add_flag_callback(name, action, help)->group(group_);
     return *this;
   }
   // `name` is the flag, a blank, and what its value is called.
   template <typename T>
-  Flags& Value(const std::string& name, const std::function<void(const T&)>& action, const std::string& help) {
-    CLI::Option* option = app_->add_option_function<T>(name.substr(0, name.find(' ')), action, help);
+  Flags& Value(const std::string& name, const std::function<void(const T&)>& action,
+               const std::string& help) {
+    CLI::Option* option =
+        app_->add_option_function<T>(name.substr(0, name.find(' ')), action, help);
     option->type_name(name.substr(name.find(' ') + 1))->group(group_);
     if constexpr (std::is_unsigned_v<T>) option->check(NotNegative());
     if constexpr (std::is_same_v<T, std::vector<std::string>>) option->allow_extra_args(false);
@@ -56,15 +61,20 @@ class Flags {
     Value(name, target, help).last_->delimiter(',');
     return *this;
   }
-  Flags& Choice(const std::string& name, std::vector<std::string> choices, const std::function<void(std::size_t)>& action,
-                const std::string& help) {
-    const auto choose = [=](const std::string& value) { action(std::ranges::find(choices, value) - choices.begin()); };
-    Value<std::string>(name + " " + CLI::detail::join(choices, "|"), choose, help).last_->check(CLI::IsMember(choices).description(""));
+  Flags& Choice(const std::string& name, std::vector<std::string> choices,
+                const std::function<void(std::size_t)>& action, const std::string& help) {
+    const auto choose = [=](const std::string& value) {
+      action(std::ranges::find(choices, value) - choices.begin());
+    };
+    Value<std::string>(name + " " + CLI::detail::join(choices, "|"), choose, help)
+        .last_->check(CLI::IsMember(choices).description(""));
     return *this;
   }
   template <typename Enum, typename Target>
   Flags& Choice(const std::string& name, Target& target, const std::string& help) {
-    return Choice(name, {kNames<Enum>.begin(), kNames<Enum>.end()}, [&target](std::size_t i) { target = static_cast<Enum>(i); }, help);
+    return Choice(
+        name, {kNames<Enum>.begin(), kNames<Enum>.end()},
+        [&target](std::size_t i) { target = static_cast<Enum>(i); }, help);
   }
   Flags& Required() {
     last_->required();
@@ -82,9 +92,13 @@ class Flags {
 
  private:
   static CLI::Validator NotNegative() {
-    return {[](const std::string& text) { return text.starts_with('-') ? "cannot be negative" : ""; }, ""};
+    return {
+        [](const std::string& text) { return text.starts_with('-') ? "cannot be negative" : ""; },
+        ""};
   }
-  Kernel& kernel() const { return arguments_->pool.kernel ? *arguments_->pool.kernel : arguments_->pool.kernel.emplace(); }
+  Kernel& kernel() const {
+    return arguments_->pool.kernel ? *arguments_->pool.kernel : arguments_->pool.kernel.emplace();
+  }
 
   CLI::App* app_;
   Arguments* arguments_;

@@ -14,18 +14,25 @@ void RunInspect(const Arguments& arguments, Console& console) {
     options.skip = arguments.roles.ignore;
     TableReader reader(arguments.data, options, console.Step());
     const Table table = reader.ReadAll();
-    console.Show(Describe(table, reader.layout(), AssignRoles(table, arguments.roles, console.Step()).schema));
+    console.Show(Describe(table, reader.layout(),
+                          AssignRoles(table, arguments.roles, console.Step()).schema));
   }
 }
 
 void RunMmd(const Arguments& arguments, Console& console) {
-  if (arguments.data == "-" && arguments.store == "-") throw OptionError("only one of the two tables can be standard input");
-  const MmdOptions options{arguments.pool.kernel.value_or(Kernel()), arguments.rank.estimator, arguments.pool.standardize.value_or(true), arguments.train.seed};
+  if (arguments.data == "-" && arguments.store == "-")
+    throw OptionError("only one of the two tables can be standard input");
+  const MmdOptions options{arguments.pool.kernel.value_or(Kernel()), arguments.rank.estimator,
+                           arguments.pool.standardize.value_or(true), arguments.train.seed};
   Dataset first = ReadDataset(arguments.data, arguments.roles, arguments.read, console.Step());
-  Table second = ReadDataset(arguments.store, {}, BatchOptions(arguments, first.schema), console.Step()).features;
+  Table second =
+      ReadDataset(arguments.store, {}, BatchOptions(arguments, first.schema), console.Step())
+          .features;
   const Runtime runtime = console.Step("measuring");
-  console.Show(Describe(arguments.test ? MmdTest(std::move(first.features), std::move(second), options, arguments.permutation, runtime)
-                                       : Mmd(std::move(first.features), std::move(second), options, runtime)));
+  console.Show(Describe(arguments.test
+                            ? MmdTest(std::move(first.features), std::move(second), options,
+                                      arguments.permutation, runtime)
+                            : Mmd(std::move(first.features), std::move(second), options, runtime)));
 }
 
 }  // namespace poolwise::cli

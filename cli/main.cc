@@ -15,8 +15,11 @@ namespace fs = std::filesystem;
 bool SameFile(const std::string& a, const std::string& b) {
   if (a.empty() || b.empty() || a == "-") return false;
   std::error_code ignored;
-  if (fs::exists(a, ignored)) return fs::is_regular_file(a, ignored) && fs::equivalent(a, b == "-" ? "/dev/stdin" : b, ignored);
-  return fs::weakly_canonical(fs::absolute(a), ignored) == fs::weakly_canonical(fs::absolute(b), ignored);
+  if (fs::exists(a, ignored))
+    return fs::is_regular_file(a, ignored) &&
+           fs::equivalent(a, b == "-" ? "/dev/stdin" : b, ignored);
+  return fs::weakly_canonical(fs::absolute(a), ignored) ==
+         fs::weakly_canonical(fs::absolute(b), ignored);
 }
 
 // Before any work, so that an hour of training is not lost to a mistyped folder.
@@ -24,11 +27,15 @@ void CheckOutputs(const Arguments& a) {
   std::vector<std::string> taken = {a.data, a.store, a.model};
   for (const std::string& output : {a.output, a.report, a.events, a.checkpoint}) {
     if (output.empty() || output == "-") continue;
-    if (std::ranges::any_of(taken, [&](const std::string& path) { return SameFile(output, path); })) {
-      throw OptionError(fmt::format("{} is already an input or an output of this command; write to another path", output));
+    if (std::ranges::any_of(taken,
+                            [&](const std::string& path) { return SameFile(output, path); })) {
+      throw OptionError(fmt::format(
+          "{} is already an input or an output of this command; write to another path", output));
     }
-    if (Pool::Recognizes(output)) throw OptionError(fmt::format("{} is a pool, and writing there would destroy it", output));
-    if (!fs::exists(output) || fs::is_regular_file(output) || fs::is_directory(output)) const OutputFile trial(output);
+    if (Pool::Recognizes(output))
+      throw OptionError(fmt::format("{} is a pool, and writing there would destroy it", output));
+    if (!fs::exists(output) || fs::is_regular_file(output) || fs::is_directory(output))
+      const OutputFile trial(output);
     taken.push_back(output);
   }
 }

@@ -14,9 +14,13 @@ AddOptions AddOptionsOf(const Arguments& arguments) {
   AddOptions options = arguments.add;
   options.train = arguments.train;
   const bool by = !arguments.roles.domains.empty();
-  if (by == !arguments.name.empty()) throw OptionError("give either --name, for one member, or --by, for one for each value of a column");
-  const std::array sources = {!arguments.model.empty(), !options.uri.empty(), options.source == AddOptions::Source::kNone};
-  if (std::ranges::count(sources, true) > 1) throw OptionError("give at most one of --model, --uri and --no-model");
+  if (by == !arguments.name.empty())
+    throw OptionError(
+        "give either --name, for one member, or --by, for one for each value of a column");
+  const std::array sources = {!arguments.model.empty(), !options.uri.empty(),
+                              options.source == AddOptions::Source::kNone};
+  if (std::ranges::count(sources, true) > 1)
+    throw OptionError("give at most one of --model, --uri and --no-model");
   if (!options.uri.empty()) options.source = AddOptions::Source::kExternal;
   if (!arguments.model.empty()) {
     options.source = AddOptions::Source::kGiven;
@@ -26,14 +30,16 @@ AddOptions AddOptionsOf(const Arguments& arguments) {
 }
 
 // With --json, a change answers with the pool as it now is.
-void Confirm(const Arguments& arguments, Console& console, const Pool& pool, const std::string& message) {
+void Confirm(const Arguments& arguments, Console& console, const Pool& pool,
+             const std::string& message) {
   arguments.json ? console.Show(Describe(pool.Info())) : console.Notice(message);
 }
 
 }  // namespace
 
 Pool OpenPool(const std::string& path) {
-  if (!std::filesystem::exists(path)) throw FileError(fmt::format("there is no pool at {}; `pool add` makes one", path));
+  if (!std::filesystem::exists(path))
+    throw FileError(fmt::format("there is no pool at {}; `pool add` makes one", path));
   return Pool(path);
 }
 
@@ -51,10 +57,15 @@ void RunPoolAdd(const Arguments& arguments, Console& console) {
   } else {
     pool.Add(arguments.name, data, options, console.Step("training"));
   }
-  Confirm(arguments, console, pool, fmt::format("added {} to {}", names.size() == 1 ? names.front() : fmt::format("{} members", names.size()), arguments.store));
+  Confirm(arguments, console, pool,
+          fmt::format("added {} to {}",
+                      names.size() == 1 ? names.front() : fmt::format("{} members", names.size()),
+                      arguments.store));
 }
 
-void RunPoolList(const Arguments& arguments, Console& console) { console.Show(Describe(OpenPool(arguments.store).Info())); }
+void RunPoolList(const Arguments& arguments, Console& console) {
+  console.Show(Describe(OpenPool(arguments.store).Info()));
+}
 
 void RunPoolRemove(const Arguments& arguments, Console& console) {
   Pool pool = OpenPool(arguments.store);
@@ -73,10 +84,12 @@ void RunPoolMerge(const Arguments& arguments, Console& console) {
   Pool gathered = OpenPool(arguments.others.front());
   if (arguments.others.size() > 1) {  // so that the pool takes all of them or none
     gathered = Pool();
-    for (const std::string& path : arguments.others) gathered.Merge(OpenPool(path), arguments.add.replace, console.Step());
+    for (const std::string& path : arguments.others)
+      gathered.Merge(OpenPool(path), arguments.add.replace, console.Step());
   }
   pool.Merge(gathered, arguments.add.replace, console.Step());
-  Confirm(arguments, console, pool, fmt::format("merged {} into {}", fmt::join(arguments.others, ", "), arguments.store));
+  Confirm(arguments, console, pool,
+          fmt::format("merged {} into {}", fmt::join(arguments.others, ", "), arguments.store));
 }
 
 void RunPoolIndex(const Arguments& arguments, Console& console) {

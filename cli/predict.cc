@@ -10,8 +10,10 @@ namespace {
 // Only the scores that use labels need the whole batch in memory.
 Batch ReadBatch(const Arguments& arguments, const Pool& pool, Console& console) {
   if (!pool.schema()) throw DataError(arguments.store + " has no members; add one first.");
-  const bool labelled = arguments.rank.score == Score::kJoint || arguments.rank.score == Score::kAccuracy;
-  if (labelled && arguments.roles.target.empty()) throw OptionError("this --score needs the batch's labels; name their column with --target");
+  const bool labelled =
+      arguments.rank.score == Score::kJoint || arguments.rank.score == Score::kAccuracy;
+  if (labelled && arguments.roles.target.empty())
+    throw OptionError("this --score needs the batch's labels; name their column with --target");
   TableReader reader(arguments.data, BatchOptions(arguments, pool.schema()), console.Step());
   if (!labelled) return Batch(reader);
   const Table table = reader.ReadAll();
@@ -19,14 +21,18 @@ Batch ReadBatch(const Arguments& arguments, const Pool& pool, Console& console) 
 }
 
 void FailIfNovel(const Arguments& arguments, const Novelty& novelty) {
-  if (arguments.fail_on_novel && novelty.alarm()) throw DataError(fmt::format("{}: {}.", arguments.data, novelty.Reason()));
+  if (arguments.fail_on_novel && novelty.alarm())
+    throw DataError(fmt::format("{}: {}.", arguments.data, novelty.Reason()));
 }
 
 // Writes predictions a block at a time, and says once what had to be filled in.
 class Writer {
  public:
   Writer(const Arguments& arguments, Console& console)
-      : arguments_(arguments), console_(console), output_(arguments.output, console), format_({arguments.json, arguments.probabilities}) {}
+      : arguments_(arguments),
+        console_(console),
+        output_(arguments.output, console),
+        format_({arguments.json, arguments.probabilities}) {}
 
   void Write(const Table& block, const Predictions& predictions) {
     output_.Write(format_.Format(predictions, KeptColumns(arguments_, block)));
@@ -49,10 +55,14 @@ class Writer {
 std::string DescribeShares(const Blend& blend) {
   constexpr std::size_t kMostNamed = 6;
   std::vector<std::string> words;
-  for (const Blend::Share& share : std::span(blend.shares()).first(std::min(blend.shares().size(), kMostNamed))) {
-    words.push_back(fmt::format("{} {:.0f}%", share.name.empty() ? "the overall model" : '"' + share.name + '"', 100 * share.weight));
+  for (const Blend::Share& share :
+       std::span(blend.shares()).first(std::min(blend.shares().size(), kMostNamed))) {
+    words.push_back(fmt::format("{} {:.0f}%",
+                                share.name.empty() ? "the overall model" : '"' + share.name + '"',
+                                100 * share.weight));
   }
-  if (blend.shares().size() > kMostNamed) words.push_back(fmt::format("{} more", blend.shares().size() - kMostNamed));
+  if (blend.shares().size() > kMostNamed)
+    words.push_back(fmt::format("{} more", blend.shares().size() - kMostNamed));
   return fmt::format("predicted with {}", fmt::join(words, ", "));
 }
 
@@ -61,7 +71,8 @@ std::string DescribeShares(const Blend& blend) {
 ReadOptions BatchOptions(const Arguments& arguments, std::optional<Schema> schema) {
   ReadOptions options = arguments.read;
   options.schema = std::move(schema);
-  options.categorical.insert(options.categorical.end(), arguments.keep.begin(), arguments.keep.end());
+  options.categorical.insert(options.categorical.end(), arguments.keep.begin(),
+                             arguments.keep.end());
   if (!arguments.roles.target.empty()) options.categorical.push_back(arguments.roles.target);
   return options;
 }
@@ -91,21 +102,28 @@ void RunPredict(const Arguments& arguments, Console& console) {
   if (Pool::Recognizes(arguments.store)) {
     const Pool pool = OpenPool(arguments.store);
     const Batch batch = ReadBatch(arguments, pool, console);
-    const Blend blend = pool.Choose(batch, {arguments.combine, arguments.rank.score, arguments.rank.top}, console.Step("ranking"));
+    const Blend blend =
+        pool.Choose(batch, {arguments.combine, arguments.rank.score, arguments.rank.top},
+                    console.Step("ranking"));
     FailIfNovel(arguments, blend.novelty());
     const Runtime step = console.Step("predicting");
     double done = 0;
     batch.ForEachBlock([&](const Table& block) {
       writer.Write(block, blend.Predict(block, {}, quiet));
-      if (step.progress) step.progress((done += static_cast<double>(block.rows())) / static_cast<double>(batch.rows()));
+      if (step.progress)
+        step.progress((done += static_cast<double>(block.rows())) /
+                      static_cast<double>(batch.rows()));
     });
     console.Notice(DescribeShares(blend));
-    if (blend.novelty().alarm()) console.Warn(blend.novelty().Reason() + ", so the predictions may be poor");
+    if (blend.novelty().alarm())
+      console.Warn(blend.novelty().Reason() + ", so the predictions may be poor");
   } else {
     const Model model = Model::Load(arguments.store);
-    if (arguments.fail_on_novel) throw OptionError("--fail-on-novel needs a pool; a model keeps no fingerprint");
+    if (arguments.fail_on_novel)
+      throw OptionError("--fail-on-novel needs a pool; a model keeps no fingerprint");
     TableReader reader(arguments.data, BatchOptions(arguments, model.schema()), console.Step());
-    while (const std::optional<Table> block = reader.Next()) writer.Write(*block, model.Predict(*block, quiet));
+    while (const std::optional<Table> block = reader.Next())
+      writer.Write(*block, model.Predict(*block, quiet));
   }
   writer.Finish();
 }

@@ -15,7 +15,8 @@ using Clock = std::chrono::steady_clock;
 // A file that grows as the stream runs, and that a resumed stream adds to.
 class Log {
  public:
-  Log(const std::string& path, bool resumed) : path_(path), file_(path, std::ios::binary | (resumed ? std::ios::app : std::ios::trunc)) {}
+  Log(const std::string& path, bool resumed)
+      : path_(path), file_(path, std::ios::binary | (resumed ? std::ios::app : std::ios::trunc)) {}
   void Write(std::string_view text) {
     if (!(file_ << text << std::flush)) throw FileError("cannot write " + path_);
   }
@@ -28,10 +29,14 @@ class Log {
 class Session {
  public:
   Session(const Arguments& arguments, Console& console, Stream stream, bool resumed)
-      : arguments_(arguments), console_(console), stream_(std::move(stream)), writer_({arguments.json, arguments.probabilities}) {
+      : arguments_(arguments),
+        console_(console),
+        stream_(std::move(stream)),
+        writer_({arguments.json, arguments.probabilities}) {
     if (!arguments.events.empty()) events_.emplace(arguments.events, resumed);
     if (arguments.output.empty() || arguments.output == "-") return;
-    has_header_ = resumed && !arguments.json && std::filesystem::exists(arguments.output) && !std::filesystem::is_empty(arguments.output);
+    has_header_ = resumed && !arguments.json && std::filesystem::exists(arguments.output) &&
+                  !std::filesystem::is_empty(arguments.output);
     output_.emplace(arguments.output, resumed);
   }
 
@@ -62,7 +67,8 @@ class Session {
 
   void Finish() {
     SaveCheckpoint();
-    if (!arguments_.report.empty()) WriteFile(arguments_.report, Describe(stream_.summary()).Html());
+    if (!arguments_.report.empty())
+      WriteFile(arguments_.report, Describe(stream_.summary()).Html());
   }
 
  private:
@@ -76,12 +82,14 @@ class Session {
     data.features = data.features.Slice(begin, end);
     if (data.labels) data.labels = data.labels->Slice(begin, end);
     const StreamOutput result = stream_.Process(data, {.threads = arguments_.threads});
-    std::string text = writer_.Format(result.predictions, KeptColumns(arguments_, block.Slice(begin, end)), result.models);
+    std::string text = writer_.Format(
+        result.predictions, KeptColumns(arguments_, block.Slice(begin, end)), result.models);
     if (std::exchange(has_header_, false)) text.erase(0, text.find('\n') + 1);
     output_ ? output_->Write(text) : console_.Print(text);
     for (const StreamEvent& event : result.events) {
       if (events_) events_->Write(ToJson(event));
-      if (event.kind == StreamEvent::Kind::kNovel) console_.Warn(fmt::format("row {}: {}", event.row, event.detail));
+      if (event.kind == StreamEvent::Kind::kNovel)
+        console_.Warn(fmt::format("row {}: {}", event.row, event.detail));
     }
     if (Clock::now() - saved_ > std::chrono::seconds(10)) SaveCheckpoint();
   }
@@ -106,13 +114,20 @@ class Session {
 void RunStream(const Arguments& arguments, Console& console) {
   StreamOptions options = arguments.stream;
   options.train.seed = arguments.train.seed;
-  if (options.learn && arguments.roles.target.empty()) throw OptionError("--learn needs labels; name their column with --target");
+  if (options.learn && arguments.roles.target.empty())
+    throw OptionError("--learn needs labels; name their column with --target");
   if (options.learn && arguments.probabilities && !arguments.json) {
-    throw OptionError("a learning stream may meet new classes after the CSV header is out, so --proba needs --json");
+    throw OptionError(
+        "a learning stream may meet new classes after the CSV header is out, so --proba needs "
+        "--json");
   }
   const Pool pool = options.learn ? Pool(arguments.store) : OpenPool(arguments.store);
-  const bool resumed = !arguments.checkpoint.empty() && std::filesystem::exists(arguments.checkpoint);
-  Session session(arguments, console, resumed ? Stream(pool, options, ReadFile(arguments.checkpoint)) : Stream(pool, options), resumed);
+  const bool resumed =
+      !arguments.checkpoint.empty() && std::filesystem::exists(arguments.checkpoint);
+  Session session(
+      arguments, console,
+      resumed ? Stream(pool, options, ReadFile(arguments.checkpoint)) : Stream(pool, options),
+      resumed);
   Console::AllowSlowExit();
   try {
     session.Run();

@@ -1,4 +1,5 @@
-// main_job POOL HISTORY TARGET BY TODAY: builds a pool, and prints a prediction for each row of TODAY.
+// main_job POOL HISTORY TARGET BY TODAY: builds a pool, and prints a prediction for each row of
+// TODAY.
 #include <poolwise/pool.h>
 #include <poolwise/read.h>
 
@@ -12,7 +13,8 @@ int main(int argc, char** argv) try {
   const poolwise::Table today = poolwise::ReadTable(argv[5], {.schema = pool.schema()});
   std::cerr << "best fit: " << pool.Rank(today).models.front().name << '\n';
   const poolwise::Predictions predictions = pool.Predict(today);
-  for (std::size_t row = 0; row < predictions.rows(); ++row) std::cout << predictions.label(row) << '\n';
+  for (std::size_t row = 0; row < predictions.rows(); ++row)
+    std::cout << predictions.label(row) << '\n';
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

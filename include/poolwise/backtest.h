@@ -31,7 +31,7 @@ struct BacktestOptions {
 
 struct BacktestResult {
   struct Strategy {
-    std::string name;  // blend, best, uniform, newest, everything or hindsight
+    std::string name;               // blend, best, uniform, newest, everything or hindsight
     double accuracy = 0;            // the mean over the domains
     std::vector<double> by_domain;  // follows `domains`
   };
@@ -43,6 +43,7 @@ struct BacktestResult {
 
 // 70% of each of `data.domains` trains, and the rest is predicted in batches without its labels.
 // Domains named by numbers or ISO dates are ordered by name, and others as they first appear.
-BacktestResult Backtest(const Dataset& data, const BacktestOptions& options = {}, const Runtime& runtime = {});
+BacktestResult Backtest(const Dataset& data, const BacktestOptions& options = {},
+                        const Runtime& runtime = {});
 
 }  // namespace poolwise

@@ -39,7 +39,7 @@ Evaluation Evaluate(const Dataset& data, const EvaluateOptions& options = {},
                     const Runtime& runtime = {});
 
 // Scores one split: trains on `train`, as `Evaluate` does for each fold, and tests on `test`.
-Evaluation EvaluateOn(const Dataset& train, const Dataset& test, const EvaluateOptions& options = {},
-                      const Runtime& runtime = {});
+Evaluation EvaluateOn(const Dataset& train, const Dataset& test,
+                      const EvaluateOptions& options = {}, const Runtime& runtime = {});
 
 }  // namespace poolwise

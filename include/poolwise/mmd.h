@@ -39,7 +39,8 @@ struct Kernel {
 
 enum class Estimator : std::uint8_t {
   kBiased,    // never negative
-  kUnbiased,  // leaves out each row's pair with itself, and is negative half the time on like samples
+  kUnbiased,  // leaves out each row's pair with itself, and is negative half the time on like
+              // samples
   kLinear,    // unbiased, from random pairs, in time linear in the rows, and much noisier
 };
 

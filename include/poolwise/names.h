@@ -20,7 +20,8 @@ inline constexpr std::array kNames<LabelType>{"text", "integer", "real", "boolea
 template <>
 inline constexpr std::array kNames<Method>{"auto", "odoao", "doao", "vote", "ovo", "ovr"};
 template <>
-inline constexpr std::array kNames<Kernel::Type>{"gaussian", "laplacian", "linear", "polynomial", "custom"};
+inline constexpr std::array kNames<Kernel::Type>{"gaussian", "laplacian", "linear", "polynomial",
+                                                 "custom"};
 template <>
 inline constexpr std::array kNames<Estimator>{"biased", "unbiased", "linear"};
 template <>
@@ -34,7 +35,8 @@ inline constexpr std::array kNames<AddOptions::Source>{"train", "given", "extern
 template <>
 inline constexpr std::array kNames<Scheme>{"within", "leave-out", "past"};
 template <>
-inline constexpr std::array kNames<StreamEvent::Kind>{"switched", "novel", "model_added", "model_removed"};
+inline constexpr std::array kNames<StreamEvent::Kind>{"switched", "novel", "model_added",
+                                                      "model_removed"};
 
 template <typename Enum>
 constexpr std::string_view NameOf(Enum value) {

@@ -112,7 +112,8 @@ class Blend {
   const std::vector<Share>& shares() const;
   const Novelty& novelty() const;
   // Classes are the pool's, in natural order. Only models that have weight are run.
-  Predictions Predict(const Table& rows, const ExternalModels& external = {}, const Runtime& runtime = {}) const;
+  Predictions Predict(const Table& rows, const ExternalModels& external = {},
+                      const Runtime& runtime = {}) const;
 
   // The weights alone, for `Pool::RestoreBlend` on a copy of the pool elsewhere.
   std::string Serialize() const;
@@ -147,9 +148,11 @@ class Pool {
   LabelType label_type() const;
   PoolInfo Info() const;
 
-  void Add(const std::string& name, const Dataset& data, const AddOptions& options = {}, const Runtime& runtime = {});
+  void Add(const std::string& name, const Dataset& data, const AddOptions& options = {},
+           const Runtime& runtime = {});
   // A member for each value of `data.domains`, trained in parallel. Returns their names.
-  std::vector<std::string> AddByDomain(const Dataset& data, const AddOptions& options = {}, const Runtime& runtime = {});
+  std::vector<std::string> AddByDomain(const Dataset& data, const AddOptions& options = {},
+                                       const Runtime& runtime = {});
   // Erases the members' rows from the file, and with them any overall model that saw those.
   void Remove(const std::vector<std::string>& names);
   // Copies every member of `other`.
@@ -160,13 +163,17 @@ class Pool {
   // Stores what queries derive from the members, which the first query otherwise computes.
   void Index(const Runtime& runtime = {});
 
-  Ranking Rank(const Batch& batch, const RankOptions& options = {}, const Runtime& runtime = {}) const;
-  Blend Choose(const Batch& batch, const BlendOptions& options = {}, const Runtime& runtime = {}) const;
+  Ranking Rank(const Batch& batch, const RankOptions& options = {},
+               const Runtime& runtime = {}) const;
+  Blend Choose(const Batch& batch, const BlendOptions& options = {},
+               const Runtime& runtime = {}) const;
   Blend RestoreBlend(std::string_view bytes, const Runtime& runtime = {}) const;
   // `Choose`, then `Blend::Predict`.
-  Predictions Predict(const Table& batch, const BlendOptions& options = {}, const Runtime& runtime = {}) const;
+  Predictions Predict(const Table& batch, const BlendOptions& options = {},
+                      const Runtime& runtime = {}) const;
   // Partial sums over the rows from `first_row` on, of a batch that has `total_rows` in all.
-  std::string Summarize(const Table& part, std::size_t first_row, std::size_t total_rows, const Runtime& runtime = {}) const;
+  std::string Summarize(const Table& part, std::size_t first_row, std::size_t total_rows,
+                        const Runtime& runtime = {}) const;
 
   State& state() const { return *state_; }
 

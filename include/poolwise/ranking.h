@@ -31,7 +31,7 @@ struct RankOptions {
   Estimator estimator = Estimator::kBiased;
   // Use the fast Gauss transform, with each MMD^2 within this error.
   std::optional<double> ifgt_error;
-  std::uint64_t seed = 0;  // for the linear-time estimator
+  std::uint64_t seed = 0;   // for the linear-time estimator
   ExternalModels external;  // for kAccuracy
 };
 

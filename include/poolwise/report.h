@@ -51,7 +51,8 @@ class PredictionWriter {
 
   // `kept` columns come first. With `models`, a row whose model is empty has no prediction. The
   // first block brings the CSV header, and fixes the classes that get a column.
-  std::string Format(const Predictions& predictions, std::span<const Column> kept, std::span<const std::string> models = {});
+  std::string Format(const Predictions& predictions, std::span<const Column> kept,
+                     std::span<const std::string> models = {});
 
  private:
   Options options_;

@@ -42,7 +42,8 @@ struct StreamEvent {
 struct StreamOutput {
   // All zeros, and so with no meaningful label, where `models` is empty.
   Predictions predictions;
-  // The reported model at each row. Empty for a row with no usable cell, and while the pool is empty.
+  // The reported model at each row. Empty for a row with no usable cell, and while the pool is
+  // empty.
   std::vector<std::string> models;
   std::vector<StreamEvent> events;
 };
@@ -84,8 +85,9 @@ class Stream {
   std::vector<RankedModel> Scores(const Runtime& runtime = {});
 
   std::string Checkpoint() const;
-  // Starts on an input. If it is the last one again, by the content of the rows that were processed,
-  // returns how many to skip; otherwise zero. Null stands for an input that cannot be read twice.
+  // Starts on an input. If it is the last one again, by the content of the rows that were
+  // processed, returns how many to skip; otherwise zero. Null stands for an input that cannot be
+  // read twice.
   std::size_t StartInput(TableReader* input);
 
  private:

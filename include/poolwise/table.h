@@ -58,8 +58,8 @@ class Column {
 
   template <typename Cell>
   Cell At(std::size_t row) const {
-    return static_cast<const Cell*>(first_.get())[(begin_ + static_cast<std::ptrdiff_t>(row)) *
-                                                  stride_];
+    return static_cast<const Cell*>(
+        first_.get())[(begin_ + static_cast<std::ptrdiff_t>(row)) * stride_];
   }
 
   std::string name_;

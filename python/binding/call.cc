@@ -19,7 +19,8 @@ class Watcher {
   explicit Watcher(const Call& call) : call_(call) {}
 
   Runtime MakeRuntime() {
-    Runtime runtime{call_.threads, [this] { return Cancelled(); }, nullptr, [this](const std::string& message) { notices_.push_back(message); }};
+    Runtime runtime{call_.threads, [this] { return Cancelled(); }, nullptr,
+                    [this](const std::string& message) { notices_.push_back(message); }};
     if (call_.progress) runtime.progress = [this](double share) { share_ = share; };
     return runtime;
   }
@@ -44,7 +45,8 @@ class Watcher {
   }
 
   void Warn() const {
-    for (const std::string& notice : notices_) nb::module_::import_("poolwise._call").attr("warn")(notice);
+    for (const std::string& notice : notices_)
+      nb::module_::import_("poolwise._call").attr("warn")(notice);
   }
 
  private:

@@ -7,13 +7,19 @@ namespace {
 void BindPredictions(nb::module_& module) {
   using Probabilities = nb::ndarray<const double, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
   nb::class_<Predictions>(module, "Predictions")
-      .def("__init__", [](Predictions* self, std::vector<std::string> classes, const Probabilities& cells) {
-        new (self) Predictions{std::move(classes), {}, {cells.data(), cells.data() + cells.size()}};
-      })
+      .def("__init__",
+           [](Predictions* self, std::vector<std::string> classes, const Probabilities& cells) {
+             new (self)
+                 Predictions{std::move(classes), {}, {cells.data(), cells.data() + cells.size()}};
+           })
       .def_ro("classes", &Predictions::classes)
-      .def_prop_ro("labels", [](Predictions& self) { return nb::ndarray<nb::numpy, std::size_t>(self.labels.data(), {self.rows()}); })
+      .def_prop_ro("labels",
+                   [](Predictions& self) {
+                     return nb::ndarray<nb::numpy, std::size_t>(self.labels.data(), {self.rows()});
+                   })
       .def_prop_ro("probabilities", [](Predictions& self) {
-        return nb::ndarray<nb::numpy, double>(self.probabilities.data(), {self.rows(), self.classes.size()});
+        return nb::ndarray<nb::numpy, double>(self.probabilities.data(),
+                                              {self.rows(), self.classes.size()});
       });
 }
 
@@ -37,30 +43,41 @@ void BindTraining(nb::module_& module) {
       .def_static("recognizes", Model::Recognizes)
       .def("save", &Model::Save)
       .def("__getstate__", [](const Model& model) { return ToBytes(model.Serialize()); })
-      .def("__setstate__", [](Model* model, const nb::bytes& bytes) { new (model) Model(Model::Parse(ViewOf(bytes))); })
+      .def("__setstate__",
+           [](Model* model, const nb::bytes& bytes) {
+             new (model) Model(Model::Parse(ViewOf(bytes)));
+           })
       .def_prop_ro("schema", &Model::schema)
       .def_prop_ro("classes", &Model::classes)
       .def_prop_ro("label_type", &Model::label_type)
       .def("report", [](const Model& model) { return Describe(model); })
-      .def("predict", [](const Model& model, const Table& table, const Call& call) {
-        return Run(call, [&](const Runtime& runtime) { return model.Predict(table, runtime); });
-      })
+      .def("predict",
+           [](const Model& model, const Table& table, const Call& call) {
+             return Run(call,
+                        [&](const Runtime& runtime) { return model.Predict(table, runtime); });
+           })
       .def("pair_scores", [](const Model& model, const Table& table, const Call& call) {
         return Run(call, [&](const Runtime& runtime) { return model.PairScores(table, runtime); });
       });
 
   module.def("train", [](const Dataset& data, const TrainOptions& options, const Call& call) {
-    return Run(call, [&](const Runtime& runtime) { return Train(data, options, runtime); }, Length::kLongSteps);
+    return Run(
+        call, [&](const Runtime& runtime) { return Train(data, options, runtime); },
+        Length::kLongSteps);
   });
-  module.def("evaluate",
-             [](const Dataset& data, const Dataset* test, const TrainOptions& train, std::size_t folds, bool compare, const Call& call) {
-               const EvaluateOptions options{train, folds, compare};
-               const auto work = [&](const Runtime& runtime) {
-                 return Describe(test == nullptr ? Evaluate(data, options, runtime) : EvaluateOn(data, *test, options, runtime));
-               };
-               return Run(call, work, Length::kLongSteps);
-             },
-             nb::arg("data"), nb::arg("test").none(), nb::arg("train"), nb::arg("folds"), nb::arg("compare"), nb::arg("call"));
+  module.def(
+      "evaluate",
+      [](const Dataset& data, const Dataset* test, const TrainOptions& train, std::size_t folds,
+         bool compare, const Call& call) {
+        const EvaluateOptions options{train, folds, compare};
+        const auto work = [&](const Runtime& runtime) {
+          return Describe(test == nullptr ? Evaluate(data, options, runtime)
+                                          : EvaluateOn(data, *test, options, runtime));
+        };
+        return Run(call, work, Length::kLongSteps);
+      },
+      nb::arg("data"), nb::arg("test").none(), nb::arg("train"), nb::arg("folds"),
+      nb::arg("compare"), nb::arg("call"));
 }
 
 }  // namespace

@@ -33,11 +33,17 @@ void BindCommon(nb::module_& module) {
   BindEnum<Scheme>(module, "Scheme");
 
   nb::class_<Call>(module, "Call")
-      .def(nb::init<int, std::optional<std::function<void(double)>>>(), nb::arg("threads"), nb::arg("progress") = nb::none());
-  nb::class_<Report>(module, "Report").def("text", &Report::Text).def("json", &Report::Json).def("html", &Report::Html);
+      .def(nb::init<int, std::optional<std::function<void(double)>>>(), nb::arg("threads"),
+           nb::arg("progress") = nb::none());
+  nb::class_<Report>(module, "Report")
+      .def("text", &Report::Text)
+      .def("json", &Report::Json)
+      .def("html", &Report::Html);
   module.def("version", Version);
   module.def("instruction_set", InstructionSet);
-  module.def("write_file", [](const std::filesystem::path& path, const nb::bytes& bytes) { WriteFile(path, ViewOf(bytes)); });
+  module.def("write_file", [](const std::filesystem::path& path, const nb::bytes& bytes) {
+    WriteFile(path, ViewOf(bytes));
+  });
 }
 
 }  // namespace

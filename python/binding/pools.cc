@@ -6,14 +6,20 @@ namespace {
 
 void BindMmd(nb::module_& module) {
   nb::class_<Kernel>(module, "Kernel")
-      .def(nb::init<Kernel::Type, std::optional<double>, bool, int, double>(), nb::arg("type"), nb::arg("gamma") = nb::none(),
-           nb::arg("three_widths") = true, nb::arg("degree") = 2, nb::arg("offset") = 1.0);
-  nb::class_<MmdOptions>(module, "MmdOptions").def(nb::init<Kernel, Estimator, bool, std::uint64_t>());
-  module.def("mmd", [](const Table& a, const Table& b, const MmdOptions& options, const Call& call) {
-    return Run(call, [&](const Runtime& runtime) { return Mmd(a, b, options, runtime).mmd2; });
-  });
-  module.def("mmd_test", [](const Table& a, const Table& b, const MmdOptions& options, std::size_t permutations, std::size_t block, const Call& call) {
-    return Run(call, [&](const Runtime& runtime) { return Describe(MmdTest(a, b, options, {permutations, block}, runtime)); });
+      .def(nb::init<Kernel::Type, std::optional<double>, bool, int, double>(), nb::arg("type"),
+           nb::arg("gamma") = nb::none(), nb::arg("three_widths") = true, nb::arg("degree") = 2,
+           nb::arg("offset") = 1.0);
+  nb::class_<MmdOptions>(module, "MmdOptions")
+      .def(nb::init<Kernel, Estimator, bool, std::uint64_t>());
+  module.def(
+      "mmd", [](const Table& a, const Table& b, const MmdOptions& options, const Call& call) {
+        return Run(call, [&](const Runtime& runtime) { return Mmd(a, b, options, runtime).mmd2; });
+      });
+  module.def("mmd_test", [](const Table& a, const Table& b, const MmdOptions& options,
+                            std::size_t permutations, std::size_t block, const Call& call) {
+    return Run(call, [&](const Runtime& runtime) {
+      return Describe(MmdTest(a, b, options, {permutations, block}, runtime));
+    });
   });
 }
 
@@ -39,14 +45,19 @@ void BindOptions(nb::module_& module) {
       .def_rw("no_rows", &AddOptions::no_rows)
       .def_rw("overall", &AddOptions::overall);
   nb::class_<RankOptions>(module, "RankOptions")
-      .def(nb::init<std::optional<std::size_t>, Score, Estimator, std::optional<double>, std::uint64_t, ExternalModels>(), nb::arg("top").none(),
-           nb::arg("score"), nb::arg("estimator"), nb::arg("ifgt_error").none(), nb::arg("seed"), nb::arg("external"));
+      .def(nb::init<std::optional<std::size_t>, Score, Estimator, std::optional<double>,
+                    std::uint64_t, ExternalModels>(),
+           nb::arg("top").none(), nb::arg("score"), nb::arg("estimator"),
+           nb::arg("ifgt_error").none(), nb::arg("seed"), nb::arg("external"));
   nb::class_<BlendOptions>(module, "BlendOptions")
-      .def(nb::init<std::optional<Combine>, Score, std::optional<std::size_t>, decltype(BlendOptions::can_run)>(), nb::arg("combine").none(),
-           nb::arg("score"), nb::arg("top").none(), nb::arg("can_run"));
+      .def(nb::init<std::optional<Combine>, Score, std::optional<std::size_t>,
+                    decltype(BlendOptions::can_run)>(),
+           nb::arg("combine").none(), nb::arg("score"), nb::arg("top").none(), nb::arg("can_run"));
   nb::class_<BacktestOptions>(module, "BacktestOptions")
-      .def(nb::init<Scheme, PoolOptions, TrainOptions, std::size_t, std::optional<std::size_t>, std::optional<double>>(), nb::arg("scheme"),
-           nb::arg("pool"), nb::arg("train"), nb::arg("batch_rows"), nb::arg("most_training_rows").none(), nb::arg("class_skew").none());
+      .def(nb::init<Scheme, PoolOptions, TrainOptions, std::size_t, std::optional<std::size_t>,
+                    std::optional<double>>(),
+           nb::arg("scheme"), nb::arg("pool"), nb::arg("train"), nb::arg("batch_rows"),
+           nb::arg("most_training_rows").none(), nb::arg("class_skew").none());
 }
 
 template <auto kField>
@@ -59,7 +70,8 @@ auto Each(const Ranking& ranking) {
 
 void BindResults(nb::module_& module) {
   nb::class_<Batch>(module, "Batch")
-      .def(nb::init<Table, std::optional<Column>>(), nb::arg("table"), nb::arg("labels") = nb::none())
+      .def(nb::init<Table, std::optional<Column>>(), nb::arg("table"),
+           nb::arg("labels") = nb::none())
       .def_static("from_summaries", [](const std::vector<nb::bytes>& parts) {
         std::vector<std::string> summaries;
         summaries.reserve(parts.size());
@@ -72,22 +84,34 @@ void BindResults(nb::module_& module) {
       .def_prop_ro("accuracy", Each<&RankedModel::accuracy>)
       .def_prop_ro("uris", Each<&RankedModel::uri>)
       .def_ro("scored", &Ranking::scored)
-      .def("novel_share", [](const Ranking& ranking, const Call& call) {
-        return Run(call, [&](const Runtime& runtime) { return ranking.check_novelty(runtime).novel_share; });
-      })
+      .def("novel_share",
+           [](const Ranking& ranking, const Call& call) {
+             return Run(call, [&](const Runtime& runtime) {
+               return ranking.check_novelty(runtime).novel_share;
+             });
+           })
       .def("report", [](const Ranking& ranking, const Call& call) {
-        return Run(call, [&](const Runtime& runtime) { return Describe(ranking, ranking.diagnose(runtime), true); });
+        return Run(call, [&](const Runtime& runtime) {
+          return Describe(ranking, ranking.diagnose(runtime), true);
+        });
       });
   nb::class_<Blend>(module, "Blend")
-      .def_prop_ro("shares", [](const Blend& blend) {
-        std::vector<std::pair<std::string, double>> shares;
-        for (const Blend::Share& share : blend.shares()) shares.emplace_back(share.name, share.weight);
-        return shares;
-      })
+      .def_prop_ro("shares",
+                   [](const Blend& blend) {
+                     std::vector<std::pair<std::string, double>> shares;
+                     for (const Blend::Share& share : blend.shares())
+                       shares.emplace_back(share.name, share.weight);
+                     return shares;
+                   })
       .def("serialize", [](const Blend& blend) { return ToBytes(blend.Serialize()); })
-      .def_prop_ro("alarm", [](const Blend& blend) { return blend.novelty().alarm() ? blend.novelty().Reason() : ""; })
-      .def("predict", [](const Blend& blend, const Table& table, const ExternalModels& external, const Call& call) {
-        return Run(call, [&](const Runtime& runtime) { return blend.Predict(table, external, runtime); });
+      .def_prop_ro("alarm",
+                   [](const Blend& blend) {
+                     return blend.novelty().alarm() ? blend.novelty().Reason() : "";
+                   })
+      .def("predict", [](const Blend& blend, const Table& table, const ExternalModels& external,
+                         const Call& call) {
+        return Run(call,
+                   [&](const Runtime& runtime) { return blend.Predict(table, external, runtime); });
       });
 }
 
@@ -96,40 +120,70 @@ void BindPool(nb::module_& module) {
   nb::class_<Pool>(module, "Pool")
       .def(nb::init<const PoolOptions&>())
       .def(nb::init<const std::filesystem::path&, const PoolOptions&>())
-      .def_static("parse", [](const nb::bytes& bytes, const PoolOptions& options) { return Pool::Parse(ViewOf(bytes), options); })
+      .def_static("parse",
+                  [](const nb::bytes& bytes, const PoolOptions& options) {
+                    return Pool::Parse(ViewOf(bytes), options);
+                  })
       .def_static("recognizes", Pool::Recognizes)
       .def("serialize", [](const Pool& pool) { return ToBytes(pool.Serialize()); })
       .def("without_members", &Pool::WithoutMembers)
-      .def("restore_blend", [](const Pool& pool, const nb::bytes& bytes) { return pool.RestoreBlend(ViewOf(bytes)); })
+      .def("restore_blend", [](const Pool& pool,
+                               const nb::bytes& bytes) { return pool.RestoreBlend(ViewOf(bytes)); })
       .def("schema", &Pool::schema, released)
       .def("classes", &Pool::classes, released)
       .def("label_type", &Pool::label_type, released)
-      .def("report", [](const Pool& pool) { return Describe(pool.Info()); }, released)
+      .def(
+          "report", [](const Pool& pool) { return Describe(pool.Info()); }, released)
       .def("remove", &Pool::Remove, released)
       .def("export", &Pool::Export, released)
-      .def("add", [](Pool& pool, const std::string& name, const Dataset& data, const AddOptions& options, const Call& call) {
-        const bool trains = options.source == AddOptions::Source::kTrain && data.labels;
-        Run(call, [&](const Runtime& runtime) { pool.Add(name, data, options, runtime); }, trains ? Length::kLongSteps : Length::kShortSteps);
-      })
-      .def("add_by_domain", [](Pool& pool, const Dataset& data, const AddOptions& options, const Call& call) {
-        return Run(call, [&](const Runtime& runtime) { return pool.AddByDomain(data, options, runtime); }, Length::kLongSteps);
-      })
-      .def("merge", [](Pool& pool, const Pool& other, bool replace, const Call& call) {
-        Run(call, [&](const Runtime& runtime) { pool.Merge(other, replace, runtime); });
-      })
-      .def("pin", [](Pool& pool, bool pinned, const Call& call) { Run(call, [&](const Runtime& runtime) { pool.Pin(pinned, runtime); }); })
-      .def("index", [](Pool& pool, const Call& call) { Run(call, [&](const Runtime& runtime) { pool.Index(runtime); }); })
-      .def("rank", [](const Pool& pool, const Batch& batch, const RankOptions& options, const Call& call) {
-        return Run(call, [&](const Runtime& runtime) { return pool.Rank(batch, options, runtime); });
-      })
-      .def("choose", [](const Pool& pool, const Batch& batch, const BlendOptions& options, const Call& call) {
-        return Run(call, [&](const Runtime& runtime) { return pool.Choose(batch, options, runtime); });
-      })
-      .def("summarize", [](const Pool& pool, const Table& part, std::size_t first_row, std::size_t total_rows, const Call& call) {
-        return ToBytes(Run(call, [&](const Runtime& runtime) { return pool.Summarize(part, first_row, total_rows, runtime); }));
+      .def("add",
+           [](Pool& pool, const std::string& name, const Dataset& data, const AddOptions& options,
+              const Call& call) {
+             const bool trains = options.source == AddOptions::Source::kTrain && data.labels;
+             Run(
+                 call, [&](const Runtime& runtime) { pool.Add(name, data, options, runtime); },
+                 trains ? Length::kLongSteps : Length::kShortSteps);
+           })
+      .def("add_by_domain",
+           [](Pool& pool, const Dataset& data, const AddOptions& options, const Call& call) {
+             return Run(
+                 call,
+                 [&](const Runtime& runtime) { return pool.AddByDomain(data, options, runtime); },
+                 Length::kLongSteps);
+           })
+      .def("merge",
+           [](Pool& pool, const Pool& other, bool replace, const Call& call) {
+             Run(call, [&](const Runtime& runtime) { pool.Merge(other, replace, runtime); });
+           })
+      .def("pin",
+           [](Pool& pool, bool pinned, const Call& call) {
+             Run(call, [&](const Runtime& runtime) { pool.Pin(pinned, runtime); });
+           })
+      .def("index",
+           [](Pool& pool, const Call& call) {
+             Run(call, [&](const Runtime& runtime) { pool.Index(runtime); });
+           })
+      .def("rank",
+           [](const Pool& pool, const Batch& batch, const RankOptions& options, const Call& call) {
+             return Run(call,
+                        [&](const Runtime& runtime) { return pool.Rank(batch, options, runtime); });
+           })
+      .def("choose",
+           [](const Pool& pool, const Batch& batch, const BlendOptions& options, const Call& call) {
+             return Run(call, [&](const Runtime& runtime) {
+               return pool.Choose(batch, options, runtime);
+             });
+           })
+      .def("summarize", [](const Pool& pool, const Table& part, std::size_t first_row,
+                           std::size_t total_rows, const Call& call) {
+        return ToBytes(Run(call, [&](const Runtime& runtime) {
+          return pool.Summarize(part, first_row, total_rows, runtime);
+        }));
       });
   module.def("backtest", [](const Dataset& data, const BacktestOptions& options, const Call& call) {
-    return Run(call, [&](const Runtime& runtime) { return Describe(Backtest(data, options, runtime)); }, Length::kLongSteps);
+    return Run(
+        call, [&](const Runtime& runtime) { return Describe(Backtest(data, options, runtime)); },
+        Length::kLongSteps);
   });
 }
 

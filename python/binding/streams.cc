@@ -29,22 +29,29 @@ void BindStreams(nb::module_& module) {
       .def_prop_ro("events", [](const StreamOutput& output) { return EventLines(output.events); });
   nb::class_<Stream>(module, "Stream")
       .def(nb::init<const Pool&, const StreamOptions&>())
-      .def("__init__", [](Stream* self, const Pool& pool, const StreamOptions& options, const nb::bytes& checkpoint) {
-        new (self) Stream(pool, options, ViewOf(checkpoint));
-      })
+      .def(
+          "__init__",
+          [](Stream* self, const Pool& pool, const StreamOptions& options,
+             const nb::bytes& checkpoint) { new (self) Stream(pool, options, ViewOf(checkpoint)); })
       .def_prop_ro("schema", &Stream::schema, nb::rv_policy::copy)
       .def_prop_ro("label_type", &Stream::label_type)
       .def("report", [](const Stream& stream) { return Describe(stream.summary()); })
       .def("checkpoint", [](const Stream& stream) { return ToBytes(stream.Checkpoint()); })
-      .def("process", [](Stream& stream, const Dataset& rows, const Call& call) {
-        return Run(call, [&](const Runtime& runtime) { return stream.Process(rows, runtime); });
-      })
-      .def("learn", [](Stream& stream, const Dataset& rows, const Call& call) {
-        return Run(call, [&](const Runtime& runtime) { return EventLines(stream.Learn(rows, runtime)); });
-      })
+      .def("process",
+           [](Stream& stream, const Dataset& rows, const Call& call) {
+             return Run(call,
+                        [&](const Runtime& runtime) { return stream.Process(rows, runtime); });
+           })
+      .def("learn",
+           [](Stream& stream, const Dataset& rows, const Call& call) {
+             return Run(call, [&](const Runtime& runtime) {
+               return EventLines(stream.Learn(rows, runtime));
+             });
+           })
       .def("scores", [](Stream& stream) {
         std::vector<std::pair<std::string, double>> scores;
-        for (const RankedModel& model : stream.Scores()) scores.emplace_back(model.name, model.mmd2);
+        for (const RankedModel& model : stream.Scores())
+          scores.emplace_back(model.name, model.mmd2);
         return scores;
       });
 }

@@ -15,15 +15,19 @@ Table TableOfArray(const Array<T, 2>& array) {
   std::vector<Column> columns;
   columns.reserve(array.shape(1));
   for (std::size_t k = 0; k < array.shape(1); ++k) {
-    std::shared_ptr<const T> first(owner, array.data() + static_cast<std::ptrdiff_t>(k) * array.stride(1));
-    columns.push_back(Column::View(Table::PositionName(k), std::move(first), array.shape(0), array.stride(0)));
+    std::shared_ptr<const T> first(owner,
+                                   array.data() + static_cast<std::ptrdiff_t>(k) * array.stride(1));
+    columns.push_back(
+        Column::View(Table::PositionName(k), std::move(first), array.shape(0), array.stride(0)));
   }
   return Table(std::move(columns), "the array", false);
 }
 
 template <typename T>
 Column ColumnOfArray(std::string name, const Array<T, 1>& array) {
-  return Column::View(std::move(name), std::shared_ptr<const T>(std::make_shared<Array<T, 1>>(array), array.data()), array.shape(0), array.stride(0));
+  return Column::View(std::move(name),
+                      std::shared_ptr<const T>(std::make_shared<Array<T, 1>>(array), array.data()),
+                      array.shape(0), array.stride(0));
 }
 
 // A number column gives its values, and a category column its codes.
@@ -33,34 +37,52 @@ nb::ndarray<nb::numpy, double> CellsOf(const Column& column) {
     (*cells)[row] = column.type() == ColumnType::kNumber ? column.number(row) : column.code(row);
   }
   double* first = cells->data();
-  return {first, {column.size()}, nb::capsule(cells.release(), [](void* owned) noexcept { std::default_delete<std::vector<double>>()(static_cast<std::vector<double>*>(owned)); })};
+  return {first, {column.size()}, nb::capsule(cells.release(), [](void* owned) noexcept {
+            std::default_delete<std::vector<double>>()(static_cast<std::vector<double>*>(owned));
+          })};
 }
 
 void BindColumns(nb::module_& module) {
   nb::class_<Column>(module, "Column")
       .def_static("numbers", ColumnOfArray<double>)
       .def_static("numbers", ColumnOfArray<float>)
-      .def_static("categories",
-                  [](std::string name, const nb::ndarray<const std::int32_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>& codes, std::vector<std::string> levels) {
-                    return Column::Categories(std::move(name), {codes.data(), codes.data() + codes.size()}, std::move(levels));
-                  })
+      .def_static(
+          "categories",
+          [](std::string name,
+             const nb::ndarray<const std::int32_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>&
+                 codes,
+             std::vector<std::string> levels) {
+            return Column::Categories(std::move(name), {codes.data(), codes.data() + codes.size()},
+                                      std::move(levels));
+          })
       .def_prop_ro("name", &Column::name)
-      .def_prop_ro("levels", [](const Column& column) { return column.type() == ColumnType::kCategory ? std::optional(column.levels()) : std::nullopt; })
+      .def_prop_ro("levels",
+                   [](const Column& column) {
+                     return column.type() == ColumnType::kCategory ? std::optional(column.levels())
+                                                                   : std::nullopt;
+                   })
       .def("cells", CellsOf);
 
   nb::class_<Table>(module, "Table")
-      .def("__init__", [](Table* table, std::vector<Column> columns, bool named) { new (table) Table(std::move(columns), "the data frame", named); })
+      .def("__init__",
+           [](Table* table, std::vector<Column> columns, bool named) {
+             new (table) Table(std::move(columns), "the data frame", named);
+           })
       .def_static("of_array", TableOfArray<double>)
       .def_static("of_array", TableOfArray<float>)
-      .def_static("of_arrow", [](const nb::capsule& capsule, const Call& call) {
-        auto* stream = static_cast<ArrowArrayStream*>(capsule.data("arrow_array_stream"));
-        return Run(call, [&](const Runtime& runtime) { return ImportArrow(*stream, runtime); });
-      })
-      .def("renamed", [](const Table& table, const std::vector<std::string>& names) {
-        std::vector<Column> columns;
-        for (const Column& column : table.columns()) columns.push_back(column.Renamed(names.at(columns.size())));
-        return Table(std::move(columns), "the data frame");
-      })
+      .def_static(
+          "of_arrow",
+          [](const nb::capsule& capsule, const Call& call) {
+            auto* stream = static_cast<ArrowArrayStream*>(capsule.data("arrow_array_stream"));
+            return Run(call, [&](const Runtime& runtime) { return ImportArrow(*stream, runtime); });
+          })
+      .def("renamed",
+           [](const Table& table, const std::vector<std::string>& names) {
+             std::vector<Column> columns;
+             for (const Column& column : table.columns())
+               columns.push_back(column.Renamed(names.at(columns.size())));
+             return Table(std::move(columns), "the data frame");
+           })
       .def_prop_ro("rows", &Table::rows)
       .def_prop_ro("width", [](const Table& table) { return table.columns().size(); })
       .def_prop_ro("named", &Table::named)
@@ -79,18 +101,24 @@ void BindDatasets(nb::module_& module) {
 
   nb::class_<Dataset>(module, "Dataset")
       .def("__init__", [](Dataset* data, const Table& features) { new (data) Dataset(features); })
-      .def_static("without_ids", [](const Table& table, std::vector<std::string> include, const Call& call) {
-        return Run(call, [&](const Runtime& runtime) { return AssignRoles(table, {.include = std::move(include)}, runtime); });
-      })
+      .def_static("without_ids",
+                  [](const Table& table, std::vector<std::string> include, const Call& call) {
+                    return Run(call, [&](const Runtime& runtime) {
+                      return AssignRoles(table, {.include = std::move(include)}, runtime);
+                    });
+                  })
       .def_ro("features", &Dataset::features)
       .def_ro("schema", &Dataset::schema)
       .def_rw("labels", &Dataset::labels)
       .def_rw("label_type", &Dataset::label_type)
       .def_rw("groups", &Dataset::groups)
       .def_rw("domains", &Dataset::domains)
-      .def("set_weights", [](Dataset& data, const nb::ndarray<const double, nb::ndim<1>, nb::c_contig, nb::device::cpu>& weights) {
-        data.weights.assign(weights.data(), weights.data() + weights.size());
-      });
+      .def(
+          "set_weights",
+          [](Dataset& data,
+             const nb::ndarray<const double, nb::ndim<1>, nb::c_contig, nb::device::cpu>& weights) {
+            data.weights.assign(weights.data(), weights.data() + weights.size());
+          });
 
   nb::class_<ReadOptions>(module, "ReadOptions")
       .def(nb::init<>())
@@ -100,16 +128,18 @@ void BindDatasets(nb::module_& module) {
       .def_rw("missing", &ReadOptions::missing)
       .def_rw("categorical", &ReadOptions::categorical)
       .def_rw("encoding", &ReadOptions::encoding);
-  module.def("read_table", [](const std::filesystem::path& path, const ReadOptions& options, const Call& call) {
+  module.def("read_table", [](const std::filesystem::path& path, const ReadOptions& options,
+                              const Call& call) {
     return Run(call, [&](const Runtime& runtime) { return ReadTable(path, options, runtime); });
   });
-  module.def("inspect_table", [](const std::filesystem::path& path, const ReadOptions& options, const Call& call) {
-    return Run(call, [&](const Runtime& runtime) {
-      TableReader reader(path, options, runtime);
-      const Table table = reader.ReadAll();
-      return Describe(table, reader.layout(), AssignRoles(table, {}, runtime).schema);
-    });
-  });
+  module.def("inspect_table",
+             [](const std::filesystem::path& path, const ReadOptions& options, const Call& call) {
+               return Run(call, [&](const Runtime& runtime) {
+                 TableReader reader(path, options, runtime);
+                 const Table table = reader.ReadAll();
+                 return Describe(table, reader.layout(), AssignRoles(table, {}, runtime).schema);
+               });
+             });
 }
 
 }  // namespace

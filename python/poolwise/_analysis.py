@@ -11,7 +11,9 @@ from ._results import Result
 from ._tables import to_dataset, to_table
 
 
-def _mmd_options(kernel: Kernel | str, estimator: str, scale: str, random_state: Any) -> _core.MmdOptions:
+def _mmd_options(
+    kernel: Kernel | str, estimator: str, scale: str, random_state: Any
+) -> _core.MmdOptions:
     chosen = choose(_core.Estimator, estimator, "estimator")
     return _core.MmdOptions(to_core(kernel), chosen, is_standard(scale), seed_of(random_state))
 
@@ -48,7 +50,9 @@ def mmd2(
     >>> round(mmd2(x, y, kernel=Gaussian(gamma=0.1), scale="none"), 5)
     0.19616
     """
-    return _core.mmd(*_pair(x, y), _mmd_options(kernel, estimator, scale, random_state), call(n_jobs))
+    return _core.mmd(
+        *_pair(x, y), _mmd_options(kernel, estimator, scale, random_state), call(n_jobs)
+    )
 
 
 def mmd_test(
@@ -122,7 +126,10 @@ def evaluate(
     data = to_dataset(to_table(X), y, groups=groups, sample_weight=weights, include=how.include)
     held_out = None if test is None else to_dataset(to_table(test[0]), test[1], find_ids=False)
     with long_call("evaluating", how.n_jobs, how.progress) as settings:
-        return Result(_core.evaluate(data, held_out, how._options(), max(folds, 0), compare, settings), "scores")
+        return Result(
+            _core.evaluate(data, held_out, how._options(), max(folds, 0), compare, settings),
+            "scores",
+        )
 
 
 def backtest(
@@ -164,7 +171,11 @@ def backtest(
     settings = Pool(**pool)
     how = estimator or Classifier(random_state=pool.get("random_state"), preset=pool.get("preset"))
     chosen = choose(_core.Scheme, scheme, "scheme")
-    options = _core.BacktestOptions(chosen, settings._options(), how._options(), batch_rows, max_rows, skew)
-    data = to_dataset(to_table(X), y, domains=by, sample_weight=how._weights(y, None), include=how.include)
+    options = _core.BacktestOptions(
+        chosen, settings._options(), how._options(), batch_rows, max_rows, skew
+    )
+    data = to_dataset(
+        to_table(X), y, domains=by, sample_weight=how._weights(y, None), include=how.include
+    )
     with long_call("backtesting", settings.n_jobs, settings.progress) as running:
         return Result(_core.backtest(data, options, running), "strategies")

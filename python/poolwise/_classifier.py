@@ -106,7 +106,9 @@ class Classifier(TableClassifier):
             options.method = choose(_core.Method, self.method, "method")
         if self.folds is not None:
             options.folds = max(self.folds, 0)
-        options.learners = np.atleast_1d(self.learners if self.learners is not None else []).tolist()
+        options.learners = np.atleast_1d(
+            self.learners if self.learners is not None else []
+        ).tolist()
         options.meta = self.meta
         options.grids = {
             learner: {name: np.atleast_1d(values).tolist() for name, values in grid.items()}

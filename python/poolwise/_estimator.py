@@ -26,7 +26,9 @@ class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _check_fit_input(self, X: Any, y: Any) -> tuple[_core.Table, NDArray[Any]]:
         if y is None:
-            raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None")
+            raise ValueError(
+                f"{type(self).__name__} requires y to be passed, but the target y is None"
+            )
         table = to_table(X)
         labels = column_or_1d(y, warn=True)
         assert_all_finite(labels, input_name="y")
@@ -34,7 +36,9 @@ class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             raise ValueError("Unknown label type: continuous. A classifier needs classes in y.")
         return table, labels
 
-    def _remember(self, width: int, names: Sequence[str] | None, classes: NDArray[Any], order: Sequence[str]) -> None:
+    def _remember(
+        self, width: int, names: Sequence[str] | None, classes: NDArray[Any], order: Sequence[str]
+    ) -> None:
         """Set the fitted attributes. `order` is the library's, which sorts "2" before "10"."""
         self.n_features_in_ = width
         if names is None:
@@ -47,9 +51,13 @@ class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _check_batch(self, X: Any) -> _core.Table:
         if not hasattr(self, "classes_"):
-            raise NotFittedError(f"This {type(self).__name__} instance is not fitted yet. Call 'fit'.")
+            raise NotFittedError(
+                f"This {type(self).__name__} instance is not fitted yet. Call 'fit'."
+            )
         table = to_table(X)
-        if table.width != self.n_features_in_ and not (table.named and hasattr(self, "feature_names_in_")):
+        if table.width != self.n_features_in_ and not (
+            table.named and hasattr(self, "feature_names_in_")
+        ):
             raise ValueError(
                 f"X has {table.width} features, but {type(self).__name__} is expecting "
                 f"{self.n_features_in_} features as input."

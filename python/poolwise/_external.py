@@ -20,7 +20,9 @@ class ExternalModels:
     def check(model: Any, uri: str | None, path: str | None) -> tuple[list[str], _core.LabelType]:
         """Refuse what cannot be kept, and return the model's classes if it tells them."""
         if not (hasattr(model, "predict") or hasattr(model, "predict_proba")):
-            raise _core.OptionError(f"the model needs predict or predict_proba; {model!r} has neither")
+            raise _core.OptionError(
+                f"the model needs predict or predict_proba; {model!r} has neither"
+            )
         if path is not None and not uri:
             raise _core.OptionError(
                 "a pool file cannot hold another tool's model. Save the model yourself, pass "
@@ -57,7 +59,9 @@ class ExternalModels:
         def run(name: str, uri: str) -> _core.Predictions:
             if not self._holds(name, uri):
                 if not uri or self._loader is None:
-                    raise _core.OptionError(f"{name!r} is another tool's model; open the pool with loader=")
+                    raise _core.OptionError(
+                        f"{name!r} is another tool's model; open the pool with loader="
+                    )
                 self._models[name] = (uri, self._loader(uri))
             return _predict(name, self._models[name][1], X)
 
@@ -69,10 +73,19 @@ def _predict(name: str, model: Any, X: Any) -> _core.Predictions:
         classes, probabilities = np.asarray(model.classes_).tolist(), model.predict_proba(X)
     elif hasattr(model, "predict"):
         labels = np.asarray(model.predict(X))
-        if labels.size != len(labels) or (labels.dtype.kind == "f" and len(np.unique(labels)) > 500):
-            raise _core.DataError(f"{name!r} does not predict one label for each row; wrap it in an object that does")
+        if labels.size != len(labels) or (
+            labels.dtype.kind == "f" and len(np.unique(labels)) > 500
+        ):
+            raise _core.DataError(
+                f"{name!r} does not predict one label for each row; wrap it in an object that does"
+            )
         codes, classes = factorize(labels.ravel())
         probabilities = np.eye(len(classes))[codes]
     else:
-        classes, probabilities = [], model.predict_proba(X)  # the library takes the member's classes
-    return _core.Predictions([text(label) for label in classes], np.ascontiguousarray(probabilities, np.float64))
+        classes, probabilities = (
+            [],
+            model.predict_proba(X),
+        )  # the library takes the member's classes
+    return _core.Predictions(
+        [text(label) for label in classes], np.ascontiguousarray(probabilities, np.float64)
+    )

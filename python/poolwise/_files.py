@@ -32,7 +32,11 @@ def _read_options(
 ) -> _core.ReadOptions:
     options = _core.ReadOptions()
     options.delimiter, options.decimal, options.header = delimiter, decimal, header
-    options.missing, options.categorical, options.encoding = list(missing), list(categorical), encoding
+    options.missing, options.categorical, options.encoding = (
+        list(missing),
+        list(categorical),
+        encoding,
+    )
     return options
 
 
@@ -52,7 +56,11 @@ def read_table(path: str | PathLike[str], *, n_jobs: int | None = None, **option
 
     def values(column: _core.Column) -> Any:
         levels = column.levels
-        return column.cells() if levels is None else pd.Categorical.from_codes(column.cells().astype(int), levels)
+        return (
+            column.cells()
+            if levels is None
+            else pd.Categorical.from_codes(column.cells().astype(int), levels)
+        )
 
     table = _core.read_table(path, _read_options(**options), call(n_jobs))
     frame = pd.DataFrame(dict(enumerate(map(values, table.columns))), copy=False)

@@ -46,7 +46,8 @@ class Polynomial:
 
 Kernel = Gaussian | Laplacian | Linear | Polynomial
 _BY_NAME: dict[str, Kernel] = {
-    type(kernel).__name__.lower(): kernel for kernel in (Gaussian(), Laplacian(), Linear(), Polynomial())
+    type(kernel).__name__.lower(): kernel
+    for kernel in (Gaussian(), Laplacian(), Linear(), Polynomial())
 }
 
 

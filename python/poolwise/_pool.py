@@ -1,7 +1,8 @@
 """A pool of models, ours and other tools'."""
 
 from collections.abc import Callable, Sequence
-from os import PathLike, fspath, path as paths
+from os import PathLike, fspath
+from os import path as paths
 from typing import Any
 
 import numpy as np
@@ -101,7 +102,9 @@ class Pool:
 
     def _open(self, content: bytes) -> None:
         options = self._options()
-        self._pool = _core.Pool(self.path, options) if self.path else _core.Pool.parse(content, options)
+        self._pool = (
+            _core.Pool(self.path, options) if self.path else _core.Pool.parse(content, options)
+        )
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_pool": b"" if self.path else self._pool.serialize()}
@@ -150,7 +153,9 @@ class Pool:
             options.classes, options.label_type = self._external.check(model, uri, self.path)
         return options
 
-    def _dataset(self, X: Any, y: Any, model: Any, sample_weight: Any, **roles: Any) -> _core.Dataset:
+    def _dataset(
+        self, X: Any, y: Any, model: Any, sample_weight: Any, **roles: Any
+    ) -> _core.Dataset:
         if isinstance(model, Classifier):
             sample_weight, roles["include"] = model._weights(y, sample_weight), model.include
         first = self._pool.schema() is None
@@ -272,7 +277,15 @@ class Pool:
         """
         return self._rank(_batch(to_table(X), y), X, top, score, estimator, ifgt)
 
-    def _rank(self, batch: _core.Batch, X: Any, top: int | None, score: str, estimator: str, ifgt: float | None) -> Ranking:
+    def _rank(
+        self,
+        batch: _core.Batch,
+        X: Any,
+        top: int | None,
+        score: str,
+        estimator: str,
+        ifgt: float | None,
+    ) -> Ranking:
         options = _core.RankOptions(
             top if top is None else max(top, 0),
             choose(_core.Score, score, "score"),
@@ -283,8 +296,14 @@ class Pool:
         )
         return Ranking(self._pool.rank(batch, options, call(self.n_jobs)), call(self.n_jobs))
 
-    def _choose(self, batch: _core.Batch, combine: str | None = None, score: str = "mmd", top: int | None = None,
-                fail_on_novel: bool = False) -> _core.Blend:
+    def _choose(
+        self,
+        batch: _core.Batch,
+        combine: str | None = None,
+        score: str = "mmd",
+        top: int | None = None,
+        fail_on_novel: bool = False,
+    ) -> _core.Blend:
         options = _core.BlendOptions(
             None if combine is None else choose(_core.Combine, combine, "combine"),
             choose(_core.Score, score, "score"),
@@ -298,14 +317,18 @@ class Pool:
             warn(f"{blend.alarm}, so the predictions may be poor", NoveltyWarning)
         return blend
 
-    def _predictions(self, X: Any, table: _core.Table, y: Any = None, **options: Any) -> _core.Predictions:
+    def _predictions(
+        self, X: Any, table: _core.Table, y: Any = None, **options: Any
+    ) -> _core.Predictions:
         blend = self._choose(_batch(table, y), **options)
         return blend.predict(table, self._external.runner(X), call(self.n_jobs))
 
     def weights(self, X: Any, **options: Any) -> dict[str, float]:
         """Return the weights that `predict` would use. The name "" is an overall model."""
         weights: dict[str, float] = {}
-        for name, weight in self._choose(_batch(to_table(X), options.pop("y", None)), **options).shares:
+        for name, weight in self._choose(
+            _batch(to_table(X), options.pop("y", None)), **options
+        ).shares:
             weights[name] = weights.get(name, 0) + weight
         return weights
 
@@ -325,7 +348,9 @@ class Pool:
         predictions = self._predictions(X, to_table(X), combine=combine, **options)
         return np.asarray(restore(predictions.classes, self._pool.label_type())[predictions.labels])
 
-    def predict_proba(self, X: Any, combine: str | None = None, **options: Any) -> NDArray[np.float64]:
+    def predict_proba(
+        self, X: Any, combine: str | None = None, **options: Any
+    ) -> NDArray[np.float64]:
         """Return each row's probability of each of `classes_`. The parameters are `predict`'s."""
         predictions = self._predictions(X, to_table(X), combine=combine, **options)
         _check_classes(predictions.classes, self._pool.classes())

@@ -71,14 +71,23 @@ class PoolClassifier(TableClassifier):
         self.random_state = random_state
         self.progress = progress
 
-    def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> "PoolClassifier":
+    def fit(
+        self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None
+    ) -> "PoolClassifier":
         """Train a model for each value of `groups`, or one for all the rows without it."""
         choose(_core.Combine, self.combine, "combine")
         if not isinstance(self.estimator, Classifier | None):
-            raise _core.OptionError("estimator must be a poolwise Classifier; add other tools' models to a Pool")
+            raise _core.OptionError(
+                "estimator must be a poolwise Classifier; add other tools' models to a Pool"
+            )
         table, labels = self._check_fit_input(X, y)
         settings = self.get_params(deep=False)
-        pool = Pool(**{name: settings[name] for name in settings.keys() - {"estimator", "combine", "overall"}})
+        pool = Pool(
+            **{
+                name: settings[name]
+                for name in settings.keys() - {"estimator", "combine", "overall"}
+            }
+        )
         pool.add_by(
             np.zeros(table.rows, int) if groups is None else groups,
             table,

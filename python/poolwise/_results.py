@@ -103,7 +103,9 @@ class Ranking(Result):
         return self._ranking.report(self._call)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return *super().__reduce__(), {name: getattr(self, name) for name in ("names", "mmd2", "uris", "accuracy")}
+        return *super().__reduce__(), {
+            name: getattr(self, name) for name in ("names", "mmd2", "uris", "accuracy")
+        }
 
     @property
     def uris(self) -> list[str]:

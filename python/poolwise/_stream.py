@@ -118,7 +118,9 @@ class Stream:
         else:
             options.train = self._estimator._options()
         pool = self.pool._pool
-        self._stream = _core.Stream(pool, options) if state is None else _core.Stream(pool, options, state)
+        self._stream = (
+            _core.Stream(pool, options) if state is None else _core.Stream(pool, options, state)
+        )
         self._lock = Lock()
 
     def __getstate__(self) -> dict[str, Any]:

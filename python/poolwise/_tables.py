@@ -19,7 +19,10 @@ _BLANKS = ("", "?")
 def _categories(name: str, codes: Any, values: Sequence[Any]) -> _core.Column:
     """Make a column from codes, -1 for missing. Values that read the same become one level."""
     levels: dict[str, int] = {}
-    places = [-1 if word in _BLANKS else levels.setdefault(word, len(levels)) for word in map(text, values)]
+    places = [
+        -1 if word in _BLANKS else levels.setdefault(word, len(levels))
+        for word in map(text, values)
+    ]
     return _core.Column.categories(name, np.array([*places, -1], np.int32)[codes], list(levels))
 
 
@@ -44,7 +47,9 @@ def _series_column(name: str, series: Any) -> _core.Column:
     codes, values = series.factorize()
     if kind in "Mm":
         values = values.astype(str)
-    return (_categories if series.dtype.name == "category" else _object_column)(name, codes, values.tolist())
+    return (_categories if series.dtype.name == "category" else _object_column)(
+        name, codes, values.tolist()
+    )
 
 
 def _pandas_table(frame: Any) -> _core.Table:
@@ -60,14 +65,20 @@ def _pandas_table(frame: Any) -> _core.Table:
 
 
 def _array_table(x: Any) -> _core.Table:
-    cells = check_array(x if hasattr(x, "shape") else np.array(x, dtype=_list_dtype(x)), dtype=None,
-                        accept_sparse=True, ensure_all_finite=False)
+    cells = check_array(
+        x if hasattr(x, "shape") else np.array(x, dtype=_list_dtype(x)),
+        dtype=None,
+        accept_sparse=True,
+        ensure_all_finite=False,
+    )
     if hasattr(cells, "toarray"):
         cells = cells.toarray()
     if cells.dtype.kind in "OUS" and any(isinstance(cell, str) for cell in cells.flat):
         columns = [_object_column(f"c{i + 1}", *factorize(own)) for i, own in enumerate(cells.T)]
         return _core.Table(columns, False)
-    return _core.Table.of_array(np.require(cells, cells.dtype if cells.dtype in _FLOATS else np.float64, "A"))
+    return _core.Table.of_array(
+        np.require(cells, cells.dtype if cells.dtype in _FLOATS else np.float64, "A")
+    )
 
 
 def _list_dtype(x: Any) -> Any:
@@ -92,8 +103,12 @@ def row_table(row: Mapping[Any, Any], names: Sequence[str]) -> _core.Table:
     """Convert one row given as a dictionary. Those of `names` that it lacks are missing."""
     cells = dict.fromkeys(names) | {str(key): value for key, value in row.items()}
     if all(value is None or _is_number(value) for value in cells.values()):
-        return _core.Table.of_array(np.array([list(cells.values())], np.float64)).renamed(list(cells))
-    return _core.Table([_object_column(name, *factorize([value])) for name, value in cells.items()], True)
+        return _core.Table.of_array(np.array([list(cells.values())], np.float64)).renamed(
+            list(cells)
+        )
+    return _core.Table(
+        [_object_column(name, *factorize([value])) for name, value in cells.items()], True
+    )
 
 
 def to_dataset(

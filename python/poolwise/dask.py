@@ -40,7 +40,9 @@ _GROUP = "poolwise group"
 def _in_memory(pool: Pool, content: bytes) -> Pool:
     """Return a pool with the same settings and loader, which travels without its file."""
     portable = Pool.__new__(Pool)
-    portable.__setstate__(vars(pool) | {"path": None, "_pool": content, "_external": copy.deepcopy(pool._external)})
+    portable.__setstate__(
+        vars(pool) | {"path": None, "_pool": content, "_external": copy.deepcopy(pool._external)}
+    )
     return portable
 
 
@@ -55,8 +57,19 @@ def _train(empty: Pool, rows: Any, features: list[str], roles: dict[str, Any], m
     given = {role: None if name is None else rows[name] for role, name in roles.items()}
     options = pool._plan(model, None, replace=False, no_rows=False)
     options.overall = False
-    weights = model._weights(given["y"], given["weights"]) if isinstance(model, Classifier) else given["weights"]
-    data = to_dataset(to_table(rows[features]), given["y"], groups=given["groups"], domains=given["by"], sample_weight=weights, find_ids=False)
+    weights = (
+        model._weights(given["y"], given["weights"])
+        if isinstance(model, Classifier)
+        else given["weights"]
+    )
+    data = to_dataset(
+        to_table(rows[features]),
+        given["y"],
+        groups=given["groups"],
+        domains=given["by"],
+        sample_weight=weights,
+        find_ids=False,
+    )
     pool._pool.add_by_domain(data, options, call(pool.n_jobs))
     return pool
 
@@ -100,7 +113,9 @@ def add_by(
     parts = rows.set_index(_GROUP, divisions=[*range(len(values)), len(values) - 1]).to_delayed()
 
     empty = _in_memory(pool, pool._pool.without_members().serialize())
-    trained = dask.compute(*(dask.delayed(_train)(empty, part, schema.names, roles, model) for part in parts))
+    trained = dask.compute(
+        *(dask.delayed(_train)(empty, part, schema.names, roles, model) for part in parts)
+    )
     for other in trained[1:]:
         trained[0].merge(other)
     pool.merge(trained[0], replace=replace)
@@ -113,8 +128,18 @@ def _summarize(pool: Pool, part: Any, first_row: int, total_rows: int) -> bytes:
 
 def _summaries(shipped: Any, frame: Any) -> list[bytes]:
     sizes = frame.map_partitions(len).compute().tolist()
-    tasks = zip(frame.to_delayed(optimize_graph=False), accumulate(sizes, initial=0), sizes, strict=False)
-    return list(dask.compute(*(dask.delayed(_summarize)(shipped, part, first, sum(sizes)) for part, first, size in tasks if size)))
+    tasks = zip(
+        frame.to_delayed(optimize_graph=False), accumulate(sizes, initial=0), sizes, strict=False
+    )
+    return list(
+        dask.compute(
+            *(
+                dask.delayed(_summarize)(shipped, part, first, sum(sizes))
+                for part, first, size in tasks
+                if size
+            )
+        )
+    )
 
 
 def _ship(pool: Pool) -> tuple[Pool, Any]:
@@ -123,7 +148,9 @@ def _ship(pool: Pool) -> tuple[Pool, Any]:
     return frozen, dask.delayed(frozen, traverse=False)
 
 
-def rank(pool: Pool, frame: Any, *, top: int | None = None, score: str = "mmd", estimator: str = "biased") -> Ranking:
+def rank(
+    pool: Pool, frame: Any, *, top: int | None = None, score: str = "mmd", estimator: str = "biased"
+) -> Ranking:
     """Rank the members for all of a Dask data frame's rows. The options are `Pool.rank`'s."""
     frozen, shipped = _ship(pool)
     batch = _core.Batch.from_summaries(_summaries(shipped, frame))
@@ -143,16 +170,28 @@ def _predict_part(pool: Pool, part: Any, weights: bytes, proba: bool) -> Any:
 
 def _shape(pool: Pool, proba: bool) -> Any:
     classes = pool.classes_
-    return pd.DataFrame(columns=classes, dtype=float) if proba else pd.Series(name="prediction", dtype=classes.dtype)
+    return (
+        pd.DataFrame(columns=classes, dtype=float)
+        if proba
+        else pd.Series(name="prediction", dtype=classes.dtype)
+    )
 
 
-def predict(pool: Pool, frame: Any, combine: str | None = None, *, proba: bool = False, **options: Any) -> Any:
+def predict(
+    pool: Pool, frame: Any, combine: str | None = None, *, proba: bool = False, **options: Any
+) -> Any:
     """Choose the models for the whole frame now, and return a lazy prediction of each partition.
 
     The result is a Dask series of labels, or with `proba` a frame with a column for each class. The
     other options are `Pool.predict`'s.
     """
     frozen, shipped = _ship(pool)
-    weights = frozen._choose(_core.Batch.from_summaries(_summaries(shipped, frame)), combine, **options).serialize()
-    parts = [dask.delayed(_predict_part)(shipped, part, weights, proba) for part in frame.to_delayed()]
-    return dd.from_delayed(parts, meta=_shape(frozen, proba), divisions=frame.divisions, verify_meta=False)
+    weights = frozen._choose(
+        _core.Batch.from_summaries(_summaries(shipped, frame)), combine, **options
+    ).serialize()
+    parts = [
+        dask.delayed(_predict_part)(shipped, part, weights, proba) for part in frame.to_delayed()
+    ]
+    return dd.from_delayed(
+        parts, meta=_shape(frozen, proba), divisions=frame.divisions, verify_meta=False
+    )

@@ -39,8 +39,9 @@ Record Unseal(FileKind kind, std::string_view bytes) {
 
 void RequireVersion(FileKind kind, std::uint64_t found) {
   if (found > kind.version) {
-    Fail<FileError>("the {} has format version {}, and this release reads up to {}; upgrade poolwise",
-                    kind.noun, found, kind.version);
+    Fail<FileError>(
+        "the {} has format version {}, and this release reads up to {}; upgrade poolwise",
+        kind.noun, found, kind.version);
   }
   RequireStored(found > 0, "version");
 }

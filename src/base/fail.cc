@@ -6,7 +6,8 @@ namespace poolwise {
 
 std::string Abbreviated(std::string_view text, std::size_t bytes) {
   if (text.size() <= bytes) return std::string(text);
-  while (bytes > 0 && (static_cast<unsigned char>(text[bytes]) & 0xC0U) == 0x80U) --bytes;  // mid-letter
+  while (bytes > 0 && (static_cast<unsigned char>(text[bytes]) & 0xC0U) == 0x80U)
+    --bytes;  // mid-letter
   return fmt::format("{}...", text.substr(0, bytes));
 }
 

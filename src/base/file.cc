@@ -15,7 +15,7 @@ namespace poolwise {
 
 OutputFile::OutputFile(const std::filesystem::path& path)
     : path_(path), file_(nullptr, &std::fclose) {
-  struct stat old {};
+  struct stat old{};
   const bool exists = stat(path.c_str(), &old) == 0;
   if (exists && !S_ISREG(old.st_mode)) {
     file_.reset(std::fopen(path.c_str(), "wbe"));
@@ -60,7 +60,8 @@ void WriteFile(const std::filesystem::path& path, std::string_view bytes) {
 bool FileStartsWith(const std::filesystem::path& path, std::string_view bytes) {
   std::string start(bytes.size(), ' ');
   std::error_code ignored;
-  if (std::filesystem::is_regular_file(path, ignored)) std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+  if (std::filesystem::is_regular_file(path, ignored))
+    std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
   return start == bytes;
 }
 

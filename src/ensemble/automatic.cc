@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "base/fail.h"
-#include "base/knob.h"
 #include "ensemble/classifiers.h"
 #include "ensemble/methods.h"
 #include "ensemble/pool_weights.h"
@@ -19,8 +18,8 @@ constexpr std::array kAllRows = {kNoFold};
 constexpr double kTuningRows = 5'000;  // for two classes
 constexpr std::size_t kKeptRows = 25'000;
 constexpr std::size_t kPairRows = 3'000'000;
-const std::size_t kTreesPerFold = 50;
-const std::size_t kTrees = 200;
+constexpr std::size_t kTreesPerFold = 50;
+constexpr std::size_t kTrees = 200;
 
 // A member after cross-validation.
 struct Candidate {
@@ -34,17 +33,21 @@ struct Candidate {
 
 class Automatic {
  public:
-  Automatic(const Problem& problem, const TrainOptions& options, std::optional<Clock::time_point> deadline)
+  Automatic(const Problem& problem, const TrainOptions& options,
+            std::optional<Clock::time_point> deadline)
       : problem_(problem),
         options_(options),
         deadline_(deadline),
         names_(LearnerNames(options)),
         candidates_(names_.size()),
-        scored_(Where(problem.size(), [&](std::size_t row) { return problem[row].fold < problem.scored_folds(); })) {}
+        scored_(Where(problem.size(), [&](std::size_t row) {
+          return problem[row].fold < problem.scored_folds();
+        })) {}
 
   Fitted Fit(const Context& context) {
     TryAll(Context(context, 0.8));
-    const Indices finished = Where(names_.size(), [&](std::size_t i) { return candidates_[i].has_value(); });
+    const Indices finished =
+        Where(names_.size(), [&](std::size_t i) { return candidates_[i].has_value(); });
     std::vector<Matrix<float>> evidence;
     for (const std::size_t i : finished) evidence.push_back(std::move(candidates_[i]->evidence));
     const PoolWeights pool = FitPoolWeights(problem_, scored_, evidence, context);
@@ -54,11 +57,13 @@ class Automatic {
     const Indices kept = Where(names_.size(), [&](std::size_t i) { return weights[i] > 0; });
     std::vector<ScorerPtr> members(kept.size());
     context.For(kept.size(), [&](std::size_t k) {
-      members[k] = Refit(kept[k], Context(context, 0.2 / static_cast<double>(kept.size()), deadline_));
+      members[k] =
+          Refit(kept[k], Context(context, 0.2 / static_cast<double>(kept.size()), deadline_));
     });
     Fitted fitted = Summarize(weights);
     fitted.classifier = std::make_shared<LogPool>(
-        std::move(members), Map(kept, [&](std::size_t i) { return static_cast<float>(weights[i]); }),
+        std::move(members),
+        Map(kept, [&](std::size_t i) { return static_cast<float>(weights[i]); }),
         std::vector<float>(pool.biases.begin(), pool.biases.end()));
     return fitted;
   }
@@ -72,14 +77,16 @@ class Automatic {
     };
     if (!deadline_) {
       const Indices order = order_like({kBoosting, "svm", "mlp", kExtraTrees});
-      context.ForSteps(order.size(), [&](std::size_t k, const Context& step) { Try(order[k], step); });
+      context.ForSteps(order.size(),
+                       [&](std::size_t k, const Context& step) { Try(order[k], step); });
       return;
     }
     const Indices order = order_like({"lda", kExtraTrees, kBoosting, "svm", "knn", "logistic"});
     const Clock::time_point end = *deadline_ - (*deadline_ - Clock::now()) / 5;
     for (const std::size_t i : order) {
       const Clock::time_point now = Clock::now();
-      const Clock::time_point stop = i == order.back() ? end : now + (end - now) / (names_[i] == kExtraTrees ? 4 : 2);
+      const Clock::time_point stop =
+          i == order.back() ? end : now + (end - now) / (names_[i] == kExtraTrees ? 4 : 2);
       try {
         Try(i, Context(context, 1 / static_cast<double>(order.size()), stop), &context);
       } catch (const OutOfTime&) {
@@ -100,13 +107,15 @@ class Automatic {
     }
     candidate.evidence = Matrix<float>(scored_.size(), problem_.classes());
     const Context scoring(untimed != nullptr ? *untimed : context, 0, deadline_);
-    ScoreOutOfFold(problem_, candidate.by_fold, scoring, [&](auto rows, Matrix<float> probabilities) {
-      simd::LogWithFloor(LogPool::kFloor, probabilities.cells());
-      for (std::size_t k = 0; k < rows.size(); ++k) {
-        const auto out = candidate.evidence[std::ranges::lower_bound(scored_, rows[k]) - scored_.begin()];
-        for (std::size_t c = 0; c < out.size(); ++c) out[c] = probabilities[c][k];
-      }
-    });
+    ScoreOutOfFold(
+        problem_, candidate.by_fold, scoring, [&](auto rows, Matrix<float> probabilities) {
+          simd::LogWithFloor(LogPool::kFloor, probabilities.cells());
+          for (std::size_t k = 0; k < rows.size(); ++k) {
+            const auto out =
+                candidate.evidence[std::ranges::lower_bound(scored_, rows[k]) - scored_.begin()];
+            for (std::size_t c = 0; c < out.size(); ++c) out[c] = probabilities[c][k];
+          }
+        });
     candidate.by_fold.resize(1);
     candidates_[i] = std::move(candidate);
   }
@@ -114,7 +123,9 @@ class Automatic {
   Candidate TryExtraTrees(const Context& context) const {
     const std::size_t trees = SparesFew() ? kTrees / 2 : kTreesPerFold;
     return {FitExtraTrees(problem_, Iota(problem_.scored_folds()), trees, context),
-            [this](const Context& step) { return FitExtraTrees(problem_, kAllRows, kTrees, step).front(); }};
+            [this](const Context& step) {
+              return FitExtraTrees(problem_, kAllRows, kTrees, step).front();
+            }};
   }
 
   Candidate TryBoosting(const Context& context) const {
@@ -128,30 +139,38 @@ class Automatic {
   Candidate TryPairLearner(const Learner& learner, const Context& context) {
     const std::size_t classes = problem_.classes();
     const std::vector<Duel> pairs = AllPairs(classes);
-    const std::size_t most_rows = learner.keeps_rows ? kKeptRows : std::max(kPairRows / (classes + 9), 40 * classes);
+    const std::size_t most_rows =
+        learner.keeps_rows ? kKeptRows : std::max(kPairRows / (classes + 9), 40 * classes);
     Candidate candidate;
     std::shared_ptr<const Problem> rows(std::shared_ptr<void>(), &problem_);
     if (problem_.size() > most_rows) {
       rows = std::make_shared<Problem>(problem_.Take(problem_.SampleRows(most_rows)));
-      candidate.notes.push_back(fmt::format("{} learned from {} of the rows", learner.name, rows->size()));
+      candidate.notes.push_back(
+          fmt::format("{} learned from {} of the rows", learner.name, rows->size()));
     }
 
     const std::vector<Setting> settings = SettingsFor(learner, options_, *rows);
-    Tuned tuned{&learner, Map(pairs, [&](Duel pair) { return Assignment{pair, settings.front()}; })};
+    Tuned tuned{&learner,
+                Map(pairs, [&](Duel pair) { return Assignment{pair, settings.front()}; })};
     // More classes make each pair smaller, and so leave time for more rows.
-    const auto tuning_rows = std::min(kKeptRows, static_cast<std::size_t>(kTuningRows * std::sqrt(static_cast<double>(classes) / 2)));
+    const auto tuning_rows = std::min(
+        kKeptRows,
+        static_cast<std::size_t>(kTuningRows * std::sqrt(static_cast<double>(classes) / 2)));
     if (settings.size() > 1) {
       Problem sample = rows->Take(rows->SampleRows(tuning_rows));
       sample.ScoreMoreFolds(tuning_rows / 2);
       std::atomic<std::size_t> unconverged = 0;
-      tuned = Tune(learner, {sample, Context(context, 0.6), unconverged}, pairs, settings, options_.tune_per_pair);
+      tuned = Tune(learner, {sample, Context(context, 0.6), unconverged}, pairs, settings,
+                   options_.tune_per_pair);
     }
-    const auto scorers = learner.fit({*rows, Context(context, 0.3), unconverged_}, tuned.assignments,
-                                     Iota(problem_.scored_folds()));
-    if (settings.size() == 1 || problem_.size() > tuning_rows) tuned.trials = TryPairs(problem_, scorers, context);
+    const auto scorers = learner.fit({*rows, Context(context, 0.3), unconverged_},
+                                     tuned.assignments, Iota(problem_.scored_folds()));
+    if (settings.size() == 1 || problem_.size() > tuning_rows)
+      tuned.trials = TryPairs(problem_, scorers, context);
 
     const auto couple = [classes, trials = tuned.trials](ScorerPtr scorer) -> ScorerPtr {
-      return std::make_shared<Panel>(classes, false, std::vector{Panel::Member::Whole(std::move(scorer), trials)});
+      return std::make_shared<Panel>(classes, false,
+                                     std::vector{Panel::Member::Whole(std::move(scorer), trials)});
     };
     candidate.by_fold = Map(scorers, couple);
     candidate.refit = [=, this, &learner, assignments = tuned.assignments](const Context& step) {
@@ -190,7 +209,8 @@ class Automatic {
       if (weights[i] > 0) std::ranges::copy(candidate->notes, std::back_inserter(fitted.notes));
     }
     fitted.pairs = DescribeWinners(tuned);
-    if (SparesFew()) fitted.notes.push_back(fmt::format("{} rows only set the members' weights", scored_.size()));
+    if (SparesFew())
+      fitted.notes.push_back(fmt::format("{} rows only set the members' weights", scored_.size()));
     NoteUnconverged(unconverged_, fitted.notes);
     return fitted;
   }

@@ -19,7 +19,8 @@ Calibrator::Calibrator(const Problem& problem, Duel duel) {
   }
   const auto high = static_cast<float>((firsts_ + 1) / (firsts_ + 2));
   const auto low = static_cast<float>(1 / (seconds_ + 2));
-  std::ranges::transform(truths_, targets_.begin(), [&](float truth) { return truth > 0 ? high : low; });
+  std::ranges::transform(truths_, targets_.begin(),
+                         [&](float truth) { return truth > 0 ? high : low; });
 }
 
 // Newton's method with halving steps.
@@ -32,9 +33,12 @@ Sigmoid Calibrator::Solve(std::span<const float> scores) const {
   simd::SigmoidFit fit = measure(sigmoid);
   for (int iteration = 0; iteration < 30; ++iteration) {
     const double by_slope_slope = fit.by_slope_slope * (1 + 1e-5) + 1e-20;
-    const double determinant = by_slope_slope * fit.by_offset_offset - fit.by_slope_offset * fit.by_slope_offset;
-    double slope_step = (fit.by_offset_offset * fit.by_slope - fit.by_slope_offset * fit.by_offset) / determinant;
-    double offset_step = (by_slope_slope * fit.by_offset - fit.by_slope_offset * fit.by_slope) / determinant;
+    const double determinant =
+        by_slope_slope * fit.by_offset_offset - fit.by_slope_offset * fit.by_slope_offset;
+    double slope_step =
+        (fit.by_offset_offset * fit.by_slope - fit.by_slope_offset * fit.by_offset) / determinant;
+    double offset_step =
+        (by_slope_slope * fit.by_offset - fit.by_slope_offset * fit.by_slope) / determinant;
     const double gain = slope_step * fit.by_slope + offset_step * fit.by_offset;
     if (!(gain > 1e-4 * fit.loss)) break;
     for (int tries = 0; tries < 10; ++tries, slope_step /= 2, offset_step /= 2) {
@@ -55,7 +59,8 @@ Trial Calibrator::Fit(std::span<const float> scores) const {
   Trial trial{.weight = firsts_ + seconds_};
   if (firsts_ > 0 && seconds_ > 0) trial.sigmoid = Solve(scores);
   trial.log_loss =
-      simd::MeasureSigmoid(trial.sigmoid.slope, trial.sigmoid.offset, scores, truths_, weights_).loss;
+      simd::MeasureSigmoid(trial.sigmoid.slope, trial.sigmoid.offset, scores, truths_, weights_)
+          .loss;
   for (std::size_t i = 0; i < scores.size(); ++i) {
     trial.errors += (scores[i] > 0) != (truths_[i] > 0) ? weights_[i] : 0;
   }

@@ -39,7 +39,8 @@ ScorerPtr LoadClassifier(const Record& record, std::size_t dimension, std::size_
 }
 
 Panel::Member Panel::Member::Whole(ScorerPtr scorer, std::span<const Trial> trials) {
-  return {std::move(scorer), Map(Iota(trials.size()), [&](std::size_t i) { return Seat{i, i, trials[i].sigmoid}; })};
+  return {std::move(scorer),
+          Map(Iota(trials.size()), [&](std::size_t i) { return Seat{i, i, trials[i].sigmoid}; })};
 }
 
 Panel::Panel(std::size_t classes, bool against_rest, std::vector<Member> members)
@@ -59,7 +60,9 @@ Panel::Panel(const Record& record, std::size_t dimension, std::size_t classes)
       member.seats.push_back({outputs[i], seated[i], {slopes[i], offsets[i]}});
     }
   }
-  RequireStored(members_.size() > 1 || (members_.size() == 1 && members_[0].scorer->outputs() == duels()), "panel");
+  RequireStored(
+      members_.size() > 1 || (members_.size() == 1 && members_[0].scorer->outputs() == duels()),
+      "panel");
 }
 
 Matrix<float> Panel::Vote(const Block& block) const {
@@ -80,7 +83,8 @@ Matrix<float> Panel::Vote(const Block& block) const {
     const float margin = seated[duel] > 1 ? 0.01F : 0;
     for (std::size_t i = 0; i < wins.columns(); ++i) {
       const float lead = leads[duel][i];
-      wins[duel][i] = std::clamp(wins[duel][i] / seated[duel], lead > 0 ? 0.5F + margin : 0, lead < 0 ? 0.5F - margin : 1);
+      wins[duel][i] = std::clamp(wins[duel][i] / seated[duel], lead > 0 ? 0.5F + margin : 0,
+                                 lead < 0 ? 0.5F - margin : 1);
     }
   }
   return wins;
@@ -126,7 +130,8 @@ std::size_t Panel::stored_rows() const {
 }
 
 Stack::Stack(const Record& record, std::size_t dimension, std::size_t classes)
-    : bases_(Map(record.Get<Record>("bases"), [&](const Record& base) { return LoadLearnerScorer(base, dimension); })),
+    : bases_(Map(record.Get<Record>("bases"),
+                 [&](const Record& base) { return LoadLearnerScorer(base, dimension); })),
       meta_(LoadClassifier(record.GetOne<Record>("meta"), TotalOutputs(bases_), classes)) {}
 
 Matrix<float> Stack::Score(const Block& block) const {
@@ -135,7 +140,8 @@ Matrix<float> Stack::Score(const Block& block) const {
   for (const ScorerPtr& base : bases_) {
     const Matrix<float> scores = base->Score(block);
     for (std::size_t output = 0; output < scores.rows(); ++output, ++column) {
-      for (std::size_t row = 0; row < labels.rows(); ++row) labels[row][column] = Label(scores[output][row]);
+      for (std::size_t row = 0; row < labels.rows(); ++row)
+        labels[row][column] = Label(scores[output][row]);
     }
   }
   return meta_->Score(Block(labels));
@@ -150,14 +156,16 @@ Record Stack::Save() const {
 std::size_t Stack::stored_rows() const { return StoredRows(bases_); }
 
 LogPool::LogPool(const Record& record, std::size_t dimension, std::size_t classes)
-    : members_(Map(record.Get<Record>("members"),
-                   [&](const Record& member) { return LoadClassifier(member, dimension, classes); })),
+    : members_(
+          Map(record.Get<Record>("members"),
+              [&](const Record& member) { return LoadClassifier(member, dimension, classes); })),
       weights_(record.Get<float>("weights", members_.size())),
       biases_(record.Get<float>("biases", classes)) {}
 
 Matrix<float> LogPool::Score(const Block& block) const {
   Matrix<float> logits(outputs(), block.lanes.padded());
-  for (std::size_t label = 0; label < outputs(); ++label) std::ranges::fill(logits[label], biases_[label]);
+  for (std::size_t label = 0; label < outputs(); ++label)
+    std::ranges::fill(logits[label], biases_[label]);
   for (std::size_t i = 0; i < members_.size(); ++i) {
     Matrix<float> probabilities = members_[i]->Score(block);
     simd::LogWithFloor(kFloor, probabilities.cells());

@@ -50,7 +50,8 @@ class Panel : public Scorer {
 // ODOAO: a classifier whose columns are the labels, as -1 or 1, that other scorers give.
 class Stack : public Scorer {
  public:
-  Stack(std::vector<ScorerPtr> bases, ScorerPtr meta) : bases_(std::move(bases)), meta_(std::move(meta)) {}
+  Stack(std::vector<ScorerPtr> bases, ScorerPtr meta)
+      : bases_(std::move(bases)), meta_(std::move(meta)) {}
   Stack(const Record& record, std::size_t dimension, std::size_t classes);
   static float Label(float score) { return score > 0 ? 1 : -1; }
 

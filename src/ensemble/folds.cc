@@ -55,13 +55,15 @@ Indices GroupRows(const Dataset& data) {
     groups[row] = numbers.emplace(hashes[row], numbers.size()).first->second;
     if (groups[row] == distinct.size()) distinct.push_back(row);
   }
-  const bool copies = distinct.size() > 1 && distinct.size() < rows && ChancePairs(data.features, distinct) < 1;
+  const bool copies =
+      distinct.size() > 1 && distinct.size() < rows && ChancePairs(data.features, distinct) < 1;
   return copies ? groups : Iota(rows);
 }
 
 std::size_t CountGroups(const Indices& groups) { return std::ranges::max(groups) + 1; }
 
-Indices AssignFolds(const Indices& labels, const Indices& groups, std::size_t folds, Random random) {
+Indices AssignFolds(const Indices& labels, const Indices& groups, std::size_t folds,
+                    Random random) {
   std::vector<Indices> members(CountGroups(groups));
   std::vector<double> class_rows(std::ranges::max(labels) + 1);
   for (std::size_t row = 0; row < labels.size(); ++row) {

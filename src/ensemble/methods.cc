@@ -24,8 +24,8 @@ class BaseFits {
     context.ForSteps(names.size(), [&](std::size_t i, const Context& step) {
       const Learner& learner = *FindLearner(names[i]);
       std::atomic<std::size_t> unconverged = 0;  // a setting that fails to converge just loses
-      tuned_[i] = Tune(learner, {problem, step, unconverged}, duels_, SettingsFor(learner, options, problem),
-                       options.tune_per_pair);
+      tuned_[i] = Tune(learner, {problem, step, unconverged}, duels_,
+                       SettingsFor(learner, options, problem), options.tune_per_pair);
     });
   }
 
@@ -45,7 +45,9 @@ class BaseFits {
   }
 
   Fitted Vote() const {
-    const auto whole = [&](std::size_t i) { return Panel::Member::Whole(scorers_[i], tuned_[i].trials); };
+    const auto whole = [&](std::size_t i) {
+      return Panel::Member::Whole(scorers_[i], tuned_[i].trials);
+    };
     return Finish("vote", MakePanel(Map(Iota(size()), whole)), tuned_);
   }
 
@@ -53,11 +55,15 @@ class BaseFits {
     const Indices winners = Winners(tuned_);
     std::vector<Panel::Member> members(size());
     context.ForSteps(size(), [&](std::size_t i, const Context& step) {
-      const Indices won = Where(duels_.size(), [&](std::size_t duel) { return winners[duel] == i; });
+      const Indices won =
+          Where(duels_.size(), [&](std::size_t duel) { return winners[duel] == i; });
       if (won.empty()) return;
-      members[i].scorer = scorers_[i] ? scorers_[i] : Fit(i, Gather(tuned_[i].assignments, won), kAllRows, step).front();
+      members[i].scorer = scorers_[i]
+                              ? scorers_[i]
+                              : Fit(i, Gather(tuned_[i].assignments, won), kAllRows, step).front();
       for (std::size_t k = 0; k < won.size(); ++k) {
-        members[i].seats.push_back({scorers_[i] ? won[k] : k, won[k], tuned_[i].trials[won[k]].sigmoid});
+        members[i].seats.push_back(
+            {scorers_[i] ? won[k] : k, won[k], tuned_[i].trials[won[k]].sigmoid});
       }
     });
     const auto shares = Map(members, [&](const Panel::Member& member) {
@@ -85,17 +91,21 @@ class BaseFits {
         }
       });
     });
-    return {std::move(labels), Map(Iota(sample.size()), [&](std::size_t row) { return sample[row]; }),
+    return {std::move(labels),
+            Map(Iota(sample.size()), [&](std::size_t row) { return sample[row]; }),
             sample.scored_folds(), sample.random()};
   }
 
   Fitted Odoao(const Problem& meta_problem, const std::string& meta, const Context& context) const {
-    const Fitted top = FitPairwise(meta_problem, {.method = Method::kOvo, .learners = {meta}}, context);
-    Fitted fitted = Finish("odoao " + meta, std::make_shared<Stack>(scorers_, top.classifier), tuned_);
+    const Fitted top =
+        FitPairwise(meta_problem, {.method = Method::kOvo, .learners = {meta}}, context);
+    Fitted fitted =
+        Finish("odoao " + meta, std::make_shared<Stack>(scorers_, top.classifier), tuned_);
     fitted.members.push_back({"meta " + meta, top.members.front().settings});
     std::ranges::copy(top.notes, std::back_inserter(fitted.notes));
     if (meta_problem.size() < problem_.size()) {
-      fitted.notes.push_back(fmt::format("the meta-classifier learned from {} of the rows", meta_problem.size()));
+      fitted.notes.push_back(
+          fmt::format("the meta-classifier learned from {} of the rows", meta_problem.size()));
     }
     return fitted;
   }
@@ -114,7 +124,8 @@ class BaseFits {
     const auto describe = [](const Tuned& one) {
       return TrainSummary::Member{std::string(one.learner->name), CommonSetting(one)};
     };
-    Fitted fitted{std::move(name), std::move(classifier), Map(tuned, describe), DescribeWinners(tuned)};
+    Fitted fitted{std::move(name), std::move(classifier), Map(tuned, describe),
+                  DescribeWinners(tuned)};
     NoteUnconverged(unconverged_, fitted.notes);
     return fitted;
   }
@@ -141,10 +152,11 @@ std::vector<std::string> LearnerNames(const TrainOptions& options) {
 }
 
 Indices Winners(std::span<const Tuned> tuned) {
-  return Map(Iota(tuned.empty() ? 0 : tuned.front().trials.size()), [&](std::size_t duel) -> std::size_t {
-    const auto trial = [&](const Tuned& one) { return one.trials[duel]; };
-    return std::ranges::min_element(tuned, Beats, trial) - tuned.begin();
-  });
+  return Map(Iota(tuned.empty() ? 0 : tuned.front().trials.size()),
+             [&](std::size_t duel) -> std::size_t {
+               const auto trial = [&](const Tuned& one) { return one.trials[duel]; };
+               return std::ranges::min_element(tuned, Beats, trial) - tuned.begin();
+             });
 }
 
 std::vector<Fitted::Pair> DescribeWinners(std::span<const Tuned> tuned) {
@@ -160,12 +172,14 @@ std::vector<Fitted::Pair> DescribeWinners(std::span<const Tuned> tuned) {
 
 std::string CommonSetting(const Tuned& tuned) {
   const Setting& first = tuned.assignments.front().setting;
-  const bool common = std::ranges::all_of(tuned.assignments, [&](auto& one) { return one.setting == first; });
+  const bool common =
+      std::ranges::all_of(tuned.assignments, [&](auto& one) { return one.setting == first; });
   return common ? Describe(*tuned.learner, first) : "";
 }
 
 void NoteUnconverged(std::size_t fits, std::vector<std::string>& notes) {
-  if (fits > 0) notes.push_back(Counted(fits, "fit") + " stopped at the iteration limit before converging");
+  if (fits > 0)
+    notes.push_back(Counted(fits, "fit") + " stopped at the iteration limit before converging");
 }
 
 Fitted FitPairwise(const Problem& problem, const TrainOptions& options, const Context& context) {
@@ -187,7 +201,8 @@ std::vector<Fitted> FitEveryPairwise(const Problem& problem, const TrainOptions&
   all.push_back(base.Vote());
   all.push_back(base.Doao(Context(context, 0)));
   const Problem meta_problem = base.MetaProblem(Context(context, 0.15));
-  for (const char* meta : {"svm", "mlp", "tree"}) all.push_back(base.Odoao(meta_problem, meta, Context(context, 0.1)));
+  for (const char* meta : {"svm", "mlp", "tree"})
+    all.push_back(base.Odoao(meta_problem, meta, Context(context, 0.1)));
   return all;
 }
 

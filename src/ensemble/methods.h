@@ -38,7 +38,7 @@ std::string CommonSetting(const Tuned& tuned);
 void NoteUnconverged(std::size_t fits, std::vector<std::string>& notes);
 
 Fitted FitAutomatic(const Problem& problem, const TrainOptions& options,
- std::optional<Clock::time_point> deadline, const Context& context);
+                    std::optional<Clock::time_point> deadline, const Context& context);
 // Any method but auto.
 Fitted FitPairwise(const Problem& problem, const TrainOptions& options, const Context& context);
 // Each learner's ovo, then vote, DOAO, and ODOAO with each meta-classifier, from one set of fits.

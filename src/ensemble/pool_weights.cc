@@ -3,18 +3,15 @@
 #include <cmath>
 
 #include "base/cholesky.h"
-#include "base/knob.h"
 
 namespace poolwise {
 namespace {
 
 // Pulls the weights towards an even mix, and the biases towards zero. With few rows, the weights
 // that fit them best are mostly noise.
-const double kWeightRidge = 3;
-const double kCenter = 1;
-const double kBiasRidge = 3;
+constexpr double kRidge = 3;
 // A member under this share of the total weight is not worth its time and size.
-const double kNilShare = 0.03;
+constexpr double kNilShare = 0.03;
 
 // The loss at a point: the weights, then the biases.
 struct Expansion {
@@ -27,7 +24,8 @@ struct Expansion {
 
 class PoolLoss {
  public:
-  PoolLoss(const Problem& problem, std::span<const std::size_t> rows, std::span<const Matrix<float>> evidence)
+  PoolLoss(const Problem& problem, std::span<const std::size_t> rows,
+           std::span<const Matrix<float>> evidence)
       : problem_(problem), rows_(rows), evidence_(evidence) {}
 
   Expansion At(const std::vector<double>& point, const Context& context) const {
@@ -40,15 +38,15 @@ class PoolLoss {
     for (const Expansion& part : parts) {
       total.loss += part.loss;
       std::ranges::transform(total.gradient, part.gradient, total.gradient.begin(), std::plus<>());
-      std::ranges::transform(total.hessian.cells(), part.hessian.cells(), total.hessian.data(), std::plus<>());
+      std::ranges::transform(total.hessian.cells(), part.hessian.cells(), total.hessian.data(),
+                             std::plus<>());
     }
     for (std::size_t k = 0; k < point.size(); ++k) {
       const bool weight = k < evidence_.size();
-      const double ridge = weight ? kWeightRidge : kBiasRidge;
-      const double gap = point[k] - (weight ? kCenter / static_cast<double>(evidence_.size()) : 0);
-      total.loss += ridge * gap * gap / 2;
-      total.gradient[k] += ridge * gap;
-      total.hessian[k][k] += ridge;
+      const double gap = point[k] - (weight ? 1 / static_cast<double>(evidence_.size()) : 0);
+      total.loss += kRidge * gap * gap / 2;
+      total.gradient[k] += kRidge * gap;
+      total.hessian[k][k] += kRidge;
     }
     return total;
   }
@@ -67,9 +65,11 @@ class PoolLoss {
     sums.loss -= row.weight * std::log(std::max(shares[row.label], 1e-300));
 
     // The Hessian is the covariance of the features under the predicted probabilities.
-    const auto means = Map(evidence_, [&](const Matrix<float>& member) { return Dot(shares, member[i]); });
+    const auto means =
+        Map(evidence_, [&](const Matrix<float>& member) { return Dot(shares, member[i]); });
     std::vector<double> gaps(members);
-    for (std::size_t m = 0; m < members; ++m) sums.gradient[m] += row.weight * (means[m] - evidence_[m][i][row.label]);
+    for (std::size_t m = 0; m < members; ++m)
+      sums.gradient[m] += row.weight * (means[m] - evidence_[m][i][row.label]);
     sums.gradient[members + row.label] -= row.weight;
     for (std::size_t c = 0; c < shares.size(); ++c) {
       const double mass = row.weight * shares[c];
@@ -79,9 +79,11 @@ class PoolLoss {
       for (std::size_t m = 0; m < members; ++m) {
         gaps[m] = evidence_[m][i][c] - means[m];
         line[m] += mass * gaps[m];
-        for (std::size_t other = 0; other <= m; ++other) sums.hessian[m][other] += mass * gaps[m] * gaps[other];
+        for (std::size_t other = 0; other <= m; ++other)
+          sums.hessian[m][other] += mass * gaps[m] * gaps[other];
       }
-      for (std::size_t other = 0; other <= c; ++other) line[members + other] -= mass * shares[other];
+      for (std::size_t other = 0; other <= c; ++other)
+        line[members + other] -= mass * shares[other];
       line[members + c] += mass;
     }
   }

@@ -12,21 +12,24 @@ void CheckGrid(const Learner& learner, const Grid& grid) {
     const auto parameter = std::ranges::find(learner.parameters, name, &Parameter::name);
     if (parameter == learner.parameters.end()) {
       const auto names = Map(learner.parameters, [](const Parameter& one) { return one.name; });
-      Fail<OptionError>("{} has no parameter {}; it has {}", learner.name, Quoted(name), fmt::join(names, ", "));
+      Fail<OptionError>("{} has no parameter {}; it has {}", learner.name, Quoted(name),
+                        fmt::join(names, ", "));
     }
     if (values.empty()) Fail<OptionError>("the grid of {} has no value for {}", learner.name, name);
     for (const double value : values) {
       if (!(value >= parameter->least && value <= parameter->most) ||
           (parameter->whole && value != std::floor(value))) {
-        Fail<OptionError>("{} of {} is {}; give a {}number from {:g} to {:g}", name, learner.name, value,
-                          parameter->whole ? "whole " : "", parameter->least, parameter->most);
+        Fail<OptionError>("{} of {} is {}; give a {}number from {:g} to {:g}", name, learner.name,
+                          value, parameter->whole ? "whole " : "", parameter->least,
+                          parameter->most);
       }
     }
     combinations *= static_cast<double>(values.size());
   }
   constexpr double kMostCombinations = 10'000;
   if (combinations > kMostCombinations) {
-    Fail<OptionError>("the grid of {} has {} settings; the limit is {}", learner.name, combinations, kMostCombinations);
+    Fail<OptionError>("the grid of {} has {} settings; the limit is {}", learner.name, combinations,
+                      kMostCombinations);
   }
 }
 
@@ -35,14 +38,16 @@ std::vector<Setting> SettingsFor(const Learner& learner, const TrainOptions& opt
   const auto grid = options.grids.find(std::string(learner.name));
   std::vector<Setting> settings = {{}};
   for (const Parameter& parameter : learner.parameters) {
-    std::vector<double> values = options.method == Method::kAuto ? parameter.automatic : parameter.usual;
+    std::vector<double> values =
+        options.method == Method::kAuto ? parameter.automatic : parameter.usual;
     if (grid != options.grids.end() && grid->second.contains(std::string(parameter.name))) {
       values = grid->second.at(std::string(parameter.name));
     } else if (options.paper_grids) {
       values = parameter.paper;
     } else if (parameter.unit != nullptr) {
       const double unit = parameter.unit(problem);
-      for (double& value : values) value = parameter.whole ? std::round(value * unit) : value * unit;
+      for (double& value : values)
+        value = parameter.whole ? std::round(value * unit) : value * unit;
     }
     SortUnique(values);
     std::vector<Setting> longer;
@@ -62,7 +67,8 @@ std::string Describe(const Learner& learner, const Setting& setting) {
 }
 
 bool Beats(const Trial& challenger, const Trial& holder) {
-  return std::pair(challenger.errors, challenger.log_loss) < std::pair(holder.errors, holder.log_loss);
+  return std::pair(challenger.errors, challenger.log_loss) <
+         std::pair(holder.errors, holder.log_loss);
 }
 
 Tuned Tune(const Learner& learner, const Job& job, std::span<const Duel> duels,
@@ -79,15 +85,17 @@ Tuned Tune(const Learner& learner, const Job& job, std::span<const Duel> duels,
   Tuned tuned{&learner};
   for (std::size_t duel = 0; duel < duels.size(); ++duel) {
     const std::span<const Trial> own = trials[duel];
-    const std::size_t best = per_duel ? std::ranges::min_element(own, Beats) - own.begin() : ArgMin(losses);
+    const std::size_t best =
+        per_duel ? std::ranges::min_element(own, Beats) - own.begin() : ArgMin(losses);
     tuned.assignments.push_back({duels[duel], settings[best]});
     tuned.trials.push_back(own[best]);
   }
   return tuned;
 }
 
-void ScoreOutOfFold(const Problem& problem, std::span<const ScorerPtr> by_fold, const Context& context,
-                    const std::function<void(std::span<const std::size_t>, const Matrix<float>&)>& visit) {
+void ScoreOutOfFold(
+    const Problem& problem, std::span<const ScorerPtr> by_fold, const Context& context,
+    const std::function<void(std::span<const std::size_t>, const Matrix<float>&)>& visit) {
   context.For(problem.scored_folds(), [&](std::size_t fold) {
     const Indices held_out = problem.HeldOutRows(fold);
     context.ForBlocks(held_out.size(), Block::kRows, [&](std::size_t begin, std::size_t end) {

@@ -38,8 +38,9 @@ Tuned Tune(const Learner& learner, const Job& job, std::span<const Duel> duels,
 
 // Scores each held-out row by the scorer of its own fold, a block at a time and in parallel.
 // `visit` gets the rows and a column of scores for each.
-void ScoreOutOfFold(const Problem& problem, std::span<const ScorerPtr> by_fold, const Context& context,
-                    const std::function<void(std::span<const std::size_t>, const Matrix<float>&)>& visit);
+void ScoreOutOfFold(
+    const Problem& problem, std::span<const ScorerPtr> by_fold, const Context& context,
+    const std::function<void(std::span<const std::size_t>, const Matrix<float>&)>& visit);
 
 // Trials of scorers that have an output for each pair of classes.
 std::vector<Trial> TryPairs(const Problem& problem, std::span<const ScorerPtr> by_fold,

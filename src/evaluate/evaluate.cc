@@ -23,7 +23,8 @@ class Tally {
         confusion_(classes.size(), Indices(classes.size())) {}
 
   void AddFold(const Dataset& test, const Predictions& predictions) {
-    const auto places = Map(predictions.classes, [&](const std::string& name) { return classes_.Find(name); });
+    const auto places =
+        Map(predictions.classes, [&](const std::string& name) { return classes_.Find(name); });
     const double weight_before = Sum(class_weights_);
     const double hits_before = Sum(class_hits_);
     for (std::size_t row = 0; row < predictions.rows(); ++row) {
@@ -31,7 +32,8 @@ class Tally {
       const std::int32_t guess = places[predictions.labels[row]];
       const double weight = test.weights.empty() ? 1 : test.weights[row];
       const std::size_t column = IndexOf(places, truth);  // the training rows may lack the class
-      const double probability = column < places.size() ? predictions.probabilities_of(row)[column] : 0;
+      const double probability =
+          column < places.size() ? predictions.probabilities_of(row)[column] : 0;
       log_loss_ -= weight * std::log(std::max(probability, 1e-15));
       class_weights_[truth] += weight;
       if (guess == truth) class_hits_[truth] += weight;
@@ -41,8 +43,10 @@ class Tally {
   }
 
   MethodScore Score(const std::string& method) const {
-    const Indices present = Where(class_weights_.size(), [&](std::size_t c) { return class_weights_[c] > 0; });
-    const auto recalls = Map(present, [&](std::size_t c) { return class_hits_[c] / class_weights_[c]; });
+    const Indices present =
+        Where(class_weights_.size(), [&](std::size_t c) { return class_weights_[c] > 0; });
+    const auto recalls =
+        Map(present, [&](std::size_t c) { return class_hits_[c] / class_weights_[c]; });
     const auto folds = static_cast<double>(accuracies_.size());
     const auto gaps = Map(accuracies_, [&](double one) { return one - Sum(accuracies_) / folds; });
     return {method,
@@ -67,18 +71,24 @@ using NamedModels = std::vector<std::pair<std::string, Model>>;
 std::string FullName(const TrainOptions& options) {
   const std::string name(NameOf(options.method));
   if (options.method == Method::kOdoao) return name + " " + options.meta;
-  return options.method == Method::kOvo || options.method == Method::kOvr ? name + " " + LearnerNames(options).front() : name;
+  return options.method == Method::kOvo || options.method == Method::kOvr
+             ? name + " " + LearnerNames(options).front()
+             : name;
 }
 
-NamedModels TrainEveryMethod(const Dataset& data, const TrainOptions& options, const Context& context) {
+NamedModels TrainEveryMethod(const Dataset& data, const TrainOptions& options,
+                             const Context& context) {
   TrainOptions pairwise = options;
   pairwise.method = Method::kOdoao;
   pairwise.time_limit_seconds.reset();
-  std::erase_if(pairwise.learners, [](const std::string& name) { return FindLearner(name) == nullptr; });
+  std::erase_if(pairwise.learners,
+                [](const std::string& name) { return FindLearner(name) == nullptr; });
   const Training training(data, pairwise, context);
-  if (training.problem().classes() == 1) Fail<DataError>("comparing methods needs two classes in every training split");
+  if (training.problem().classes() == 1)
+    Fail<DataError>("comparing methods needs two classes in every training split");
   NamedModels models;
-  for (const Fitted& fitted : FitEveryPairwise(training.problem(), pairwise, Context(context, 0.7))) {
+  for (const Fitted& fitted :
+       FitEveryPairwise(training.problem(), pairwise, Context(context, 0.7))) {
     models.emplace_back(fitted.name, training.Finish(fitted, Method::kOdoao));
   }
   // These two have duels or grids of their own, so they share no fits.
@@ -86,10 +96,13 @@ NamedModels TrainEveryMethod(const Dataset& data, const TrainOptions& options, c
   against_rest.method = Method::kOvr;
   against_rest.learners = {LearnerNames(pairwise).front()};
   models.emplace_back(FullName(against_rest), training.Fit(against_rest, Context(context, 0.15)));
-  const TrainOptions automatic{.learners = options.learners, .balance_classes = options.balance_classes,
-                               .standardize = options.standardize, .time_limit_seconds = options.time_limit_seconds,
+  const TrainOptions automatic{.learners = options.learners,
+                               .balance_classes = options.balance_classes,
+                               .standardize = options.standardize,
+                               .time_limit_seconds = options.time_limit_seconds,
                                .seed = options.seed};
-  models.emplace_back("auto", Training(data, automatic, context).Fit(automatic, Context(context, 0.15)));
+  models.emplace_back("auto",
+                      Training(data, automatic, context).Fit(automatic, Context(context, 0.15)));
   return models;
 }
 
@@ -101,13 +114,15 @@ class Evaluator {
 
   void AddSplit(const Dataset& train, const Dataset& test, const Context& context) {
     const TrainOptions& options = options_.train;
-    const NamedModels models = options_.compare
-        ? TrainEveryMethod(train, options, context)
-        : NamedModels{{FullName(options), Training(train, options, context).Fit(options, context)}};
+    const NamedModels models =
+        options_.compare ? TrainEveryMethod(train, options, context)
+                         : NamedModels{{FullName(options),
+                                        Training(train, options, context).Fit(options, context)}};
     for (const auto& [name, model] : models) {
       EncodingTally ignored;
       tallies_.try_emplace(name, result_.classes)
-          .first->second.AddFold(test, Predict(model.parts(), test.features, ignored, Context(context, 0)));
+          .first->second.AddFold(
+              test, Predict(model.parts(), test.features, ignored, Context(context, 0)));
     }
     result_.rows += test.features.rows();
     ++result_.folds;
@@ -141,7 +156,8 @@ Evaluation Evaluate(const Dataset& data, const EvaluateOptions& options, const R
   const Indices groups = GroupRows(used);
   const std::size_t count = std::min(options.folds, CountGroups(groups));
   if (count < 2) Fail<DataError>("evaluation needs at least two rows, in two groups.");
-  const Indices folds = AssignFolds(labels.codes, groups, count, Random(options.train.seed).Fork(1));
+  const Indices folds =
+      AssignFolds(labels.codes, groups, count, Random(options.train.seed).Fork(1));
 
   Runtime quiet = runtime;  // each fold would repeat the same notices
   quiet.notice = nullptr;
@@ -149,7 +165,8 @@ Evaluation Evaluate(const Dataset& data, const EvaluateOptions& options, const R
   Evaluator evaluator(options, labels.values);
   for (std::size_t fold = 0; fold < count; ++fold) {
     const auto part = [&](bool held_out) {
-      return used.Take(Where(folds.size(), [&](std::size_t row) { return (folds[row] == fold) == held_out; }));
+      return used.Take(
+          Where(folds.size(), [&](std::size_t row) { return (folds[row] == fold) == held_out; }));
     };
     evaluator.AddSplit(part(false), part(true), Context(context, 1 / static_cast<double>(count)));
   }

@@ -75,8 +75,8 @@ void ValidateByDuel(const Job& job, std::span<const Duel> duels, std::span<const
     Solver solver(job, shared, rows);
     Matrix<float> scores(path, rows.targets.size());
     for (std::size_t fold = 0; fold < problem.scored_folds(); ++fold) {
-      const Indices held_out =
-          Where(rows.rows.size(), [&](std::size_t i) { return problem[rows.rows[i]].fold == fold; });
+      const Indices held_out = Where(
+          rows.rows.size(), [&](std::size_t i) { return problem[rows.rows[i]].fold == fold; });
       for (std::size_t s = 0; s < path && !held_out.empty(); ++s) {
         solver.Fit(settings[first + s], fold, s > 0);
         const std::span<const float> fitted = solver.Scores();

@@ -13,12 +13,14 @@ namespace {
 // One class's training rows in one fold.
 struct ClassSums {
   ClassSums() = default;
-  ClassSums(const Problem& problem, std::size_t label, std::size_t fold) : mean(problem.dimension()) {
+  ClassSums(const Problem& problem, std::size_t label, std::size_t fold)
+      : mean(problem.dimension()) {
     for (std::size_t row = problem.class_begin(label); row < problem.class_end(label); ++row) {
       if (!problem.Trains(row, fold)) continue;
       rows.push_back(row);
       weight += problem[row].weight;
-      for (std::size_t k = 0; k < mean.size(); ++k) mean[k] += problem[row].weight * problem.x()[row][k];
+      for (std::size_t k = 0; k < mean.size(); ++k)
+        mean[k] += problem[row].weight * problem.x()[row][k];
     }
     for (double& value : mean) value /= weight;
   }
@@ -108,7 +110,8 @@ class Discriminant {
     std::vector<double> normal = Solve(ridge);
     for (double& value : normal) value *= (first_weight_ + second_weight_) / (1 - shrinkage);
     plane_.assign(normal.begin(), normal.end());
-    plane_.push_back(static_cast<float>(std::log(first_weight_ / second_weight_) - Dot(normal, middle_)));
+    plane_.push_back(
+        static_cast<float>(std::log(first_weight_ / second_weight_) - Dot(normal, middle_)));
   }
 
   std::span<const float> Scores() {
@@ -135,7 +138,8 @@ class Discriminant {
     second_weight_ = Sum(Map(others, [](const ClassSums* sums) { return sums->weight; }));
     std::vector<double> second(width_);
     for (const ClassSums* sums : others) {
-      for (std::size_t k = 0; k < width_; ++k) second[k] += sums->mean[k] * (sums->weight / second_weight_);
+      for (std::size_t k = 0; k < width_; ++k)
+        second[k] += sums->mean[k] * (sums->weight / second_weight_);
     }
     gap_ = Map(Iota(width_), [&](std::size_t k) { return first.mean[k] - second[k]; });
     middle_ = Map(Iota(width_), [&](std::size_t k) { return (first.mean[k] + second[k]) / 2; });
@@ -147,7 +151,8 @@ class Discriminant {
     deviations_ = Matrix<float>(wide_ ? rows : others.size(), width_);
     for (std::size_t i = 0; i < others.size(); ++i) {
       for (std::size_t k = 0; k < width_; ++k) {
-        deviations_[i][k] = static_cast<float>(std::sqrt(others[i]->weight) * (others[i]->mean[k] - second[k]));
+        deviations_[i][k] =
+            static_cast<float>(std::sqrt(others[i]->weight) * (others[i]->mean[k] - second[k]));
       }
     }
     gram_ = Matrix<double>(std::min(rows, width_), std::min(rows, width_));

@@ -60,7 +60,8 @@ Matrix<float> KernelMachine::Score(const Block& block) const {
     const std::size_t end = std::min(vectors_.size(), begin + kVectorsInCache);
     simd::SquaredDistances(vectors_.Range(begin, end), block.lanes, distances);
     const auto last = std::find_if(term, terms_.end(), [&](auto& t) { return t.vector >= end; });
-    simd::AddKernelTerms(distances, begin, {std::exchange(term, last), last}, coefficients_, scores);
+    simd::AddKernelTerms(distances, begin, {std::exchange(term, last), last}, coefficients_,
+                         scores);
   }
   return scores;
 }

@@ -17,10 +17,13 @@ void Validate(const Job& job, std::span<const Duel> duels, std::span<const Setti
               const ValidationSink& sink) {
   const Problem& problem = job.problem;
   const auto sizes = Map(settings, [](const Setting& s) { return static_cast<std::size_t>(s[0]); });
-  const auto class_size = [&](std::size_t c) { return problem.class_end(c) - problem.class_begin(c); };
+  const auto class_size = [&](std::size_t c) {
+    return problem.class_end(c) - problem.class_begin(c);
+  };
   auto scores = Map(duels, [&](Duel duel) {
     const bool rest = duel.second == Duel::kRest;
-    const std::size_t rows = rest ? problem.size() : class_size(duel.first) + class_size(duel.second);
+    const std::size_t rows =
+        rest ? problem.size() : class_size(duel.first) + class_size(duel.second);
     return Matrix<float>(sizes.size(), simd::Padded(rows));
   });
   // Where a row stands among `RowsOf(duel)`, if it does.
@@ -153,8 +156,13 @@ Record NeighborScorer::Save() const {
 }
 
 Learner NeighborsLearner() {
-  const Parameter neighbors{"k", 1, NeighborScorer::kMostNeighbors, true,
-                            {1, 3, 5, 9, 15, 25}, {1, 3, 7, 15}, {1, 3, 5, 7, 10, 20, 30}};
+  const Parameter neighbors{"k",
+                            1,
+                            NeighborScorer::kMostNeighbors,
+                            true,
+                            {1, 3, 5, 9, 15, 25},
+                            {1, 3, 7, 15},
+                            {1, 3, 5, 7, 10, 20, 30}};
   return {"knn", {neighbors}, Validate, Fit, /*keeps_rows=*/true};
 }
 

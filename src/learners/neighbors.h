@@ -29,7 +29,8 @@ class NeighborScorer : public Scorer {
 
   // A list for each class, and a last one for all of them if a vote is against the rest.
   std::vector<simd::NeighborLists> Search(const Block& block) const;
-  static void Count(const std::vector<simd::NeighborLists>& lists, Vote vote, std::span<float> scores);
+  static void Count(const std::vector<simd::NeighborLists>& lists, Vote vote,
+                    std::span<float> scores);
 
  private:
   simd::RowPoints rows_;  // by class

@@ -3,7 +3,6 @@
 
 #include <cmath>
 
-#include "base/knob.h"
 #include "learners/by_duel.h"
 #include "learners/lbfgs.h"
 #include "learners/linear.h"
@@ -72,7 +71,8 @@ class NetworkSolver {
     Random random = job_.problem.random().Fork(duel_.duel.first).Fork(duel_.duel.second);
     for (std::size_t i = 0; i < ParameterCount(units, dimension); ++i) {
       const std::size_t links = units + (i < units * (dimension + 1) ? dimension : 1);
-      parameters_[i] = static_cast<float>((2 * random.Uniform() - 1) * std::sqrt(6.0 / static_cast<double>(links)));
+      parameters_[i] = static_cast<float>((2 * random.Uniform() - 1) *
+                                          std::sqrt(6.0 / static_cast<double>(links)));
     }
   }
 
@@ -96,9 +96,11 @@ class NetworkSolver {
   // For rows that are not centred.
   std::vector<float> Parameters() const {
     const std::size_t dimension = rows_.dimension();
-    std::vector<float> parameters(parameters_.data(), parameters_.data() + ParameterCount(units(), dimension));
+    std::vector<float> parameters(parameters_.data(),
+                                  parameters_.data() + ParameterCount(units(), dimension));
     for (std::size_t unit = 0; unit < products_.rows(); ++unit) {
-      const std::span weights = std::span(parameters).subspan(unit * (dimension + 1), dimension + 1);
+      const std::span weights =
+          std::span(parameters).subspan(unit * (dimension + 1), dimension + 1);
       weights.back() -= static_cast<float>(Dot(center_, weights));
     }
     return parameters;
@@ -139,7 +141,8 @@ class NetworkSolver {
 
 // A pair with more than a few thousand rows can support more units, which take longer to settle.
 double Capacity(const Problem& problem) {
-  const double pair_rows = 2 * static_cast<double>(problem.size()) / static_cast<double>(problem.classes());
+  const double pair_rows =
+      2 * static_cast<double>(problem.size()) / static_cast<double>(problem.classes());
   return std::clamp(std::sqrt(pair_rows / 2000), 1.0, 6.0);
 }
 
@@ -169,7 +172,8 @@ class Network : public NetworkSolver {
   Part Take() const { return {units(), Parameters()}; }
   static ScorerPtr Assemble(const Problem& /*problem*/, const std::vector<Part>& parts) {
     std::vector<float> parameters;
-    for (const auto& [units, own] : parts) parameters.insert(parameters.end(), own.begin(), own.end());
+    for (const auto& [units, own] : parts)
+      parameters.insert(parameters.end(), own.begin(), own.end());
     return std::make_shared<NetworkScorer>(Map(parts, [](const Part& part) { return part.first; }),
                                            std::move(parameters));
   }
@@ -203,15 +207,22 @@ Record NetworkScorer::Save() const {
 }
 
 Learner LogisticLearner() {
-  return LearnerByDuel<Logistic>(
-      "logistic", {{"C", 1e-9, 1e9, false, {0.1, 1, 10, 100, 1000}, {3}, {1e4}}});
+  return LearnerByDuel<Logistic>("logistic",
+                                 {{"C", 1e-9, 1e9, false, {0.1, 1, 10, 100, 1000}, {3}, {1e4}}});
 }
 
 Learner NetworkLearner() {
   std::vector<double> paper_units(18);
   std::iota(paper_units.begin(), paper_units.end(), 3);
   return LearnerByDuel<Network>(
-      "mlp", {{"iterations", 1, 1e6, true, {150}, {80}, {300}, [](const Problem& problem) { return std::sqrt(Capacity(problem)); }},
+      "mlp", {{"iterations",
+               1,
+               1e6,
+               true,
+               {150},
+               {80},
+               {300},
+               [](const Problem& problem) { return std::sqrt(Capacity(problem)); }},
               {"units", 1, NetworkScorer::kMostUnits, true, {8}, {6}, paper_units, Capacity},
               {"decay", 0, 1e9, false, {0.03, 0.2, 1}, {0.4}, {1e-4}}});
 }

@@ -8,7 +8,8 @@ namespace poolwise {
 std::vector<Duel> AllPairs(std::size_t classes) {
   std::vector<Duel> duels;
   for (std::size_t first = 0; first < classes; ++first) {
-    for (std::size_t second = first + 1; second < classes; ++second) duels.push_back({first, second});
+    for (std::size_t second = first + 1; second < classes; ++second)
+      duels.push_back({first, second});
   }
   return duels;
 }

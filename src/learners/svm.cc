@@ -1,7 +1,6 @@
 // The two support vector machines. They differ only in the kernel, and in what a fit leaves behind.
 #include <cmath>
 
-#include "base/knob.h"
 #include "learners/by_duel.h"
 #include "learners/kernel_machine.h"
 #include "learners/linear.h"
@@ -12,7 +11,8 @@ namespace {
 
 std::vector<double> PowersOfTwo(int first, int last, int step) {
   std::vector<double> powers;
-  for (int exponent = first; exponent <= last; exponent += step) powers.push_back(std::exp2(exponent));
+  for (int exponent = first; exponent <= last; exponent += step)
+    powers.push_back(std::exp2(exponent));
   return powers;
 }
 
@@ -54,7 +54,9 @@ class LinearSvm : public SvmSolver {
   LinearSvm(const Job& job, const Shared& shared, const DuelRows& duel)
       : SvmSolver(job, shared, duel), x_(job.problem.x()), duel_(duel) {}
 
-  void Fit(const Setting& setting, std::size_t fold, bool warm) { Solve(0, setting[0], fold, warm); }
+  void Fit(const Setting& setting, std::size_t fold, bool warm) {
+    Solve(0, setting[0], fold, warm);
+  }
   // The multipliers sum to zero, so sum b (1 - |x - s|^2 / 2) = x . sum b s - sum b |s|^2 / 2.
   Part Take() const {
     std::vector<double> plane(x_.columns() + 1);
@@ -89,7 +91,8 @@ Learner SvmLearner() {
 
 Learner LinearSvmLearner() {
   return LearnerByDuel<LinearSvm>(
-      "linear_svm", {{"C", 1e-9, 1e9, false, {0.01, 0.1, 1, 10}, {0.1, 1}, PowersOfTwo(-3, 10, 1)}});
+      "linear_svm",
+      {{"C", 1e-9, 1e9, false, {0.01, 0.1, 1, 10}, {0.1, 1}, PowersOfTwo(-3, 10, 1)}});
 }
 
 }  // namespace poolwise

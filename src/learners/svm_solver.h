@@ -39,7 +39,8 @@ class SvmSolver {
   AlignedVector<float> weights_;
   std::vector<double> multipliers_;
   AlignedVector<float> residuals_;
-  // Zero where a multiplier is free to rise, or to fall; otherwise so large that it is never chosen.
+  // Zero where a multiplier is free to rise, or to fall; otherwise so large that it is never
+  // chosen.
   AlignedVector<float> rise_barriers_;
   AlignedVector<float> fall_barriers_;
   AlignedVector<float> scores_;

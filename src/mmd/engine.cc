@@ -17,13 +17,17 @@ constexpr std::size_t kTargetsPerTask = 192;
 }  // namespace
 
 void Kernel::Validate() const {
-  if (gamma && !(*gamma > 0 && std::isfinite(*gamma))) Fail<OptionError>("gamma is {}; give a positive number", *gamma);
-  if (gamma && (type == Type::kLinear || type == Type::kCustom)) Fail<OptionError>("this kernel has no gamma");
+  if (gamma && !(*gamma > 0 && std::isfinite(*gamma)))
+    Fail<OptionError>("gamma is {}; give a positive number", *gamma);
+  if (gamma && (type == Type::kLinear || type == Type::kCustom))
+    Fail<OptionError>("this kernel has no gamma");
   constexpr int kHighestDegree = 20;
   if (degree < 1 || degree > kHighestDegree) {
-    Fail<OptionError>("the degree is {}; give 1 to {}, past which its values overflow", degree, kHighestDegree);
+    Fail<OptionError>("the degree is {}; give 1 to {}, past which its values overflow", degree,
+                      kHighestDegree);
   }
-  if (!(offset >= 0 && std::isfinite(offset))) Fail<OptionError>("the offset is {}; give zero or more", offset);
+  if (!(offset >= 0 && std::isfinite(offset)))
+    Fail<OptionError>("the offset is {}; give zero or more", offset);
   if (type == Type::kCustom && !function) Fail<OptionError>("a custom kernel needs its function");
 }
 
@@ -35,10 +39,12 @@ SourceSet::SourceSet(MatrixView<const double> points, std::span<const double> we
 SourceSet::SourceSet(MatrixView<const double> points, double weight)
     : points(points), rows(points), relative(points.rows(), 1), scale(weight) {}
 
-SourceSet::SourceSet(MatrixView<const double> points) : SourceSet(points, 1 / static_cast<double>(points.rows())) {}
+SourceSet::SourceSet(MatrixView<const double> points)
+    : SourceSet(points, 1 / static_cast<double>(points.rows())) {}
 
 double SelfTerm::Unbiased() const {
-  if (squared_weights > 1 - 1e-9) Fail<DataError>("the unbiased estimators need at least 2 rows on each side.");
+  if (squared_weights > 1 - 1e-9)
+    Fail<DataError>("the unbiased estimators need at least 2 rows on each side.");
   return (biased - diagonal) / (1 - squared_weights);
 }
 
@@ -49,9 +55,11 @@ SelfTerm SelfTerm::For(std::size_t rows) const {
   return {Unbiased() * (1 - share) + own, own, share};
 }
 
-KernelEngine::KernelEngine(Kernel kernel, double gamma) : kernel_(std::move(kernel)), gamma_(gamma) {
+KernelEngine::KernelEngine(Kernel kernel, double gamma)
+    : kernel_(std::move(kernel)), gamma_(gamma) {
   kernel_.three_widths = kernel_.three_widths && gaussian() && !kernel_.gamma;
-  if (kernel_.type == Kernel::Type::kLinear) std::tie(kernel_.degree, kernel_.offset) = std::pair(1, 0);
+  if (kernel_.type == Kernel::Type::kLinear)
+    std::tie(kernel_.degree, kernel_.offset) = std::pair(1, 0);
 }
 
 double KernelEngine::unit() const {
@@ -68,7 +76,8 @@ double KernelEngine::Evaluate(std::span<const double> x, std::span<const double>
   if (gaussian()) {
     const double first = std::exp2(simd::ExactSquaredDistance(x, y) / -2);
     const double fourth = first * first * (first * first);
-    return kernel_.three_widths ? (first + fourth + fourth * fourth * (fourth * fourth)) / 3 : first;
+    return kernel_.three_widths ? (first + fourth + fourth * fourth * (fourth * fourth)) / 3
+                                : first;
   }
   if (bounded()) return std::exp(-simd::ExactManhattanDistance(x, y));
   if (!polynomial()) return kernel_.function(x, y);
@@ -83,14 +92,16 @@ double KernelEngine::Operations(std::size_t pairs, std::size_t dimension) const 
 }
 
 void KernelEngine::AddSums(const SourceSet& sources, std::size_t begin, std::size_t end,
-                           const TargetSet& targets, std::span<double> sums, const Context& context) const {
+                           const TargetSet& targets, std::span<double> sums,
+                           const Context& context) const {
   for (; begin < end; begin += kSourcesPerTask) {
     const std::size_t stop = std::min(end, begin + kSourcesPerTask);
     if (stop < end) context.Check();
     if (gaussian()) {
-      simd::AddKernelSums({sources.rows.Range(begin, stop), sources.points.Rows(begin, stop),
-                           std::span(sources.relative).subspan(begin), sources.rows.farthest_offset()},
-                          {targets.lanes, targets.points, targets.separate}, kernel_.three_widths, sums);
+      simd::AddKernelSums(
+          {sources.rows.Range(begin, stop), sources.points.Rows(begin, stop),
+           std::span(sources.relative).subspan(begin), sources.rows.farthest_offset()},
+          {targets.lanes, targets.points, targets.separate}, kernel_.three_widths, sums);
       continue;
     }
     for (std::size_t i = begin; i < stop; ++i) {
@@ -101,7 +112,9 @@ void KernelEngine::AddSums(const SourceSet& sources, std::size_t begin, std::siz
   }
 }
 
-double KernelEngine::Factor(const SourceSet& sources) const { return sources.scale / (kernel_.three_widths ? 3 : 1); }
+double KernelEngine::Factor(const SourceSet& sources) const {
+  return sources.scale / (kernel_.three_widths ? 3 : 1);
+}
 
 std::vector<double> KernelEngine::Means(const SourceSet& sources, const TargetSet& targets,
                                         const Context& context) const {
@@ -115,7 +128,8 @@ std::vector<double> KernelEngine::Means(const SourceSet& sources, const TargetSe
     context.ForBlocks(sources.size(), share, [&](std::size_t begin, std::size_t end) {
       AddSums(sources, begin, end, targets, parts[begin / share], context);
     });
-    for (std::size_t i = 0; i < kShares; ++i) std::ranges::transform(means, parts[i], means.begin(), std::plus<>());
+    for (std::size_t i = 0; i < kShares; ++i)
+      std::ranges::transform(means, parts[i], means.begin(), std::plus<>());
   }
   means.resize(targets.points.rows());
   for (double& mean : means) mean *= Factor(sources);
@@ -137,7 +151,8 @@ std::vector<double> KernelEngine::Means(const SourceSet& sources, MatrixView<con
 
 // By symmetry each strip of targets needs only the sources before it, twice, and itself.
 SelfTerm KernelEngine::Self(const SourceSet& set, const Context& context) const {
-  const std::size_t strip = set.size() < 4 * kSourcesPerTask ? kTargetsPerTask / 4 : kTargetsPerTask;
+  const std::size_t strip =
+      set.size() < 4 * kSourcesPerTask ? kTargetsPerTask / 4 : kTargetsPerTask;
   std::vector<double> totals(DivideUp(set.size(), strip));
   const std::size_t pairs = set.size() * set.size() / 2;
   context.ForWork(totals.size(), Operations(pairs, set.points.columns()), [&](std::size_t task) {
@@ -166,7 +181,8 @@ SelfTerm KernelEngine::Diagonal(const SourceSet& set) const {
   return self;
 }
 
-double KernelEngine::SampledMean(const SourceSet& first, const SourceSet& second, Random random) const {
+double KernelEngine::SampledMean(const SourceSet& first, const SourceSet& second,
+                                 Random random) const {
   Indices left = Iota(first.size());
   random.Shuffle(left);
   Indices right = left;

@@ -36,7 +36,8 @@ struct SourceSet {
 struct TargetSet {
   TargetSet() = default;
   // Rows that may come in any pieces are `separate`: each gets the same bits whatever the others.
-  explicit TargetSet(MatrixView<const double> points, bool separate = false) : points(points), lanes(points), separate(separate) {}
+  explicit TargetSet(MatrixView<const double> points, bool separate = false)
+      : points(points), lanes(points), separate(separate) {}
 
   MatrixView<const double> points;
   simd::LanePoints lanes;
@@ -65,7 +66,9 @@ class KernelEngine {
   double gamma() const { return gamma_; }
   double unit() const;
   bool gaussian() const { return kernel_.type == Kernel::Type::kGaussian; }
-  bool polynomial() const { return kernel_.type == Kernel::Type::kPolynomial || kernel_.type == Kernel::Type::kLinear; }
+  bool polynomial() const {
+    return kernel_.type == Kernel::Type::kPolynomial || kernel_.type == Kernel::Type::kLinear;
+  }
   // From 0 to 1, and 1 between equal points.
   bool bounded() const { return gaussian() || kernel_.type == Kernel::Type::kLaplacian; }
   // A Gaussian is the mean of exp(-rate D) over these.
@@ -74,13 +77,15 @@ class KernelEngine {
   // One pair, in double.
   double Evaluate(std::span<const double> x, std::span<const double> y) const;
   // sum_i w_i k(source_i, target) for each target.
-  std::vector<double> Means(const SourceSet& sources, const TargetSet& targets, const Context& context) const;
-  std::vector<double> Means(const SourceSet& sources, MatrixView<const double> targets, const Context& context) const;
+  std::vector<double> Means(const SourceSet& sources, const TargetSet& targets,
+                            const Context& context) const;
+  std::vector<double> Means(const SourceSet& sources, MatrixView<const double> targets,
+                            const Context& context) const;
   SelfTerm Self(const SourceSet& set, const Context& context) const;
   // All of the self term but `biased`.
   SelfTerm Diagonal(const SourceSet& set) const;
-  // The mean kernel value over random pairs, a row of each set in each, in linear time. With one set
-  // given twice, no row meets itself.
+  // The mean kernel value over random pairs, a row of each set in each, in linear time. With one
+  // set given twice, no row meets itself.
   double SampledMean(const SourceSet& first, const SourceSet& second, Random random) const;
 
   // Roughly, for deciding whether work is worth a thread.
@@ -88,8 +93,8 @@ class KernelEngine {
 
  private:
   // Adds the sums over sources `begin` to `end`.
-  void AddSums(const SourceSet& sources, std::size_t begin, std::size_t end, const TargetSet& targets,
-               std::span<double> sums, const Context& context) const;
+  void AddSums(const SourceSet& sources, std::size_t begin, std::size_t end,
+               const TargetSet& targets, std::span<double> sums, const Context& context) const;
   double Factor(const SourceSet& sources) const;
 
   Kernel kernel_;

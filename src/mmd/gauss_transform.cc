@@ -44,7 +44,8 @@ std::optional<std::size_t> OrdersNeeded(double radius, double error) {
     const auto p = static_cast<double>(orders);
     log_factorial += std::log(p);
     const double worst = (radius + std::sqrt(radius * radius + 2 * p)) / 2;
-    const double log_bound = p * std::log(2 * radius * worst) - log_factorial - (radius - worst) * (radius - worst);
+    const double log_bound =
+        p * std::log(2 * radius * worst) - log_factorial - (radius - worst) * (radius - worst);
     if (log_bound <= std::log(error)) return orders;
   }
   return std::nullopt;
@@ -52,8 +53,9 @@ std::optional<std::size_t> OrdersNeeded(double radius, double error) {
 
 }  // namespace
 
-std::optional<GaussTransform> GaussTransform::Plan(const KernelEngine& engine, MatrixView<const double> stored,
-                                                   double error, double most_terms, const Context& context) {
+std::optional<GaussTransform> GaussTransform::Plan(const KernelEngine& engine,
+                                                   MatrixView<const double> stored, double error,
+                                                   double most_terms, const Context& context) {
   const Cover cover(stored, context);
   GaussTransform transform;
   for (const double rate : engine.Rates()) {
@@ -63,29 +65,39 @@ std::optional<GaussTransform> GaussTransform::Plan(const KernelEngine& engine, M
     for (std::size_t count = 1; count <= cover.radii.size(); ++count) {
       const auto orders = OrdersNeeded(cover.radii[count - 1] * std::sqrt(rate), error);
       if (!orders) continue;
-      const double terms = static_cast<double>(count) * Monomials::Count(stored.columns(), *orders - 1);
-      if (terms < least_terms) std::tie(least_terms, clusters, degree) = std::tuple(terms, count, *orders - 1);
+      const double terms =
+          static_cast<double>(count) * Monomials::Count(stored.columns(), *orders - 1);
+      if (terms < least_terms)
+        std::tie(least_terms, clusters, degree) = std::tuple(terms, count, *orders - 1);
     }
     if (clusters == 0) return std::nullopt;
     Matrix<double> centers(clusters, stored.columns());
-    for (std::size_t i = 0; i < clusters; ++i) std::ranges::copy(stored[cover.centers[i]], centers[i].begin());
+    for (std::size_t i = 0; i < clusters; ++i)
+      std::ranges::copy(stored[cover.centers[i]], centers[i].begin());
     const double reach = cover.radii[clusters - 1] * std::sqrt(rate) + std::sqrt(-std::log(error));
-    transform.series_.push_back({std::sqrt(rate), std::move(centers), Monomials(stored.columns(), degree), reach * reach, transform.size_});
+    transform.series_.push_back({std::sqrt(rate), std::move(centers),
+                                 Monomials(stored.columns(), degree), reach * reach,
+                                 transform.size_});
     transform.size_ += clusters * transform.series_.back().monomials.size();
   }
   return transform;
 }
 
-std::size_t GaussTransform::ScratchSize() const { return size_ + series_.front().centers.columns(); }
+std::size_t GaussTransform::ScratchSize() const {
+  return size_ + series_.front().centers.columns();
+}
 
-void GaussTransform::AddPoint(const Series& series, std::size_t center, std::span<const double> point,
-                              double weight, std::span<double> scratch, std::span<double> sums) {
+void GaussTransform::AddPoint(const Series& series, std::size_t center,
+                              std::span<const double> point, double weight,
+                              std::span<double> scratch, std::span<double> sums) {
   const std::span<double> gap = scratch.last(point.size());
-  for (std::size_t k = 0; k < gap.size(); ++k) gap[k] = (point[k] - series.centers[center][k]) * series.root_rate;
+  for (std::size_t k = 0; k < gap.size(); ++k)
+    gap[k] = (point[k] - series.centers[center][k]) * series.root_rate;
   const double distance = Dot(gap, gap);
   if (distance > series.reach) return;
   const std::size_t terms = series.monomials.size();
-  series.monomials.Add(gap, weight * std::exp(-distance), scratch.first(terms), sums.subspan(series.first + center * terms, terms));
+  series.monomials.Add(gap, weight * std::exp(-distance), scratch.first(terms),
+                       sums.subspan(series.first + center * terms, terms));
 }
 
 // exp(-|x - y|^2) = exp(-|x|^2) exp(-|y|^2) sum over a of 2^|a| / a! x^a y^a, about any centre.
@@ -97,7 +109,8 @@ std::vector<double> GaussTransform::Coefficients(const SourceSet& set) const {
       const std::size_t center = ArgMin(Map(Iota(series.centers.rows()), [&](std::size_t c) {
         return simd::ExactSquaredDistance(set.points[i], series.centers[c]);
       }));
-      AddPoint(series, center, set.points[i], set.weight(i) / static_cast<double>(series_.size()), scratch, sums);
+      AddPoint(series, center, set.points[i], set.weight(i) / static_cast<double>(series_.size()),
+               scratch, sums);
     }
     const Monomials& terms = series.monomials;
     for (std::size_t i = 0; i < series.centers.rows() * terms.size(); ++i) {
@@ -109,13 +122,14 @@ std::vector<double> GaussTransform::Coefficients(const SourceSet& set) const {
 }
 
 std::vector<double> GaussTransform::Features(const SourceSet& set, const Context& context) const {
-  return SumOverPoints(set.size(), ScratchSize(), size_, context, [&](std::size_t i, auto scratch, auto sums) {
-    for (const Series& series : series_) {
-      for (std::size_t center = 0; center < series.centers.rows(); ++center) {
-        AddPoint(series, center, set.points[i], set.weight(i), scratch, sums);
-      }
-    }
-  });
+  return SumOverPoints(set.size(), ScratchSize(), size_, context,
+                       [&](std::size_t i, auto scratch, auto sums) {
+                         for (const Series& series : series_) {
+                           for (std::size_t center = 0; center < series.centers.rows(); ++center) {
+                             AddPoint(series, center, set.points[i], set.weight(i), scratch, sums);
+                           }
+                         }
+                       });
 }
 
 }  // namespace poolwise

@@ -14,8 +14,9 @@ namespace poolwise {
 class GaussTransform {
  public:
   // Nothing if no choice of clusters and degree stays within `most_terms`.
-  static std::optional<GaussTransform> Plan(const KernelEngine& engine, MatrixView<const double> stored,
-                                            double error, double most_terms, const Context& context);
+  static std::optional<GaussTransform> Plan(const KernelEngine& engine,
+                                            MatrixView<const double> stored, double error,
+                                            double most_terms, const Context& context);
 
   std::size_t size() const { return size_; }
   // Of a set whose points were all among `stored`.
@@ -32,8 +33,8 @@ class GaussTransform {
     double reach;  // squared, in widths: a point further from a centre gets nothing from it
     std::size_t first;
   };
-  static void AddPoint(const Series& series, std::size_t center, std::span<const double> point, double weight,
-                       std::span<double> scratch, std::span<double> sums);
+  static void AddPoint(const Series& series, std::size_t center, std::span<const double> point,
+                       double weight, std::span<double> scratch, std::span<double> sums);
   std::size_t ScratchSize() const;
 
   std::vector<Series> series_;

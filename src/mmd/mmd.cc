@@ -14,7 +14,8 @@
 namespace poolwise {
 namespace {
 
-Space SharedSpace(const Table& a, const Table& b, const MmdOptions& options, const Context& context) {
+Space SharedSpace(const Table& a, const Table& b, const MmdOptions& options,
+                  const Context& context) {
   Survey survey = SurveyOf(a);
   const Survey second = SurveyOf(b);
   for (std::size_t i = 0; i < survey.size(); ++i) survey[i].Merge(second[i]);
@@ -26,7 +27,8 @@ Space SharedSpace(const Table& a, const Table& b, const MmdOptions& options, con
   return {options.kernel, options.standardize, std::move(survey), sample.Finish(), context};
 }
 
-Matrix<double> EmbedAndFree(const Space& space, Table& table, EncodingTally& tally, const Context& context) {
+Matrix<double> EmbedAndFree(const Space& space, Table& table, EncodingTally& tally,
+                            const Context& context) {
   Matrix<double> points = space.Embed(std::exchange(table, {}), tally, context);
 #ifdef __GLIBC__
   // The columns were many small blocks, which the allocator would keep and the matrices cannot use.
@@ -42,7 +44,8 @@ struct Pair {
     for (const Table* table : {&a, &b}) {
       if (table->rows() == 0) Fail<DataError>("{} has no rows.", table->source());
       if (table->rows() == 1 && options.estimator != Estimator::kBiased) {
-        Fail<DataError>("the unbiased estimators need at least 2 rows, and {} has 1.", table->source());
+        Fail<DataError>("the unbiased estimators need at least 2 rows, and {} has 1.",
+                        table->source());
       }
     }
     b = Conform(SchemaOf(a), b);
@@ -69,13 +72,15 @@ double Discrepancy(const Pair& pair, const MmdOptions& options, const Context& c
            2 * engine.SampledMean(a, b, random.Fork(2));
   }
   const auto finish = [&](const SelfTerm& a, const SelfTerm& b, double cross) {
-    return options.estimator == Estimator::kUnbiased ? a.Unbiased() + b.Unbiased() - 2 * cross
-                                                     : std::max(a.biased + b.biased - 2 * cross, 0.0);
+    return options.estimator == Estimator::kUnbiased
+               ? a.Unbiased() + b.Unbiased() - 2 * cross
+               : std::max(a.biased + b.biased - 2 * cross, 0.0);
   };
   const std::size_t dimension = pair.first.columns();
   const auto rows = static_cast<double>(pair.first.rows() + pair.second.rows());
   if (engine.polynomial() &&
-      Moments::Terms(engine, dimension) < std::min(Moments::kMostTerms, rows * static_cast<double>(dimension + 16) / 8)) {
+      Moments::Terms(engine, dimension) <
+          std::min(Moments::kMostTerms, rows * static_cast<double>(dimension + 16) / 8)) {
     const Moments moments(engine, dimension);
     const SourceSet a(pair.first);
     const SourceSet b(pair.second);
@@ -84,16 +89,21 @@ double Discrepancy(const Pair& pair, const MmdOptions& options, const Context& c
     return finish(moments.Self(a, of_a), moments.Self(b, of_b), Dot(of_a, of_b));
   }
   const double share = static_cast<double>(pair.first.rows()) / rows;
-  const SelfTerm second = engine.Self(SourceSet(pair.second), Context(context, (1 - share) * (1 - share)));
+  const SelfTerm second =
+      engine.Self(SourceSet(pair.second), Context(context, (1 - share) * (1 - share)));
   const SourceSet a(pair.first);
   const double cross = Sum(engine.Means(a, pair.second, Context(context, 2 * share * (1 - share))));
-  return finish(engine.Self(a, Context(context, share * share)), second, cross / static_cast<double>(pair.second.rows()));
+  return finish(engine.Self(a, Context(context, share * share)), second,
+                cross / static_cast<double>(pair.second.rows()));
 }
 
 MmdResult Measure(const Pair& pair, const MmdOptions& options, const Context& context) {
-  MmdResult result{Discrepancy(pair, options, context), pair.engine.gamma(), pair.first.rows(), pair.second.rows()};
-  if (options.kernel.type == Kernel::Type::kLinear || options.kernel.type == Kernel::Type::kCustom) result.gamma.reset();
-  if (!std::isfinite(result.mmd2)) Fail<DataError>("the kernel's values overflow. Standardise the columns, or lower the degree.");
+  MmdResult result{Discrepancy(pair, options, context), pair.engine.gamma(), pair.first.rows(),
+                   pair.second.rows()};
+  if (options.kernel.type == Kernel::Type::kLinear || options.kernel.type == Kernel::Type::kCustom)
+    result.gamma.reset();
+  if (!std::isfinite(result.mmd2))
+    Fail<DataError>("the kernel's values overflow. Standardise the columns, or lower the degree.");
   return result;
 }
 
@@ -104,14 +114,18 @@ MmdResult Mmd(Table a, Table b, const MmdOptions& options, const Runtime& runtim
   return Measure(Pair(std::move(a), std::move(b), options, context), options, context);
 }
 
-MmdResult MmdTest(Table a, Table b, const MmdOptions& options, const TestOptions& test, const Runtime& runtime) {
+MmdResult MmdTest(Table a, Table b, const MmdOptions& options, const TestOptions& test,
+                  const Runtime& runtime) {
   constexpr std::size_t kMostPermutations = 1'000'000;
   if (test.permutations == 0 || test.permutations > kMostPermutations) {
     Fail<OptionError>("permutations is {}; give 1 to {}", test.permutations, kMostPermutations);
   }
-  if (options.estimator == Estimator::kLinear) Fail<OptionError>("the test needs every pair; choose the biased or the unbiased estimator");
+  if (options.estimator == Estimator::kLinear)
+    Fail<OptionError>("the test needs every pair; choose the biased or the unbiased estimator");
   if (test.block > std::max<std::size_t>(std::min(a.rows(), b.rows()) / 2, 1)) {
-    Fail<OptionError>("a block of {} rows leaves too few to permute; give at most half the smaller sample", test.block);
+    Fail<OptionError>(
+        "a block of {} rows leaves too few to permute; give at most half the smaller sample",
+        test.block);
   }
   const Context context(runtime);
   const Pair pair(std::move(a), std::move(b), options, context);
@@ -122,11 +136,14 @@ MmdResult MmdTest(Table a, Table b, const MmdOptions& options, const TestOptions
   const JoinedSamples samples{joined, result.rows_a};
   const std::size_t suggested = BlockLength(samples);
   if (test.block == 1 && suggested > 5) {
-    context.Notice("neighbouring rows are alike, which makes the p-value too small if they are in time order; use --block auto");
+    context.Notice(
+        "neighbouring rows are alike, which makes the p-value too small if they are in time order; "
+        "use --block auto");
   }
   result.block = test.block == 0 ? suggested : test.block;
   result.permutations = test.permutations;
-  result.p_value = PermutationPValue(pair.engine, samples, test.permutations, result.block, Random(options.seed), Context(context, 0.9));
+  result.p_value = PermutationPValue(pair.engine, samples, test.permutations, result.block,
+                                     Random(options.seed), Context(context, 0.9));
   return result;
 }
 

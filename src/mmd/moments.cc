@@ -23,9 +23,10 @@ Moments::Moments(const KernelEngine& engine, std::size_t dimension)
 }
 
 std::vector<double> Moments::Of(const SourceSet& set, const Context& context) const {
-  std::vector<double> moments = SumOverPoints(set.size(), size(), size(), context, [&](std::size_t i, auto scratch, auto sums) {
-    monomials_.Add(set.points[i], set.weight(i), scratch, sums);
-  });
+  std::vector<double> moments = SumOverPoints(
+      set.size(), size(), size(), context, [&](std::size_t i, auto scratch, auto sums) {
+        monomials_.Add(set.points[i], set.weight(i), scratch, sums);
+      });
   std::ranges::transform(moments, scales_, moments.begin(), std::multiplies<>());
   return moments;
 }
@@ -36,9 +37,9 @@ SelfTerm Moments::Self(const SourceSet& set, std::span<const double> moments) co
   return self;
 }
 
-std::vector<double> SumOverPoints(std::size_t count, std::size_t scratch_size, std::size_t size,
-                                  const Context& context,
-                                  const std::function<void(std::size_t, std::span<double>, std::span<double>)>& add) {
+std::vector<double> SumOverPoints(
+    std::size_t count, std::size_t scratch_size, std::size_t size, const Context& context,
+    const std::function<void(std::size_t, std::span<double>, std::span<double>)>& add) {
   const std::size_t shares = count < 512 ? 1 : 8;
   Matrix<double> parts(shares, size);
   context.ForWork(shares, static_cast<double>(8 * count * size), [&](std::size_t share) {
@@ -49,7 +50,8 @@ std::vector<double> SumOverPoints(std::size_t count, std::size_t scratch_size, s
     }
   });
   std::vector<double> sums(size);
-  for (std::size_t i = 0; i < shares; ++i) std::ranges::transform(sums, parts[i], sums.begin(), std::plus<>());
+  for (std::size_t i = 0; i < shares; ++i)
+    std::ranges::transform(sums, parts[i], sums.begin(), std::plus<>());
   return sums;
 }
 

@@ -28,8 +28,8 @@ class Moments {
 };
 
 // Sums `add(i, scratch, sums)` over `count` points, in parallel and in a fixed order.
-std::vector<double> SumOverPoints(std::size_t count, std::size_t scratch_size, std::size_t size,
-                                  const Context& context,
-                                  const std::function<void(std::size_t, std::span<double>, std::span<double>)>& add);
+std::vector<double> SumOverPoints(
+    std::size_t count, std::size_t scratch_size, std::size_t size, const Context& context,
+    const std::function<void(std::size_t, std::span<double>, std::span<double>)>& add);
 
 }  // namespace poolwise

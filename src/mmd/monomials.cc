@@ -7,7 +7,8 @@ namespace poolwise {
 
 double Monomials::Count(std::size_t dimension, std::size_t degree) {
   double count = 1;
-  for (std::size_t i = 1; i <= degree; ++i) count = count * static_cast<double>(dimension + i) / static_cast<double>(i);
+  for (std::size_t i = 1; i <= degree; ++i)
+    count = count * static_cast<double>(dimension + i) / static_cast<double>(i);
   return count;
 }
 

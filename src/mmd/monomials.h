@@ -20,7 +20,8 @@ class Monomials {
   double factorial(std::size_t term) const { return factorials_[term]; }
 
   // Adds weight * x^a to each sum. `scratch` has `size()` cells.
-  void Add(std::span<const double> x, double weight, std::span<double> scratch, std::span<double> sums) const;
+  void Add(std::span<const double> x, double weight, std::span<double> scratch,
+           std::span<double> sums) const;
 
  private:
   // Terms `begin` to `end`, each times one coordinate, are the next terms.

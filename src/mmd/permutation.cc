@@ -14,8 +14,10 @@ class Dealer {
  public:
   Dealer(const JoinedSamples& samples, std::size_t block, Random random)
       : first_rows_(samples.first_rows), rows_(samples.points.rows()), random_(random) {
-    for (const auto& [begin, end] : {std::pair<std::size_t, std::size_t>(0, first_rows_), std::pair(first_rows_, rows_)}) {
-      for (std::size_t row = begin; row < end; row += block) runs_.emplace_back(row, std::min(end, row + block));
+    for (const auto& [begin, end] :
+         {std::pair<std::size_t, std::size_t>(0, first_rows_), std::pair(first_rows_, rows_)}) {
+      for (std::size_t row = begin; row < end; row += block)
+        runs_.emplace_back(row, std::min(end, row + block));
     }
   }
 
@@ -47,16 +49,19 @@ class Dealer {
 // With every row's kernel sum known, a draw needs only the pairs within its smaller side.
 std::vector<double> BySmallerSide(const KernelEngine& engine, MatrixView<const double> points,
                                   const Dealer& dealer, std::size_t draws, const Context& context) {
-  const std::vector<double> sums = engine.Means(SourceSet(points, 1.0), points, Context(context, 0.1));
+  const std::vector<double> sums =
+      engine.Means(SourceSet(points, 1.0), points, Context(context, 0.1));
   const double total = Sum(sums);
   const double gap = dealer.inside() - dealer.outside();
   std::vector<double> statistics(draws);
   Context(context, 0.9).ForSteps(draws, [&](std::size_t draw, const Context& step) {
     const Indices rows = dealer.SmallerSide(draw);
     Matrix<double> side(rows.size(), points.columns());
-    for (std::size_t i = 0; i < rows.size(); ++i) std::ranges::copy(points[rows[i]], side[i].begin());
-    statistics[draw] = gap * gap * engine.Self(SourceSet(side, 1.0), step).biased +
-                       dealer.outside() * (2 * gap * Sum(Gather(sums, rows)) + dealer.outside() * total);
+    for (std::size_t i = 0; i < rows.size(); ++i)
+      std::ranges::copy(points[rows[i]], side[i].begin());
+    statistics[draw] =
+        gap * gap * engine.Self(SourceSet(side, 1.0), step).biased +
+        dealer.outside() * (2 * gap * Sum(Gather(sums, rows)) + dealer.outside() * total);
   });
   return statistics;
 }
@@ -67,7 +72,8 @@ class ByTiles {
   static constexpr std::size_t kTile = 192;
   static constexpr std::size_t kDraws = 1024;
 
-  ByTiles(const KernelEngine& engine, MatrixView<const double> points) : rates_(engine.Rates()), rows_(points) {
+  ByTiles(const KernelEngine& engine, MatrixView<const double> points)
+      : rates_(engine.Rates()), rows_(points) {
     for (std::size_t begin = 0; begin < points.rows(); begin += kTile) {
       tiles_.emplace_back(points.Rows(begin, std::min(points.rows(), begin + kTile)));
     }
@@ -79,18 +85,22 @@ class ByTiles {
     context.For(count, [&](std::size_t i) {
       for (const std::size_t row : dealer.SmallerSide(first + i)) inside[i][row] = 1;
     });
-    const std::array signs = {static_cast<float>(dealer.outside()), static_cast<float>(dealer.inside())};
+    const std::array signs = {static_cast<float>(dealer.outside()),
+                              static_cast<float>(dealer.inside())};
     std::vector<simd::LanePoints> z(tiles_.size());  // a lane for each draw
     context.For(tiles_.size(), [&](std::size_t tile) {
       Matrix<float> part(count, tiles_[tile].size());
       for (std::size_t i = 0; i < count; ++i) {
-        for (std::size_t k = 0; k < part.columns(); ++k) part[i][k] = signs[inside[i][tile * kTile + k]];
+        for (std::size_t k = 0; k < part.columns(); ++k)
+          part[i][k] = signs[inside[i][tile * kTile + k]];
       }
       z[tile] = simd::LanePoints(part);
     });
 
     Matrix<double> sums(tiles_.size(), simd::Padded(count));
-    context.ForSteps(tiles_.size(), [&](std::size_t tile, const Context& step) { AddTileRow(tile, z, sums[tile], step); });
+    context.ForSteps(tiles_.size(), [&](std::size_t tile, const Context& step) {
+      AddTileRow(tile, z, sums[tile], step);
+    });
     std::vector<double> statistics(count);
     for (std::size_t tile = 0; tile < tiles_.size(); ++tile) {
       std::ranges::transform(statistics, sums[tile], statistics.begin(), std::plus<>());
@@ -107,7 +117,8 @@ class ByTiles {
     Matrix<float> totals(rows, sums.size());
     for (std::size_t other = tile; other < tiles_.size(); ++other) {
       context.Check();
-      simd::SquaredDistances(rows_.Range(tile * kTile, tile * kTile + rows), tiles_[other], distances);
+      simd::SquaredDistances(rows_.Range(tile * kTile, tile * kTile + rows), tiles_[other],
+                             distances);
       Matrix<float> kernel(rows, kTile);
       for (const double rate : rates_) {
         Matrix<float> width = distances;
@@ -118,7 +129,8 @@ class ByTiles {
       simd::AddScaled(other == tile ? 1 : 2, products.cells(), totals.cells());
     }
     for (std::size_t row = 0; row < rows; ++row) {
-      for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += z[tile].At(i)[row * simd::kGroup] * double{totals[row][i]};
+      for (std::size_t i = 0; i < sums.size(); ++i)
+        sums[i] += z[tile].At(i)[row * simd::kGroup] * double{totals[row][i]};
     }
   }
 
@@ -128,7 +140,8 @@ class ByTiles {
 };
 
 // Plain float tiles serve only points that are all within a few dozen bandwidths of the centre.
-bool SuitsTiles(const KernelEngine& engine, MatrixView<const double> points, std::size_t smaller_rows) {
+bool SuitsTiles(const KernelEngine& engine, MatrixView<const double> points,
+                std::size_t smaller_rows) {
   const auto near = [&](std::size_t i) { return Dot(points[i], points[i]) < 1e4; };
   const double share = static_cast<double>(smaller_rows) / static_cast<double>(points.rows());
   return engine.gaussian() && share * share * static_cast<double>(points.columns() + 16) > 1 &&
@@ -137,14 +150,16 @@ bool SuitsTiles(const KernelEngine& engine, MatrixView<const double> points, std
 
 }  // namespace
 
-// Three times the integrated autocorrelation time of an AR(1) process, for the most dependent column.
+// Three times the integrated autocorrelation time of an AR(1) process, for the most dependent
+// column.
 std::size_t BlockLength(const JoinedSamples& samples) {
   const std::size_t rows = samples.points.rows();
   double strongest = 0;
   for (std::size_t k = 0; k < samples.points.columns(); ++k) {
     double squares = 0;
     double products = 0;
-    for (const auto part : {samples.points.Rows(0, samples.first_rows), samples.points.Rows(samples.first_rows, rows)}) {
+    for (const auto part : {samples.points.Rows(0, samples.first_rows),
+                            samples.points.Rows(samples.first_rows, rows)}) {
       const auto column = Map(Iota(part.rows()), [&](std::size_t row) { return part[row][k]; });
       const double mean = Sum(column) / static_cast<double>(column.size());
       const auto gaps = Map(column, [&](double value) { return value - mean; });
@@ -155,12 +170,14 @@ std::size_t BlockLength(const JoinedSamples& samples) {
   }
   if (strongest < 4 / std::sqrt(rows)) return 1;
   const double length = 3 * (1 + strongest) / std::max(1 - strongest, 1e-9);
-  const double longest = std::max(static_cast<double>(std::min(samples.first_rows, rows - samples.first_rows)) / 4, 1.0);
+  const double longest = std::max(
+      static_cast<double>(std::min(samples.first_rows, rows - samples.first_rows)) / 4, 1.0);
   return static_cast<std::size_t>(std::min(length, longest));
 }
 
-double PermutationPValue(const KernelEngine& engine, const JoinedSamples& samples, std::size_t permutations,
-                         std::size_t block, Random random, const Context& context) {
+double PermutationPValue(const KernelEngine& engine, const JoinedSamples& samples,
+                         std::size_t permutations, std::size_t block, Random random,
+                         const Context& context) {
   const Dealer dealer(samples, block, random);
   const std::size_t draws = permutations + 1;
   std::vector<double> statistics;
@@ -169,14 +186,17 @@ double PermutationPValue(const KernelEngine& engine, const JoinedSamples& sample
     for (std::size_t first = 0; first < draws; first += ByTiles::kDraws) {
       const std::size_t count = std::min(ByTiles::kDraws, draws - first);
       const Context round(context, static_cast<double>(count) / static_cast<double>(draws));
-      std::ranges::copy(tiles.Statistics(dealer, first, count, round), std::back_inserter(statistics));
+      std::ranges::copy(tiles.Statistics(dealer, first, count, round),
+                        std::back_inserter(statistics));
     }
   } else {
     statistics = BySmallerSide(engine, samples.points, dealer, draws, context);
   }
   // Draws that tie with the samples, but for rounding, count as being as far apart.
-  const double least = statistics.front() - 1e-5 * std::abs(statistics.front()) - (engine.bounded() ? 1e-7 : 0);
-  const auto as_far = std::ranges::count_if(statistics, [&](double value) { return !(value < least); });
+  const double least =
+      statistics.front() - 1e-5 * std::abs(statistics.front()) - (engine.bounded() ? 1e-7 : 0);
+  const auto as_far =
+      std::ranges::count_if(statistics, [&](double value) { return !(value < least); });
   return static_cast<double>(as_far) / static_cast<double>(draws);
 }
 

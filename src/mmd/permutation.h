@@ -16,7 +16,8 @@ struct JoinedSamples {
 // A run length that keeps most of the dependence between neighbouring rows; 1 if they have none.
 std::size_t BlockLength(const JoinedSamples& samples);
 
-double PermutationPValue(const KernelEngine& engine, const JoinedSamples& samples, std::size_t permutations,
-                         std::size_t block, Random random, const Context& context);
+double PermutationPValue(const KernelEngine& engine, const JoinedSamples& samples,
+                         std::size_t permutations, std::size_t block, Random random,
+                         const Context& context);
 
 }  // namespace poolwise

@@ -10,11 +10,14 @@ namespace poolwise {
 Space::Space(const Kernel& kernel, bool standardize, Survey survey, const Table& sample,
              const Context& context, const Indices& groups)
     : survey_(std::move(survey)) {
-  const bool has_origin = kernel.type == Kernel::Type::kPolynomial || kernel.type == Kernel::Type::kCustom;
-  encoder_ = Encoder(survey_, sample, {.standardize = standardize, .center = standardize || !has_origin}, context);
+  const bool has_origin =
+      kernel.type == Kernel::Type::kPolynomial || kernel.type == Kernel::Type::kCustom;
+  encoder_ = Encoder(survey_, sample,
+                     {.standardize = standardize, .center = standardize || !has_origin}, context);
   if (!groups.empty()) WeighColumns(sample, groups, context);
   double gamma = kernel.gamma.value_or(1);
-  if (!kernel.gamma && kernel.type != Kernel::Type::kLinear && kernel.type != Kernel::Type::kCustom) {
+  if (!kernel.gamma && kernel.type != Kernel::Type::kLinear &&
+      kernel.type != Kernel::Type::kCustom) {
     gamma = 1 / MedianDistance(sample, kernel.type == Kernel::Type::kLaplacian, context);
   }
   engine_ = KernelEngine(kernel, gamma);
@@ -28,11 +31,14 @@ Space::Space(const Record& record, const Schema& schema, const Kernel& kernel)
 
 Record Space::Save() const {
   Record record;
-  record.PutOne("survey", SaveSurvey(survey_)).PutOne("encoder", encoder_.Save()).PutOne("gamma", engine_.gamma());
+  record.PutOne("survey", SaveSurvey(survey_))
+      .PutOne("encoder", encoder_.Save())
+      .PutOne("gamma", engine_.gamma());
   return record;
 }
 
-Matrix<double> Space::Embed(const Table& table, EncodingTally& tally, const Context& context) const {
+Matrix<double> Space::Embed(const Table& table, EncodingTally& tally,
+                            const Context& context) const {
   return encoder_.Encode<double>(table, tally, context);
 }
 
@@ -64,7 +70,8 @@ void Space::WeighColumns(const Table& sample, const Indices& groups, const Conte
       within += squares;
       for (std::size_t g = 0; g < count; ++g) within -= sums[g] * sums[g] / std::max(sizes[g], 1.0);
     }
-    const double unexplained = total > 0 ? within / (rows - static_cast<double>(count)) / (total / (rows - 1)) : 1;
+    const double unexplained =
+        total > 0 ? within / (rows - static_cast<double>(count)) / (total / (rows - 1)) : 1;
     encoder_.Weigh(i, std::sqrt(std::max(1 - unexplained, 1e-3)));
   }
 }
@@ -81,17 +88,21 @@ double Space::MedianDistance(const Table& sample, bool manhattan, const Context&
   const std::size_t reach = rows <= kExactRows ? rows / 2 : DivideUp(kSampledPairs, rows);
   std::vector<double> distances(rows * reach);
   const auto measure = manhattan ? simd::ExactManhattanDistance : simd::ExactSquaredDistance;
-  context.ForWork(rows, static_cast<double>(8 * distances.size() * points.columns()), [&](std::size_t i) {
-    for (std::size_t step = 1; step <= reach; ++step) {
-      if (2 * step == rows && i >= step) break;  // the row opposite has counted this pair
-      distances[i * reach + step - 1] = measure(points[order[i]], points[order[(i + step) % rows]]);
-    }
-  });
+  context.ForWork(rows, static_cast<double>(8 * distances.size() * points.columns()),
+                  [&](std::size_t i) {
+                    for (std::size_t step = 1; step <= reach; ++step) {
+                      if (2 * step == rows && i >= step)
+                        break;  // the row opposite has counted this pair
+                      distances[i * reach + step - 1] =
+                          measure(points[order[i]], points[order[(i + step) % rows]]);
+                    }
+                  });
   std::erase(distances, 0.0);
   if (distances.empty()) return 1;
   const auto middle = distances.begin() + std::ssize(distances) / 2;
   std::ranges::nth_element(distances, middle);
-  const double below = distances.size() % 2 == 0 ? *std::max_element(distances.begin(), middle) : *middle;
+  const double below =
+      distances.size() % 2 == 0 ? *std::max_element(distances.begin(), middle) : *middle;
   return std::clamp(std::midpoint(below, *middle), 1e-300, 1e300);
 }
 

@@ -16,8 +16,8 @@ class Space {
 
   // Scales and the bandwidth come from `sample`. Given a group for each of its rows, columns are
   // weighted by how much of their variance the groups explain.
-  Space(const Kernel& kernel, bool standardize, Survey survey, const Table& sample, const Context& context,
-        const Indices& groups = {});
+  Space(const Kernel& kernel, bool standardize, Survey survey, const Table& sample,
+        const Context& context, const Indices& groups = {});
   Space(const Record& record, const Schema& schema, const Kernel& kernel);
   Record Save() const;
 

@@ -13,9 +13,11 @@ constexpr FileKind kModelFile{"\x89PWMODEL", 1, "model"};
 
 Record SaveSummary(const TrainSummary& summary) {
   std::vector<std::string> members;
-  for (const auto& member : summary.members) members.insert(members.end(), {member.learner, member.settings});
+  for (const auto& member : summary.members)
+    members.insert(members.end(), {member.learner, member.settings});
   std::vector<std::string> pairs;
-  for (const auto& pair : summary.pairs) pairs.insert(pairs.end(), {pair.first, pair.second, pair.learner, pair.settings});
+  for (const auto& pair : summary.pairs)
+    pairs.insert(pairs.end(), {pair.first, pair.second, pair.learner, pair.settings});
   Record record;
   record.PutCount("method", summary.method)
       .PutCount("rows", summary.rows)
@@ -29,14 +31,17 @@ Record SaveSummary(const TrainSummary& summary) {
 }
 
 TrainSummary LoadSummary(const Record& record) {
-  TrainSummary summary{record.GetCount("method", Method::kOvr), record.GetCount("rows"), record.GetCount("stored_rows")};
+  TrainSummary summary{record.GetCount("method", Method::kOvr), record.GetCount("rows"),
+                       record.GetCount("stored_rows")};
   const auto& weights = record.Get<double>("weights");
   const auto& members = record.Get<std::string>("members", 2 * weights.size());
-  for (std::size_t i = 0; i < weights.size(); ++i) summary.members.push_back({members[2 * i], members[2 * i + 1], weights[i]});
+  for (std::size_t i = 0; i < weights.size(); ++i)
+    summary.members.push_back({members[2 * i], members[2 * i + 1], weights[i]});
   const auto& errors = record.Get<double>("tuning_errors");
   const auto& pairs = record.Get<std::string>("pairs", 4 * errors.size());
   for (std::size_t i = 0; i < errors.size(); ++i) {
-    summary.pairs.push_back({pairs[4 * i], pairs[4 * i + 1], pairs[4 * i + 2], pairs[4 * i + 3], errors[i]});
+    summary.pairs.push_back(
+        {pairs[4 * i], pairs[4 * i + 1], pairs[4 * i + 2], pairs[4 * i + 3], errors[i]});
   }
   summary.notes = record.Get<std::string>("notes");
   return summary;
@@ -65,12 +70,15 @@ Model Model::Parse(std::string_view bytes) {
   parts->label_type = record.GetCount("label_type", LabelType::kBoolean);
   parts->learned = record.GetIndices("learned", parts->classes.size());
   RequireStored(!parts->learned.empty() && parts->learned.size() <= limits::kClasses, "classes");
-  parts->classifier = LoadClassifier(record.GetOne<Record>("classifier"), parts->encoder.width(), parts->learned.size());
+  parts->classifier = LoadClassifier(record.GetOne<Record>("classifier"), parts->encoder.width(),
+                                     parts->learned.size());
   parts->summary = LoadSummary(record.GetOne<Record>("summary"));
   return Model(std::move(parts));
 }
 
-bool Model::Recognizes(const std::filesystem::path& path) { return FileStartsWith(path, kModelFile.magic); }
+bool Model::Recognizes(const std::filesystem::path& path) {
+  return FileStartsWith(path, kModelFile.magic);
+}
 
 void Model::Save(const std::filesystem::path& path) const { WriteFile(path, Serialize()); }
 

@@ -16,11 +16,14 @@ void CheckLearners(const TrainOptions& options) {
       Fail<OptionError>("{} learns all classes at once, so only the method auto can use it", name);
     }
     if (!whole && !Contains(known, name)) {
-      Fail<OptionError>("unknown learner {}; choose from {}, {}, {}", Quoted(name), fmt::join(known, ", "), kExtraTrees, kBoosting);
+      Fail<OptionError>("unknown learner {}; choose from {}, {}, {}", Quoted(name),
+                        fmt::join(known, ", "), kExtraTrees, kBoosting);
     }
-    if (std::ranges::count(options.learners, name) > 1) Fail<OptionError>("the learner {} is named twice", name);
+    if (std::ranges::count(options.learners, name) > 1)
+      Fail<OptionError>("the learner {} is named twice", name);
   }
-  if ((options.method == Method::kOvo || options.method == Method::kOvr) && options.learners.size() > 1) {
+  if ((options.method == Method::kOvo || options.method == Method::kOvr) &&
+      options.learners.size() > 1) {
     Fail<OptionError>("ovo and ovr take one learner; for several, use vote, doao, odoao or auto");
   }
 }
@@ -39,17 +42,21 @@ void TrainOptions::Validate() const {
   for (const auto& [name, grid] : grids) {
     const Learner* learner = FindLearner(name);
     if (learner == nullptr || !Contains(LearnerNames(*this), name)) {
-      Fail<OptionError>("there is a grid for {}, which is not one of the pair learners in use", Quoted(name));
+      Fail<OptionError>("there is a grid for {}, which is not one of the pair learners in use",
+                        Quoted(name));
     }
     CheckGrid(*learner, grid);
   }
-  if (folds < 2 || folds > 100) Fail<OptionError>("folds is {}; give a number from 2 to 100", folds);
+  if (folds < 2 || folds > 100)
+    Fail<OptionError>("folds is {}; give a number from 2 to 100", folds);
   if (!time_limit_seconds) return;
   if (!(*time_limit_seconds > 0 && *time_limit_seconds < 1e8)) {
-    Fail<OptionError>("the time limit is {}; give a positive number of seconds", *time_limit_seconds);
+    Fail<OptionError>("the time limit is {}; give a positive number of seconds",
+                      *time_limit_seconds);
   }
   if (method != Method::kAuto) {
-    Fail<OptionError>("a time limit needs the method auto; the others have no model until they finish");
+    Fail<OptionError>(
+        "a time limit needs the method auto; the others have no model until they finish");
   }
 }
 

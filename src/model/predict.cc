@@ -10,9 +10,10 @@ namespace poolwise {
 namespace {
 
 // Encodes and scores a block at a time, so that no copy of the whole batch is ever made.
-void ForEachBlock(const Model::Parts& model, const Scorer& scorer, const Table& batch,
-                  EncodingTally& tally, const Context& context,
-                  const std::function<void(std::size_t, std::size_t, const Matrix<float>&)>& visit) {
+void ForEachBlock(
+    const Model::Parts& model, const Scorer& scorer, const Table& batch, EncodingTally& tally,
+    const Context& context,
+    const std::function<void(std::size_t, std::size_t, const Matrix<float>&)>& visit) {
   const Table table = Conform(model.schema, batch);
   context.ForBlocks(table.rows(), Block::kRows, [&](std::size_t begin, std::size_t end) {
     Matrix<float> rows(end - begin, model.encoder.width());
@@ -28,11 +29,13 @@ Predictions Predict(const Model::Parts& model, const Table& batch, EncodingTally
                     const Context& context) {
   Predictions predictions{model.classes, Indices(batch.rows())};
   predictions.probabilities.resize(batch.rows() * model.classes.size());
-  const MatrixView<double> out(predictions.probabilities.data(), batch.rows(), model.classes.size());
+  const MatrixView<double> out(predictions.probabilities.data(), batch.rows(),
+                               model.classes.size());
   ForEachBlock(model, *model.classifier, batch, tally, context,
                [&](std::size_t begin, std::size_t end, const Matrix<float>& scores) {
                  for (std::size_t row = begin; row < end; ++row) {
-                   for (std::size_t k = 0; k < scores.rows(); ++k) out[row][model.learned[k]] = scores[k][row - begin];
+                   for (std::size_t k = 0; k < scores.rows(); ++k)
+                     out[row][model.learned[k]] = scores[k][row - begin];
                    Normalize(out[row]);
                  }
                });
@@ -61,7 +64,8 @@ std::vector<double> Model::PairScores(const Table& batch, const Runtime& runtime
   ForEachBlock(*parts_, scorer, batch, tally, Context(runtime),
                [&](std::size_t begin, std::size_t end, const Matrix<float>& scores) {
                  for (std::size_t row = begin; row < end; ++row) {
-                   for (std::size_t k = 0; k < scores.rows(); ++k) out[row][k] = scores[k][row - begin];
+                   for (std::size_t k = 0; k < scores.rows(); ++k)
+                     out[row][k] = scores[k][row - begin];
                  }
                });
   return values;

@@ -5,10 +5,12 @@
 namespace poolwise {
 
 void ChooseLabels(Predictions& predictions) {
-  for (std::size_t row = 0; row < predictions.rows(); ++row) predictions.labels[row] = ArgMax(predictions.probabilities_of(row));
+  for (std::size_t row = 0; row < predictions.rows(); ++row)
+    predictions.labels[row] = ArgMax(predictions.probabilities_of(row));
 }
 
-PredictionSum::PredictionSum(std::span<const Predictions> parts, std::size_t rows, const std::vector<std::string>& more) {
+PredictionSum::PredictionSum(std::span<const Predictions> parts, std::size_t rows,
+                             const std::vector<std::string>& more) {
   Dictionary all(more);
   for (const Predictions& part : parts) {
     for (const std::string& name : part.classes) all.Add(name);
@@ -22,7 +24,8 @@ PredictionSum::PredictionSum(std::span<const Predictions> parts, std::size_t row
 
 Predictions PredictionSum::Finish() {
   for (std::size_t row = 0; row < sum_.rows(); ++row) {
-    const auto own = std::span(sum_.probabilities).subspan(row * sum_.classes.size(), sum_.classes.size());
+    const auto own =
+        std::span(sum_.probabilities).subspan(row * sum_.classes.size(), sum_.classes.size());
     if (Sum(own) > 0) Normalize(own);
   }
   ChooseLabels(sum_);

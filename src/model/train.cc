@@ -16,15 +16,18 @@ std::vector<float> RowWeights(const Dataset& data, const Indices& labels, bool b
   weights.resize(labels.size(), 1);
   const double largest = std::ranges::max(weights);
   std::vector<double> class_weights(std::ranges::max(labels) + 1);
-  for (std::size_t row = 0; row < labels.size(); ++row) class_weights[labels[row]] += weights[row] /= largest;
-  for (std::size_t row = 0; balance && row < labels.size(); ++row) weights[row] /= class_weights[labels[row]];
+  for (std::size_t row = 0; row < labels.size(); ++row)
+    class_weights[labels[row]] += weights[row] /= largest;
+  for (std::size_t row = 0; balance && row < labels.size(); ++row)
+    weights[row] /= class_weights[labels[row]];
   const double scale = static_cast<double>(weights.size()) / Sum(weights);
-  return Map(weights, [&](double weight) { return static_cast<float>(std::max(weight * scale, 1e-9)); });
+  return Map(weights,
+             [&](double weight) { return static_cast<float>(std::max(weight * scale, 1e-9)); });
 }
 
 // The folds, and how many of them are scored.
-std::pair<Indices, std::size_t> Split(const Dataset& data, const Indices& labels, const TrainOptions& options,
-                                      const Context& context) {
+std::pair<Indices, std::size_t> Split(const Dataset& data, const Indices& labels,
+                                      const TrainOptions& options, const Context& context) {
   const std::size_t rows = labels.size();
   Indices groups = GroupRows(data);
   if (CountGroups(groups) == 1 && rows > 1) {
@@ -32,9 +35,11 @@ std::pair<Indices, std::size_t> Split(const Dataset& data, const Indices& labels
     groups = Iota(rows);
   }
   const bool automatic = options.method == Method::kAuto;
-  const std::size_t wanted = automatic ? std::max(options.folds, rows / kEnoughHeldOut) : options.folds;
+  const std::size_t wanted =
+      automatic ? std::max(options.folds, rows / kEnoughHeldOut) : options.folds;
   const std::size_t folds = std::min(wanted, CountGroups(groups));
-  const std::size_t scored = automatic ? std::clamp<std::size_t>(kEnoughHeldOut * folds / rows, 1, folds) : folds;
+  const std::size_t scored =
+      automatic ? std::clamp<std::size_t>(kEnoughHeldOut * folds / rows, 1, folds) : folds;
   return {AssignFolds(labels, groups, folds, Random(options.seed)), scored};
 }
 
@@ -50,10 +55,12 @@ Training::Training(const Dataset& data, const TrainOptions& options, const Conte
   parts_.schema = data.schema;
   parts_.label_type = data.label_type;
   parts_.classes = Factor(*data.labels).values;
-  parts_.learned = Map(labels.values, [&](const std::string& name) { return IndexOf(parts_.classes, name); });
+  parts_.learned =
+      Map(labels.values, [&](const std::string& name) { return IndexOf(parts_.classes, name); });
 
   const Table sample = used.features.Take(Random(0).Sample(usable.size(), kEncoderSampleRows));
-  const EncoderStyle style{.standardize = options.standardize, .keep_order = true, .flag_missing = true};
+  const EncoderStyle style{
+      .standardize = options.standardize, .keep_order = true, .flag_missing = true};
   parts_.encoder = Encoder(SurveyOf(used.features), sample, style, context);
   EncodingTally tally;
   const Matrix<float> x = parts_.encoder.Encode<float>(used.features, tally, context);
@@ -62,36 +69,48 @@ Training::Training(const Dataset& data, const TrainOptions& options, const Conte
   const auto [folds, scored] = Split(used, labels.codes, options, context);
   const std::vector<float> weights = RowWeights(used, labels.codes, options.balance_classes);
   const Indices order = OrderBy(usable.size(), [&](std::size_t row) { return labels.codes[row]; });
-  problem_.emplace(
-      x.Take(order),
-      Map(order, [&, &folds = folds](std::size_t row) { return Problem::Row{labels.codes[row], folds[row], weights[row]}; }),
-      scored, Random(options.seed));
+  problem_.emplace(x.Take(order),
+                   Map(order,
+                       [&, &folds = folds](std::size_t row) {
+                         return Problem::Row{labels.codes[row], folds[row], weights[row]};
+                       }),
+                   scored, Random(options.seed));
 }
 
 Model Training::Fit(const TrainOptions& options, const Context& context) const {
   if (problem().classes() == 1) {
     context.Notice(fmt::format("every row has the label {}, so the model always predicts it",
                                Quoted(parts_.classes[parts_.learned.front()])));
-    const auto constant = std::make_shared<LogPool>(std::vector<ScorerPtr>(), std::vector<float>(), std::vector{0.0F});
+    const auto constant = std::make_shared<LogPool>(std::vector<ScorerPtr>(), std::vector<float>(),
+                                                    std::vector{0.0F});
     return Finish({.classifier = constant}, options.method);
   }
-  if (options.method != Method::kAuto) return Finish(FitPairwise(problem(), options, context), options.method);
+  if (options.method != Method::kAuto)
+    return Finish(FitPairwise(problem(), options, context), options.method);
   std::optional<Clock::time_point> deadline;
   if (options.time_limit_seconds) {
-    deadline = start_ + std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(*options.time_limit_seconds));
+    deadline = start_ + std::chrono::duration_cast<Clock::duration>(
+                            std::chrono::duration<double>(*options.time_limit_seconds));
   }
   return Finish(FitAutomatic(problem(), options, deadline, context), options.method);
 }
 
 Model Training::Finish(Fitted fitted, Method method) const {
-  const auto name = [&](std::size_t label) { return label == Duel::kRest ? "" : parts_.classes[parts_.learned[label]]; };
+  const auto name = [&](std::size_t label) {
+    return label == Duel::kRest ? "" : parts_.classes[parts_.learned[label]];
+  };
   const auto describe = [&](const Fitted::Pair& pair) {
-    return TrainSummary::Pair{name(pair.duel.first), name(pair.duel.second), pair.learner, pair.settings, pair.tuning_error};
+    return TrainSummary::Pair{name(pair.duel.first), name(pair.duel.second), pair.learner,
+                              pair.settings, pair.tuning_error};
   };
   auto parts = std::make_shared<Model::Parts>(parts_);
   parts->classifier = fitted.classifier;
-  parts->summary = {method, problem().size(), std::min(problem().size(), fitted.classifier->stored_rows()),
-                    std::move(fitted.members), Map(fitted.pairs, describe), std::move(fitted.notes)};
+  parts->summary = {method,
+                    problem().size(),
+                    std::min(problem().size(), fitted.classifier->stored_rows()),
+                    std::move(fitted.members),
+                    Map(fitted.pairs, describe),
+                    std::move(fitted.notes)};
   return Model(std::move(parts));
 }
 

@@ -17,8 +17,11 @@ using NamedRows = std::vector<std::pair<std::string, Indices>>;
 constexpr std::size_t kLeastHiddenRows = 10;
 
 TrainOptions WithoutStoredRows(TrainOptions options) {
-  const auto keeps_rows = [](const std::string& name) { return FindLearner(name) != nullptr && FindLearner(name)->keeps_rows; };
-  if (const auto found = std::ranges::find_if(options.learners, keeps_rows); found != options.learners.end()) {
+  const auto keeps_rows = [](const std::string& name) {
+    return FindLearner(name) != nullptr && FindLearner(name)->keeps_rows;
+  };
+  if (const auto found = std::ranges::find_if(options.learners, keeps_rows);
+      found != options.learners.end()) {
     Fail<OptionError>("--no-rows cannot use {}, whose model is made of training rows", *found);
   }
   options.learners = LearnerNames(options);
@@ -27,52 +30,70 @@ TrainOptions WithoutStoredRows(TrainOptions options) {
   return options;
 }
 
-void CheckAdd(const AddOptions& options, const PoolOptions& pool, const Schema& schema, const Table& cells) {
+void CheckAdd(const AddOptions& options, const PoolOptions& pool, const Schema& schema,
+              const Table& cells) {
   options.train.Validate();
-  if ((options.source == Source::kGiven) != options.model.has_value()) Fail<OptionError>("give a model if, and only if, the source is kGiven");
+  if ((options.source == Source::kGiven) != options.model.has_value())
+    Fail<OptionError>("give a model if, and only if, the source is kGiven");
   if (options.model) {
     const Table columns(cells.Slice(0, 0).columns(), "the pool", schema.named);
     Conform(options.model->schema(), columns);
   }
   if (!options.no_rows) return;
-  if (pool.kernel->type != Kernel::Type::kLinear && pool.kernel->type != Kernel::Type::kPolynomial) {
-    Fail<OptionError>("--no-rows needs a pool with the linear or the polynomial kernel; any other is computed from rows");
+  if (pool.kernel->type != Kernel::Type::kLinear &&
+      pool.kernel->type != Kernel::Type::kPolynomial) {
+    Fail<OptionError>(
+        "--no-rows needs a pool with the linear or the polynomial kernel; any other is computed "
+        "from rows");
   }
   if (options.model && options.model->summary().stored_rows > 0) {
-    Fail<OptionError>("--no-rows cannot take this model, which holds {} as support vectors or neighbours",
-                      Counted(options.model->summary().stored_rows, "training row"));
+    Fail<OptionError>(
+        "--no-rows cannot take this model, which holds {} as support vectors or neighbours",
+        Counted(options.model->summary().stored_rows, "training row"));
   }
 }
 
 void CheckNames(const NamedRows& parts, Store& store, const AddOptions& options) {
   for (const auto& [name, rows] : parts) {
     if (name.empty()) Fail<OptionError>("a member needs a name");
-    if (!options.replace && store.Has(name)) Fail<DataError>("{} already has a member {}. Replace it with --replace.", store.name(), Quoted(name));
+    if (!options.replace && store.Has(name))
+      Fail<DataError>("{} already has a member {}. Replace it with --replace.", store.name(),
+                      Quoted(name));
     if (options.no_rows && rows.size() < kLeastHiddenRows) {
-      Fail<DataError>("--no-rows needs at least {} rows, and {} has {}: moments would give them away.", kLeastHiddenRows, Quoted(name), rows.size());
+      Fail<DataError>(
+          "--no-rows needs at least {} rows, and {} has {}: moments would give them away.",
+          kLeastHiddenRows, Quoted(name), rows.size());
     }
   }
 }
 
 // Moments hold in one space only: the pinned one, or else that of the old members and the new.
-Space SpaceForMoments(Pool::State& pool, const PoolOptions& options, std::span<const NewMember> members, const Context& context) {
+Space SpaceForMoments(Pool::State& pool, const PoolOptions& options,
+                      std::span<const NewMember> members, const Context& context) {
   const Store::Listing old = pool.store->List();
   if (old.head && old.head->pinned_space) {
-    return {Record::Parse(pool.store->Get(old.head->pinned_space, *old.head)), old.head->schema, *options.kernel};
+    return {Record::Parse(pool.store->Get(old.head->pinned_space, *old.head)), old.head->schema,
+            *options.kernel};
   }
-  context.Notice("pinned the pool's scaling, since moments cannot be scaled again without their rows");
-  std::vector<std::uint64_t> hashes = Map(members, [](const NewMember& one) { return Hash(one.fingerprint.Save().Serialize()); });
+  context.Notice(
+      "pinned the pool's scaling, since moments cannot be scaled again without their rows");
+  std::vector<std::uint64_t> hashes =
+      Map(members, [](const NewMember& one) { return Hash(one.fingerprint.Save().Serialize()); });
   for (const Entry& entry : old.entries) hashes.push_back(entry.fingerprint.hash);
   const auto load = [&](std::size_t i) {
     if (i < members.size()) return members[i].fingerprint;
-    return Fingerprint(Record::Parse(pool.store->Get(old.entries[i - members.size()].fingerprint, *old.head)), old.head->schema);
+    return Fingerprint(
+        Record::Parse(pool.store->Get(old.entries[i - members.size()].fingerprint, *old.head)),
+        old.head->schema);
   };
   return SpaceOf(options, hashes, load, Context(context, 0));
 }
 
-void AddOnce(Pool::State& pool, const Dataset& given, const NamedRows& parts, const AddOptions& options, const Context& context) {
+void AddOnce(Pool::State& pool, const Dataset& given, const NamedRows& parts,
+             const AddOptions& options, const Context& context) {
   const std::shared_ptr<const Head> head = pool.store->ReadHead();
-  Origin origin{head ? head->schema : given.schema, head ? head->Resolve(pool.given) : Overlay(pool.given, DefaultPoolOptions()),
+  Origin origin{head ? head->schema : given.schema,
+                head ? head->Resolve(pool.given) : Overlay(pool.given, DefaultPoolOptions()),
                 given.labels ? given.label_type : options.label_type};
   if (options.model) origin.label_type = options.model->label_type();
   Dataset data = given;
@@ -84,15 +105,21 @@ void AddOnce(Pool::State& pool, const Dataset& given, const NamedRows& parts, co
 
   std::vector<NewMember> members(parts.size());
   Context(context, 0.1).ForSteps(parts.size(), [&](std::size_t i, const Context& step) {
-    members[i].entry = {.name = parts[i].first, .uri = options.uri, .external = options.source == Source::kExternal};
-    members[i].fingerprint = Fingerprint(data.Take(parts[i].second), origin.options, Random(train.seed), step);
+    members[i].entry = {.name = parts[i].first,
+                        .uri = options.uri,
+                        .external = options.source == Source::kExternal};
+    members[i].fingerprint =
+        Fingerprint(data.Take(parts[i].second), origin.options, Random(train.seed), step);
     members[i].AddClasses(options.classes);
   });
   if (options.no_rows) {
     const Space space = SpaceForMoments(pool, origin.options, members, context);
-    if (const double terms = Moments::Terms(space.engine(), space.encoder().width()); terms > Moments::kMostTerms) {
-      Fail<OptionError>("degree {} in {} dimensions has {:.3g} moments, and the limit is {:g}; lower the degree, or store rows",
-                        space.engine().kernel().degree, space.encoder().width(), terms, Moments::kMostTerms);
+    if (const double terms = Moments::Terms(space.engine(), space.encoder().width());
+        terms > Moments::kMostTerms) {
+      Fail<OptionError>(
+          "degree {} in {} dimensions has {:.3g} moments, and the limit is {:g}; lower the degree, "
+          "or store rows",
+          space.engine().kernel().degree, space.encoder().width(), terms, Moments::kMostTerms);
     }
     origin.space = space.Save().Serialize();
     for (std::size_t i = 0; i < parts.size(); ++i) {
@@ -104,7 +131,8 @@ void AddOnce(Pool::State& pool, const Dataset& given, const NamedRows& parts, co
   if (options.model) {
     for (NewMember& member : members) member.SetModel(*options.model);
   } else if (options.source == Source::kTrain && data.labels) {
-    const bool overall = options.overall && parts.size() > 1 && origin.options.combine == Combine::kBlend;
+    const bool overall =
+        options.overall && parts.size() > 1 && origin.options.combine == Combine::kBlend;
     Indices all;
     for (const auto& [name, rows] : parts) std::ranges::copy(rows, std::back_inserter(all));
     std::ranges::sort(all);
@@ -119,7 +147,8 @@ void AddOnce(Pool::State& pool, const Dataset& given, const NamedRows& parts, co
       members[i].SetModel(fit(parts[i].second, each, step));
     });
     if (overall) {
-      const auto bytes = std::make_shared<std::string>(fit(all, 1 - share, Context(context, 0.45)).Serialize());
+      const auto bytes =
+          std::make_shared<std::string>(fit(all, 1 - share, Context(context, 0.45)).Serialize());
       for (NewMember& member : members) member.overall = bytes;
     }
   }
@@ -127,9 +156,11 @@ void AddOnce(Pool::State& pool, const Dataset& given, const NamedRows& parts, co
   pool.Insert(members, origin, options.replace);
 }
 
-void AddParts(Pool::State& pool, const Dataset& data, const NamedRows& parts, const AddOptions& options, Runtime runtime) {
+void AddParts(Pool::State& pool, const Dataset& data, const NamedRows& parts,
+              const AddOptions& options, Runtime runtime) {
   if (runtime.notice) {  // many members would otherwise say the same thing
-    runtime.notice = [notice = runtime.notice, said = std::set<std::string>()](const std::string& message) mutable {
+    runtime.notice = [notice = runtime.notice,
+                      said = std::set<std::string>()](const std::string& message) mutable {
       if (said.size() < 10 && said.insert(message).second) notice(message);
     };
   }
@@ -138,27 +169,35 @@ void AddParts(Pool::State& pool, const Dataset& data, const NamedRows& parts, co
 
 }  // namespace
 
-void Pool::Add(const std::string& name, const Dataset& data, const AddOptions& options, const Runtime& runtime) {
+void Pool::Add(const std::string& name, const Dataset& data, const AddOptions& options,
+               const Runtime& runtime) {
   CheckDataset(data);
   AddParts(*state_, data, {{name, UsableRows(data, Context(runtime))}}, options, runtime);
 }
 
-std::vector<std::string> Pool::AddByDomain(const Dataset& data, const AddOptions& options, const Runtime& runtime) {
+std::vector<std::string> Pool::AddByDomain(const Dataset& data, const AddOptions& options,
+                                           const Runtime& runtime) {
   if (!data.domains) Fail<OptionError>("adding by domain needs a domain for each row");
   CheckDataset(data);
   const Context context(runtime);
   const Indices usable = UsableRows(data, context);
   const Factor domains(data.domains->Take(usable));
-  if (domains.values.empty()) Fail<DataError>("{}: no row has a value of {}.", data.features.source(), Quoted(data.domains->name()));
+  if (domains.values.empty())
+    Fail<DataError>("{}: no row has a value of {}.", data.features.source(),
+                    Quoted(data.domains->name()));
   if (domains.values.size() > 50 && 2 * domains.values.size() > usable.size()) {
-    Fail<DataError>("{} has {} distinct values in {} rows, so it looks like an id. Divide by a column that many rows share.",
-                    Quoted(data.domains->name()), domains.values.size(), usable.size());
+    Fail<DataError>(
+        "{} has {} distinct values in {} rows, so it looks like an id. Divide by a column that "
+        "many rows share.",
+        Quoted(data.domains->name()), domains.values.size(), usable.size());
   }
   if (const auto lost = std::ranges::count(domains.codes, Factor::kMissing); lost > 0) {
-    context.Notice(fmt::format("left out {} with no value of {}", Counted(lost, "row"), Quoted(data.domains->name())));
+    context.Notice(fmt::format("left out {} with no value of {}", Counted(lost, "row"),
+                               Quoted(data.domains->name())));
   }
   NamedRows parts;
-  for (const Indices& rows : domains.RowsByValue()) parts.emplace_back(domains.values[parts.size()], Gather(usable, rows));
+  for (const Indices& rows : domains.RowsByValue())
+    parts.emplace_back(domains.values[parts.size()], Gather(usable, rows));
   AddParts(*state_, data, parts, options, runtime);
   return domains.values;
 }

@@ -19,7 +19,9 @@ constexpr double kLeastWeight = 0.01;  // of the heaviest voter's
 
 void KeepHeaviest(std::vector<Voter>& voters, std::size_t most) {
   std::ranges::stable_sort(voters, std::greater<>(), &Voter::weight);
-  std::erase_if(voters, [least = kLeastWeight * voters.front().weight](const Voter& one) { return one.weight < least; });
+  std::erase_if(voters, [least = kLeastWeight * voters.front().weight](const Voter& one) {
+    return one.weight < least;
+  });
   voters.resize(std::min(voters.size(), most));
   const double total = Sum(Map(voters, [](const Voter& one) { return one.weight; }));
   for (Voter& voter : voters) {
@@ -31,13 +33,17 @@ void KeepHeaviest(std::vector<Voter>& voters, std::size_t most) {
 Indices Runnable(const Snapshot& snapshot, const BlendOptions& options, const Context& context) {
   Indices runnable = Where(snapshot.size(), [&](std::size_t i) {
     const Entry& entry = snapshot.entry(i);
-    return entry.model || (entry.external && options.can_run && options.can_run(entry.name, entry.uri));
+    return entry.model ||
+           (entry.external && options.can_run && options.can_run(entry.name, entry.uri));
   });
   if (runnable.empty()) {
-    Fail<DataError>("no member of the pool has a model that can be run here. Add one with --target or --model, or use `rank`.");
+    Fail<DataError>(
+        "no member of the pool has a model that can be run here. Add one with --target or --model, "
+        "or use `rank`.");
   }
   if (runnable.size() < snapshot.size()) {
-    context.Notice(fmt::format("passed over {} with no model that can be run here", Counted(snapshot.size() - runnable.size(), "member")));
+    context.Notice(fmt::format("passed over {} with no model that can be run here",
+                               Counted(snapshot.size() - runnable.size(), "member")));
   }
   return runnable;
 }
@@ -47,7 +53,10 @@ Indices Runnable(const Snapshot& snapshot, const BlendOptions& options, const Co
 Record SaveVoters(std::span<const Voter> voters, const Snapshot& snapshot) {
   const auto save = [](const Voter& voter) {
     Record record;
-    record.PutCount("member", voter.member).PutCount("overall", voter.overall).PutOne("weight", voter.weight).Put("class_weights", voter.class_weights);
+    record.PutCount("member", voter.member)
+        .PutCount("overall", voter.overall)
+        .PutOne("weight", voter.weight)
+        .Put("class_weights", voter.class_weights);
     return record;
   };
   Record record;
@@ -55,17 +64,25 @@ Record SaveVoters(std::span<const Voter> voters, const Snapshot& snapshot) {
   return record;
 }
 
-std::vector<Voter> LoadVoters(const Record& record, const Snapshot& snapshot, const Context& context) {
-  if (record.GetOne<std::string>("pool") != snapshot.Signature()) Fail<DataError>("the weights belong to another state of the pool.");
+std::vector<Voter> LoadVoters(const Record& record, const Snapshot& snapshot,
+                              const Context& context) {
+  if (record.GetOne<std::string>("pool") != snapshot.Signature())
+    Fail<DataError>("the weights belong to another state of the pool.");
   RequireStored(!record.Get<Record>("voters").empty(), "voters");
   return Map(record.Get<Record>("voters"), [&](const Record& stored) {
-    Voter voter{stored.GetCount("member", snapshot.size() - 1), stored.GetCount("overall", true), stored.GetOne<double>("weight"), stored.Get<double>("class_weights")};
-    RequireStored(voter.class_weights.empty() || voter.class_weights.size() == snapshot.member(voter.member, context)->class_count(), "voters");
+    Voter voter{stored.GetCount("member", snapshot.size() - 1), stored.GetCount("overall", true),
+                stored.GetOne<double>("weight"), stored.Get<double>("class_weights")};
+    RequireStored(
+        voter.class_weights.empty() ||
+            voter.class_weights.size() == snapshot.member(voter.member, context)->class_count(),
+        "voters");
     return voter;
   });
 }
 
-std::vector<Voter> ClassMixer::Fit(const Indices& members, const std::vector<std::vector<double>>& cross, const Context& context) {
+std::vector<Voter> ClassMixer::Fit(const Indices& members,
+                                   const std::vector<std::vector<double>>& cross,
+                                   const Context& context) {
   constexpr std::size_t kMostAtoms = 600;
   constexpr std::size_t kMostKept = 200'000;
   if (products_.size() > kMostKept) products_.clear();
@@ -84,7 +101,9 @@ std::vector<Voter> ClassMixer::Fit(const Indices& members, const std::vector<std
     for (std::size_t k = 0; k < members.size(); ++k) {
       std::vector<double>& products = products_[{members[own], c, members[k]}];
       if (products.empty() && !set) set = loaded[own]->ClassSet(c);
-      if (products.empty()) products = loaded[k]->ClassMeans(snapshot_->space().engine().Means(*set, loaded[k]->targets, context));
+      if (products.empty())
+        products = loaded[k]->ClassMeans(
+            snapshot_->space().engine().Means(*set, loaded[k]->targets, context));
       values.insert(values.end(), products.begin(), products.end());
     }
     return values;
@@ -103,11 +122,13 @@ std::vector<Voter> ClassMixer::Fit(const Indices& members, const std::vector<std
 std::vector<Voter> VotersByScore(std::span<const Scored> best_first, Combine combine) {
   // The size correction can take a score to zero or below, so the temperature leaves it out.
   const Scored& best = best_first.front();
-  const double temperature = std::max(best.accuracy ? best.score() + 0.01 : best.mmd2 + best.correction, 1e-6) / 4;
+  const double temperature =
+      std::max(best.accuracy ? best.score() + 0.01 : best.mmd2 + best.correction, 1e-6) / 4;
   std::vector<Voter> voters;
   for (const Scored& one : best_first) {
-    const double weight = combine == Combine::kRank ? 1 / static_cast<double>(voters.size() + 1)
-                                                    : std::exp((best.score() - one.score()) / temperature);
+    const double weight = combine == Combine::kRank
+                              ? 1 / static_cast<double>(voters.size() + 1)
+                              : std::exp((best.score() - one.score()) / temperature);
     voters.push_back({one.member, false, combine == Combine::kUniform ? 1 : weight});
   }
   KeepHeaviest(voters, combine == Combine::kBest ? 1 : voters.size());
@@ -121,7 +142,9 @@ void AddOverallVoters(const Snapshot& snapshot, std::vector<Voter>& voters) {
   for (std::size_t k = 0; k < locals; ++k) {
     const BlobRef overall = snapshot.entry(voters[k].member).overall;
     if (!overall) continue;
-    const auto same = [&](const Voter& one) { return one.overall && snapshot.entry(one.member).overall.id == overall.id; };
+    const auto same = [&](const Voter& one) {
+      return one.overall && snapshot.entry(one.member).overall.id == overall.id;
+    };
     if (std::ranges::none_of(voters, same)) voters.push_back({voters[k].member, true});
     std::ranges::find_if(voters, same)->weight += share * voters[k].weight;
     voters[k].weight *= 1 - share;
@@ -130,17 +153,24 @@ void AddOverallVoters(const Snapshot& snapshot, std::vector<Voter>& voters) {
   std::ranges::stable_sort(voters, std::greater<>(), &Voter::weight);
 }
 
-Blend::State::State(SnapshotPtr given_snapshot, std::vector<Voter> given_voters, const Context& context)
-    : snapshot(std::move(given_snapshot)), voters(std::move(given_voters)), models(voters.size()), members(voters.size()) {
+Blend::State::State(SnapshotPtr given_snapshot, std::vector<Voter> given_voters,
+                    const Context& context)
+    : snapshot(std::move(given_snapshot)),
+      voters(std::move(given_voters)),
+      models(voters.size()),
+      members(voters.size()) {
   context.For(voters.size(), [&](std::size_t k) {
     const Entry& entry = snapshot->entry(voters[k].member);
-    if (const BlobRef blob = voters[k].overall ? entry.overall : entry.model) models[k] = snapshot->model(blob);
+    if (const BlobRef blob = voters[k].overall ? entry.overall : entry.model)
+      models[k] = snapshot->model(blob);
     // An unbounded kernel's embedding is no measure of nearness.
-    if (!voters[k].class_weights.empty() && snapshot->space().engine().bounded()) members[k] = snapshot->member(voters[k].member, context);
+    if (!voters[k].class_weights.empty() && snapshot->space().engine().bounded())
+      members[k] = snapshot->member(voters[k].member, context);
   });
   for (const Voter& voter : voters) {
     const Entry& entry = snapshot->entry(voter.member);
-    shares.push_back(voter.overall ? Share{.weight = voter.weight} : Share{entry.name, entry.uri, voter.weight});
+    shares.push_back(voter.overall ? Share{.weight = voter.weight}
+                                   : Share{entry.name, entry.uri, voter.weight});
   }
 }
 
@@ -155,7 +185,8 @@ Matrix<double> Blend::State::RowWeights(const Table& table, const Context& conte
     const Member& member = *members[k];
     std::vector<double> row_weights = member.weights;
     for (std::size_t c = 0, row = 0; c < member.class_count(); ++c) {
-      for (; row < member.class_ends[c]; ++row) row_weights[row] *= voters[k].class_weights[c] / member.class_shares[c];
+      for (; row < member.class_ends[c]; ++row)
+        row_weights[row] *= voters[k].class_weights[c] / member.class_shares[c];
     }
     return SourceSet(member.points, row_weights);
   });
@@ -163,47 +194,58 @@ Matrix<double> Blend::State::RowWeights(const Table& table, const Context& conte
   context.ForBlocks(table.rows(), 512, [&](std::size_t begin, std::size_t end) {
     const Matrix<double> points = snapshot->space().Embed(table.Slice(begin, end), context);
     const TargetSet targets(points, /*separate=*/true);
-    const auto means = Map(sets, [&](const SourceSet& set) { return snapshot->space().engine().Means(set, targets, context); });
+    const auto means = Map(sets, [&](const SourceSet& set) {
+      return snapshot->space().engine().Means(set, targets, context);
+    });
     for (std::size_t row = begin; row < end; ++row) {
       double sum = 0;
       for (const std::vector<double>& own : means) sum += own[row - begin];
-      for (std::size_t i = 0; i < local.size() && sum > 1e-25; ++i) weights[local[i]][row] = total * means[i][row - begin] / sum;
+      for (std::size_t i = 0; i < local.size() && sum > 1e-25; ++i)
+        weights[local[i]][row] = total * means[i][row - begin] / sum;
     }
   });
   return weights;
 }
 
-Predictions Blend::State::Predict(const Table& rows, const ExternalModels& external, const Context& context) const {
+Predictions Blend::State::Predict(const Table& rows, const ExternalModels& external,
+                                  const Context& context) const {
   const Table table = Conform(snapshot->head().schema, rows);
   std::vector<Predictions> votes(voters.size());
   for (std::size_t k = 0; k < voters.size(); ++k) {
     EncodingTally tally;
     const Context step(context, 1 / static_cast<double>(voters.size()));
-    votes[k] = models[k] ? poolwise::Predict(models[k]->parts(), table, tally, step) : RunExternal(*snapshot, voters[k].member, external, table.rows());
+    votes[k] = models[k] ? poolwise::Predict(models[k]->parts(), table, tally, step)
+                         : RunExternal(*snapshot, voters[k].member, external, table.rows());
     if (k == 0) tally.Report(context);  // the others would say the same
   }
   const Matrix<double> weights = RowWeights(table, context);
   PredictionSum sum(votes, table.rows(), snapshot->classes());
-  for (std::size_t k = 0; k < voters.size(); ++k) sum.Add(votes[k], [&](std::size_t row) { return std::pair(row, weights[k][row]); });
+  for (std::size_t k = 0; k < voters.size(); ++k)
+    sum.Add(votes[k], [&](std::size_t row) { return std::pair(row, weights[k][row]); });
   Predictions result = sum.Finish();
   result.filled = votes.front().filled;
   return result;
 }
 
 const std::vector<Blend::Share>& Blend::shares() const { return state_->shares; }
-std::string Blend::Serialize() const { return SaveVoters(state_->voters, *state_->snapshot).Serialize(); }
+std::string Blend::Serialize() const {
+  return SaveVoters(state_->voters, *state_->snapshot).Serialize();
+}
 const Novelty& Blend::novelty() const { return state_->novelty; }
 
-Predictions Blend::Predict(const Table& rows, const ExternalModels& external, const Runtime& runtime) const {
+Predictions Blend::Predict(const Table& rows, const ExternalModels& external,
+                           const Runtime& runtime) const {
   return state_->Predict(rows, external, Context(runtime));
 }
 
-Blend ChooseBlend(const SnapshotPtr& snapshot, const Batch& batch, const BlendOptions& options, const Context& context) {
+Blend ChooseBlend(const SnapshotPtr& snapshot, const Batch& batch, const BlendOptions& options,
+                  const Context& context) {
   const Combine combine = options.combine.value_or(*snapshot->options().combine);
   RankOptions ranking{.top = options.top, .score = options.score};
   CheckRankOptions(ranking, snapshot->head(), batch);
   if (combine == Combine::kBlend && options.score != Score::kMmd) {
-    Fail<OptionError>("blend fits its own weights; to weigh by a score, combine by best, softmax or rank");
+    Fail<OptionError>(
+        "blend fits its own weights; to weigh by a score, combine by best, softmax or rank");
   }
   const Indices runnable = Runnable(*snapshot, options, context);
   EncodingTally ignored;  // the models report the same cells
@@ -212,15 +254,21 @@ Blend ChooseBlend(const SnapshotPtr& snapshot, const Batch& batch, const BlendOp
   std::vector<Voter> voters;
   if (combine == Combine::kBlend && snapshot->all_have_rows()) {
     const Indices shortlist = Shortlist(query, runnable, Context(context, 0.5));
-    const auto labelled = [&](std::size_t i) { return !snapshot->member(i, context)->classes.empty(); };
+    const auto labelled = [&](std::size_t i) {
+      return !snapshot->member(i, context)->classes.empty();
+    };
     if (std::ranges::any_of(shortlist, labelled)) {
       std::vector<std::vector<double>> cross(shortlist.size());
-      query.ForEachCross(shortlist, Context(context, 0.5), [&](std::size_t k, const Member&, auto means) { cross[k].assign(means.begin(), means.end()); });
+      query.ForEachCross(shortlist, Context(context, 0.5),
+                         [&](std::size_t k, const Member&, auto means) {
+                           cross[k].assign(means.begin(), means.end());
+                         });
       voters = ClassMixer(snapshot).Fit(shortlist, cross, context);
     }
   }
   if (voters.empty()) {
-    if (combine != Combine::kUniform) ranking.top = combine == Combine::kBest ? 1 : options.top.value_or(kMostRanked);
+    if (combine != Combine::kUniform)
+      ranking.top = combine == Combine::kBest ? 1 : options.top.value_or(kMostRanked);
     voters = VotersByScore(ScoreMembers(query, ranking, runnable, context).best_first, combine);
   }
   KeepHeaviest(voters, options.top.value_or(voters.size()));

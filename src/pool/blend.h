@@ -22,7 +22,8 @@ struct Voter {
 
 Record SaveVoters(std::span<const Voter> voters, const Snapshot& snapshot);
 // Throws DataError if the pool is no longer in the state that they were saved in.
-std::vector<Voter> LoadVoters(const Record& record, const Snapshot& snapshot, const Context& context);
+std::vector<Voter> LoadVoters(const Record& record, const Snapshot& snapshot,
+                              const Context& context);
 
 // Fits a batch as a mixture of some members' classes, and keeps their dot products for next time.
 class ClassMixer {
@@ -30,7 +31,8 @@ class ClassMixer {
   explicit ClassMixer(SnapshotPtr snapshot) : snapshot_(std::move(snapshot)) {}
 
   // `cross` has the batch's mean kernel value with each class of each of `members`.
-  std::vector<Voter> Fit(const Indices& members, const std::vector<std::vector<double>>& cross, const Context& context);
+  std::vector<Voter> Fit(const Indices& members, const std::vector<std::vector<double>>& cross,
+                         const Context& context);
 
  private:
   SnapshotPtr snapshot_;
@@ -47,7 +49,8 @@ void AddOverallVoters(const Snapshot& snapshot, std::vector<Voter>& voters);
 struct Blend::State {
   // Loads the voters' models.
   State(SnapshotPtr snapshot, std::vector<Voter> voters, const Context& context);
-  Predictions Predict(const Table& rows, const ExternalModels& external, const Context& context) const;
+  Predictions Predict(const Table& rows, const ExternalModels& external,
+                      const Context& context) const;
 
   SnapshotPtr snapshot;
   std::vector<Voter> voters;  // the heaviest first
@@ -60,6 +63,7 @@ struct Blend::State {
   Matrix<double> RowWeights(const Table& table, const Context& context) const;
 };
 
-Blend ChooseBlend(const SnapshotPtr& snapshot, const Batch& batch, const BlendOptions& options, const Context& context);
+Blend ChooseBlend(const SnapshotPtr& snapshot, const Batch& batch, const BlendOptions& options,
+                  const Context& context);
 
 }  // namespace poolwise

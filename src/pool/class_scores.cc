@@ -21,14 +21,22 @@ struct LabelledRows {
     if (count == 0) Fail<DataError>("the batch has no row with a label.");
     query.batch().ForEachBlock([&](const Table& table) {  // a labelled batch is one block
       const Table cells = Conform(snapshot.head().schema, table);
-      points = Map(rows, [&](const Indices& own) { return snapshot.space().Embed(cells.Take(own), context); });
+      points = Map(rows, [&](const Indices& own) {
+        return snapshot.space().Embed(cells.Take(own), context);
+      });
     });
     for (std::size_t c = 0; c < rows.size(); ++c) {
       sets.emplace(labels.values[c], SourceSet(points[c], 1 / count));
       // Past a size the class's own term comes from a sample, as the whole batch's does.
-      const Matrix<double> sample = points[c].Take(Random(c).Sample(rows[c].size(), Query::kSampleRows));
+      const Matrix<double> sample =
+          points[c].Take(Random(c).Sample(rows[c].size(), Query::kSampleRows));
       const double share = static_cast<double>(rows[c].size()) / count;
-      self += share * share * snapshot.space().engine().Self(SourceSet(sample), Context(context, 0)).For(rows[c].size()).biased;
+      self += share * share *
+              snapshot.space()
+                  .engine()
+                  .Self(SourceSet(sample), Context(context, 0))
+                  .For(rows[c].size())
+                  .biased;
     }
   }
 
@@ -39,28 +47,35 @@ struct LabelledRows {
 
 }  // namespace
 
-std::vector<Scored> ScoreClasswise(const Query& query, const Indices& candidates, const Context& context) {
+std::vector<Scored> ScoreClasswise(const Query& query, const Indices& candidates,
+                                   const Context& context) {
   const KernelEngine& engine = query.snapshot().space().engine();
   const double batch = query.Self(context).biased;
   std::vector<Scored> scores(candidates.size());
-  query.ForEachCross(candidates, context, [&](std::size_t k, const Member& member, std::span<const double> cross) {
-    const auto column = [&](std::size_t c) { return member.ClassMeans(engine.Means(member.ClassSet(c), member.targets, context)); };
-    const double loss = FitMixture({cross, column, cross.size()}).loss;
-    scores[k] = {candidates[k], std::max(loss + batch, 0.0) - member.correction, member.correction};
-  });
+  query.ForEachCross(
+      candidates, context, [&](std::size_t k, const Member& member, std::span<const double> cross) {
+        const auto column = [&](std::size_t c) {
+          return member.ClassMeans(engine.Means(member.ClassSet(c), member.targets, context));
+        };
+        const double loss = FitMixture({cross, column, cross.size()}).loss;
+        scores[k] = {candidates[k], std::max(loss + batch, 0.0) - member.correction,
+                     member.correction};
+      });
   return scores;
 }
 
 // The kernel on (row, label) is the rows' kernel where the labels agree, and zero elsewhere.
-std::vector<Scored> ScoreJoint(const Query& query, const Indices& candidates, const Context& context) {
+std::vector<Scored> ScoreJoint(const Query& query, const Indices& candidates,
+                               const Context& context) {
   const KernelEngine& engine = query.snapshot().space().engine();
   const LabelledRows batch(query, context);
   std::vector<Scored> scores(candidates.size());
   context.ForSteps(candidates.size(), [&](std::size_t k, const Context& step) {
     const MemberPtr member = query.snapshot().member(candidates[k], step);
     if (member->classes.empty()) {
-      Fail<DataError>("the joint score needs labels in every fingerprint, and {} was added without.",
-                      Quoted(query.snapshot().entry(candidates[k]).name));
+      Fail<DataError>(
+          "the joint score needs labels in every fingerprint, and {} was added without.",
+          Quoted(query.snapshot().entry(candidates[k]).name));
     }
     double mmd2 = batch.self;
     for (std::size_t c = 0; c < member->class_count(); ++c) {
@@ -69,34 +84,43 @@ std::vector<Scored> ScoreJoint(const Query& query, const Indices& candidates, co
       mmd2 += engine.Self(own, Context(step, 0)).biased;
       const auto same = batch.sets.find(member->classes[c]);
       if (same == batch.sets.end()) continue;
-      mmd2 -= 2 * own.scale * Dot(own.relative, engine.Means(same->second, TargetSet(own.points), step));
+      mmd2 -= 2 * own.scale *
+              Dot(own.relative, engine.Means(same->second, TargetSet(own.points), step));
     }
     scores[k] = {candidates[k], std::max(mmd2, 0.0) - member->correction, member->correction};
   });
   return scores;
 }
 
-Predictions RunExternal(const Snapshot& snapshot, std::size_t member, const ExternalModels& external, std::size_t rows) {
+Predictions RunExternal(const Snapshot& snapshot, std::size_t member,
+                        const ExternalModels& external, std::size_t rows) {
   const Entry& entry = snapshot.entry(member);
-  if (!entry.external || !external) Fail<DataError>("{} has no model that can be run here.", Quoted(entry.name));
+  if (!entry.external || !external)
+    Fail<DataError>("{} has no model that can be run here.", Quoted(entry.name));
   Predictions predictions = external(entry.name, entry.uri);
-  if (predictions.classes.empty()) predictions.classes = snapshot.LoadFingerprint(member).output_classes;
-  if (predictions.classes.empty() || predictions.probabilities.size() != rows * predictions.classes.size() ||
-      !std::ranges::all_of(predictions.probabilities, [](double p) { return p >= 0 && p <= 1 + 1e-6; })) {
-    Fail<DataError>("{} did not give a probability for each row and each of its classes.", Quoted(entry.name));
+  if (predictions.classes.empty())
+    predictions.classes = snapshot.LoadFingerprint(member).output_classes;
+  if (predictions.classes.empty() ||
+      predictions.probabilities.size() != rows * predictions.classes.size() ||
+      !std::ranges::all_of(predictions.probabilities,
+                           [](double p) { return p >= 0 && p <= 1 + 1e-6; })) {
+    Fail<DataError>("{} did not give a probability for each row and each of its classes.",
+                    Quoted(entry.name));
   }
   predictions.labels.resize(rows);
   ChooseLabels(predictions);
   return predictions;
 }
 
-double Accuracy(const Query& query, std::size_t member, const ExternalModels& external, const Context& context) {
+double Accuracy(const Query& query, std::size_t member, const ExternalModels& external,
+                const Context& context) {
   const Snapshot& snapshot = query.snapshot();
   const Entry& entry = snapshot.entry(member);
   Predictions predictions;
   query.batch().ForEachBlock([&](const Table& table) {
     EncodingTally ignored;
-    predictions = entry.model ? Predict(snapshot.model(entry.model).parts(), Conform(snapshot.head().schema, table), ignored, context)
+    predictions = entry.model ? Predict(snapshot.model(entry.model).parts(),
+                                        Conform(snapshot.head().schema, table), ignored, context)
                               : RunExternal(snapshot, member, external, table.rows());
   });
   const Column labels = query.batch().labels()->As(ColumnType::kCategory);

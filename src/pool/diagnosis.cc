@@ -11,28 +11,36 @@ namespace poolwise {
 namespace {
 
 struct Spread {
-  Spread(std::span<const double> values, std::span<const double> weights) : mean(Dot(values, weights)) {
-    for (std::size_t i = 0; i < values.size(); ++i) variance += weights[i] * (values[i] - mean) * (values[i] - mean);
+  Spread(std::span<const double> values, std::span<const double> weights)
+      : mean(Dot(values, weights)) {
+    for (std::size_t i = 0; i < values.size(); ++i)
+      variance += weights[i] * (values[i] - mean) * (values[i] - mean);
   }
   double mean;
   double variance = 0;
 };
 
-std::vector<double> EqualWeights(std::size_t count) { return std::vector(count, 1 / static_cast<double>(count)); }
+std::vector<double> EqualWeights(std::size_t count) {
+  return std::vector(count, 1 / static_cast<double>(count));
+}
 
 // To first order a score is a mean over the batch's rows plus a mean over the member's. The batch's
 // part is shared, so its noise is taken on the difference between two members.
 struct Noise {
-  Noise(const Snapshot& snapshot, const Member& member, const SourceSet& batch, const TargetSet& batch_targets, const Context& context) {
+  Noise(const Snapshot& snapshot, const Member& member, const SourceSet& batch,
+        const TargetSet& batch_targets, const Context& context) {
     if (!member.has_rows()) return;
     const KernelEngine& engine = snapshot.space().engine();
     const SourceSet own(member.points, member.weights);
     at_batch = engine.Means(own, batch_targets, context);
     std::vector<double> witness = engine.Means(own, member.targets, context);
-    std::ranges::transform(witness, engine.Means(batch, member.targets, context), witness.begin(), std::minus<>());
+    std::ranges::transform(witness, engine.Means(batch, member.targets, context), witness.begin(),
+                           std::minus<>());
     // Herded rows follow all the training rows far better than a random sample of their number.
-    const double share = snapshot.options().sampling == Sampling::kHerded
-        ? std::sqrt(member.self.squared_weights / static_cast<double>(member.training_rows)) : member.self.squared_weights;
+    const double share =
+        snapshot.options().sampling == Sampling::kHerded
+            ? std::sqrt(member.self.squared_weights / static_cast<double>(member.training_rows))
+            : member.self.squared_weights;
     own_variance = 4 * Spread(witness, member.weights).variance * share;
   }
 
@@ -40,7 +48,8 @@ struct Noise {
   double own_variance = 0;
 };
 
-std::vector<Diagnosis::Gap> Gaps(const Snapshot& snapshot, const Probe& probe, std::span<const Scored> ranked, const Context& context) {
+std::vector<Diagnosis::Gap> Gaps(const Snapshot& snapshot, const Probe& probe,
+                                 std::span<const Scored> ranked, const Context& context) {
   const SourceSet batch(probe.points);
   const TargetSet targets(probe.points);
   const auto rows = static_cast<double>(probe.batch_rows);
@@ -54,8 +63,10 @@ std::vector<Diagnosis::Gap> Gaps(const Snapshot& snapshot, const Probe& probe, s
       variance = (*best.accuracy * best.score() + *other.accuracy * other.score()) / rows;
     } else if (Noise noise(snapshot, *snapshot.member(other.member, step), batch, targets, step);
                !noise.at_batch.empty() && !best_noise.at_batch.empty()) {
-      std::ranges::transform(noise.at_batch, best_noise.at_batch, noise.at_batch.begin(), std::minus<>());
-      variance = 4 * Spread(noise.at_batch, EqualWeights(batch.size())).variance / rows + noise.own_variance + best_noise.own_variance;
+      std::ranges::transform(noise.at_batch, best_noise.at_batch, noise.at_batch.begin(),
+                             std::minus<>());
+      variance = 4 * Spread(noise.at_batch, EqualWeights(batch.size())).variance / rows +
+                 noise.own_variance + best_noise.own_variance;
     }
     const double gap = other.score() - best.score();
     gaps[k + 1] = {gap, std::sqrt(variance), gap <= 2 * std::sqrt(variance) + 1e-6};
@@ -70,7 +81,8 @@ std::vector<double> ColumnOf(const Matrix<double>& points, std::size_t column, d
 
 // Compares the batch with the member in each column by the distance between two normal fits, which
 // sees a change of level and of spread.
-std::vector<Diagnosis::ColumnDifference> Differences(const Snapshot& snapshot, const Probe& probe, const Member& member) {
+std::vector<Diagnosis::ColumnDifference> Differences(const Snapshot& snapshot, const Probe& probe,
+                                                     const Member& member) {
   constexpr std::size_t kMostColumns = 10;
   const Table cells = LoadCells(probe.cells, snapshot.head().schema);
   const std::vector<double> weights = EqualWeights(cells.rows());
@@ -85,7 +97,9 @@ std::vector<Diagnosis::ColumnDifference> Differences(const Snapshot& snapshot, c
       const double origin = encoder.style().center ? field.centers[k] : 0;
       const Spread batch(ColumnOf(probe.points, field.first + k, to_raw), weights);
       const Spread stored(ColumnOf(member.points, field.first + k, to_raw), member.weights);
-      const double unit = encoder.style().standardize ? 1 / field.scale : std::sqrt((batch.variance + stored.variance) / 2) + 1e-300;
+      const double unit = encoder.style().standardize
+                              ? 1 / field.scale
+                              : std::sqrt((batch.variance + stored.variance) / 2) + 1e-300;
       const double shift = (batch.mean - stored.mean) / unit;
       const double widening = (std::sqrt(batch.variance) - std::sqrt(stored.variance)) / unit;
       const bool number = column.type() == ColumnType::kNumber;
@@ -93,13 +107,18 @@ std::vector<Diagnosis::ColumnDifference> Differences(const Snapshot& snapshot, c
       if (distance <= largest.distance) continue;
       largest.distance = distance;
       if (!number) {
-        largest.description = fmt::format("{} is {:.0f}% of the batch and {:.0f}% of the model's rows", Quoted(field.levels.levels()[k]),
-                                          std::abs(100 * (origin + batch.mean)), std::abs(100 * (origin + stored.mean)));
+        largest.description =
+            fmt::format("{} is {:.0f}% of the batch and {:.0f}% of the model's rows",
+                        Quoted(field.levels.levels()[k]), std::abs(100 * (origin + batch.mean)),
+                        std::abs(100 * (origin + stored.mean)));
       } else if (std::abs(shift) >= std::abs(widening)) {
-        largest.description = fmt::format("{}: mean {:.4g} against {:.4g}", shift > 0 ? "higher" : "lower", origin + batch.mean, origin + stored.mean);
+        largest.description =
+            fmt::format("{}: mean {:.4g} against {:.4g}", shift > 0 ? "higher" : "lower",
+                        origin + batch.mean, origin + stored.mean);
       } else {
-        largest.description = fmt::format("{}: deviation {:.4g} against {:.4g}", widening > 0 ? "wider" : "narrower",
-                                          std::sqrt(batch.variance), std::sqrt(stored.variance));
+        largest.description =
+            fmt::format("{}: deviation {:.4g} against {:.4g}", widening > 0 ? "wider" : "narrower",
+                        std::sqrt(batch.variance), std::sqrt(stored.variance));
       }
     }
     if (largest.distance > 0) differences.push_back(std::move(largest));
@@ -111,16 +130,19 @@ std::vector<Diagnosis::ColumnDifference> Differences(const Snapshot& snapshot, c
 
 }  // namespace
 
-Novelty ProbeNovelty(const Snapshot& snapshot, const Probe& probe, Indices nearest, const Context& context) {
+Novelty ProbeNovelty(const Snapshot& snapshot, const Probe& probe, Indices nearest,
+                     const Context& context) {
   const auto extend = [&](const Indices& more) {
-    std::ranges::copy_if(more, std::back_inserter(nearest), [&](std::size_t i) { return !Contains(nearest, i); });
+    std::ranges::copy_if(more, std::back_inserter(nearest),
+                         [&](std::size_t i) { return !Contains(nearest, i); });
   };
   if (snapshot.size() <= LandmarkIndex::kLeastMembers) extend(Iota(snapshot.size()));
   Novelty novelty = CheckNovelty(snapshot, probe, nearest, context);
   if (nearest.size() == snapshot.size() || novelty.novel_share <= 0.25) return novelty;
   const Batch batch(LoadCells(probe.cells, snapshot.head().schema));
   EncodingTally ignored;
-  extend(Shortlist(Query(snapshot, batch, ignored, context), Iota(snapshot.size()), Context(context, 0)));
+  extend(Shortlist(Query(snapshot, batch, ignored, context), Iota(snapshot.size()),
+                   Context(context, 0)));
   return CheckNovelty(snapshot, probe, nearest, context);
 }
 

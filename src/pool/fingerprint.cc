@@ -16,14 +16,17 @@ constexpr std::size_t kRowsPerClass = 3;
 constexpr std::size_t kCandidates = 4096;
 
 std::size_t WantedRows(const PoolOptions& options, std::size_t rows, std::size_t classes) {
-  if (!options.fingerprint_size) return std::min(rows, std::max(kUsualRows, kRowsPerClass * classes));
+  if (!options.fingerprint_size)
+    return std::min(rows, std::max(kUsualRows, kRowsPerClass * classes));
   const double size = *options.fingerprint_size;
-  return std::clamp<std::size_t>(std::lround(size < 1 ? size * static_cast<double>(rows) : size), 1, rows);
+  return std::clamp<std::size_t>(std::lround(size < 1 ? size * static_cast<double>(rows) : size), 1,
+                                 rows);
 }
 
 }  // namespace
 
-Indices Herd(const KernelEngine& engine, const SourceSet& set, std::size_t count, const Context& context) {
+Indices Herd(const KernelEngine& engine, const SourceSet& set, std::size_t count,
+             const Context& context) {
   std::vector<double> wanted = engine.Means(set, set.points, Context(context, 0));
   const TargetSet targets(set.points);
   std::vector<double> covered(set.size());
@@ -37,22 +40,28 @@ Indices Herd(const KernelEngine& engine, const SourceSet& set, std::size_t count
     }
     picks.push_back(best);
     wanted[best] = -std::numeric_limits<double>::infinity();
-    const std::vector<double> kernel = engine.Means(SourceSet(set.points.Rows(best, best + 1)), targets, context);
+    const std::vector<double> kernel =
+        engine.Means(SourceSet(set.points.Rows(best, best + 1)), targets, context);
     std::ranges::transform(covered, kernel, covered.begin(), std::plus<>());
   }
   return picks;
 }
 
 // Webster's method: each further row goes to the class with the most share for the rows it has.
-Indices Apportion(std::size_t total, std::size_t least, std::span<const double> shares, const Indices& sizes) {
+Indices Apportion(std::size_t total, std::size_t least, std::span<const double> shares,
+                  const Indices& sizes) {
   Indices counts = Map(sizes, [&](std::size_t size) { return std::min(size, least); });
-  const auto claim = [&](std::size_t c) { return counts[c] < sizes[c] ? shares[c] / (static_cast<double>(counts[c]) + 0.5) : -1; };
+  const auto claim = [&](std::size_t c) {
+    return counts[c] < sizes[c] ? shares[c] / (static_cast<double>(counts[c]) + 0.5) : -1;
+  };
   const Indices classes = Iota(counts.size());
-  for (auto given = static_cast<std::size_t>(Sum(counts)); given < total; ++given) ++counts[std::ranges::max(classes, {}, claim)];
+  for (auto given = static_cast<std::size_t>(Sum(counts)); given < total; ++given)
+    ++counts[std::ranges::max(classes, {}, claim)];
   return counts;
 }
 
-Fingerprint::Fingerprint(const Dataset& data, const PoolOptions& options, Random random, const Context& context)
+Fingerprint::Fingerprint(const Dataset& data, const PoolOptions& options, Random random,
+                         const Context& context)
     : training_rows(data.features.rows()) {
   Survey survey = SurveyOf(data.features);
   std::vector<double> row_weights = data.weights;
@@ -64,12 +73,14 @@ Fingerprint::Fingerprint(const Dataset& data, const PoolOptions& options, Random
     classes = output_classes = labels.values;
   }
   const std::size_t wanted = WantedRows(options, training_rows, by_class.size());
-  const auto shares = Map(by_class, [&](const Indices& rows) { return Sum(Gather(row_weights, rows)); });
+  const auto shares =
+      Map(by_class, [&](const Indices& rows) { return Sum(Gather(row_weights, rows)); });
   const bool herded = options.sampling == Sampling::kHerded && wanted < training_rows;
 
   if (herded) {
-    const Indices counts = Apportion(wanted, std::min(kRowsPerClass, wanted / by_class.size()), shares,
-                                     Map(by_class, [](const Indices& rows) { return rows.size(); }));
+    const Indices counts =
+        Apportion(wanted, std::min(kRowsPerClass, wanted / by_class.size()), shares,
+                  Map(by_class, [](const Indices& rows) { return rows.size(); }));
     const Space own(Kernel{}, *options.standardize, std::move(survey),
                     data.features.Take(random.Sample(training_rows, Space::kSampleRows)), context);
     context.ForSteps(by_class.size(), [&](std::size_t c, const Context& step) {
@@ -79,12 +90,16 @@ Fingerprint::Fingerprint(const Dataset& data, const PoolOptions& options, Random
       const Matrix<double> points = own.Embed(data.features.Take(rows), step);
       std::vector<double> candidate_weights = Gather(row_weights, rows);
       Normalize(candidate_weights);
-      rows = Gather(rows, Herd(own.engine(), SourceSet(points, candidate_weights), counts[c], step));
-      for (const std::size_t row : rows) row_weights[row] = 1;  // the picks already follow the weights
+      rows =
+          Gather(rows, Herd(own.engine(), SourceSet(points, candidate_weights), counts[c], step));
+      for (const std::size_t row : rows)
+        row_weights[row] = 1;  // the picks already follow the weights
     });
   } else {
     const Indices sample = random.Sample(training_rows, wanted);
-    for (Indices& rows : by_class) std::erase_if(rows, [&](std::size_t row) { return !std::ranges::binary_search(sample, row); });
+    for (Indices& rows : by_class)
+      std::erase_if(rows,
+                    [&](std::size_t row) { return !std::ranges::binary_search(sample, row); });
   }
 
   Indices chosen;
@@ -96,12 +111,15 @@ Fingerprint::Fingerprint(const Dataset& data, const PoolOptions& options, Random
     }
     if (!by_class[c].empty()) class_ends.push_back(chosen.size());
   }
-  if (data.labels) classes = Gather(classes, Where(classes.size(), [&](std::size_t c) { return !by_class[c].empty(); }));
+  if (data.labels)
+    classes =
+        Gather(classes, Where(classes.size(), [&](std::size_t c) { return !by_class[c].empty(); }));
   Normalize(weights);
   cells = data.features.Take(chosen);
 }
 
-void Fingerprint::ReplaceByMoments(const Table& rows, std::vector<double> row_weights, const Space& space, const Context& context) {
+void Fingerprint::ReplaceByMoments(const Table& rows, std::vector<double> row_weights,
+                                   const Space& space, const Context& context) {
   const Matrix<double> points = space.Embed(rows, context);
   row_weights.resize(points.rows(), 1);
   Normalize(row_weights);
@@ -116,7 +134,8 @@ void Fingerprint::ReplaceByMoments(const Table& rows, std::vector<double> row_we
 }
 
 Fingerprint::Fingerprint(const Record& record, const Schema& schema)
-    : training_rows(record.GetCount("training_rows")), output_classes(record.Get<std::string>("output_classes")) {
+    : training_rows(record.GetCount("training_rows")),
+      output_classes(record.Get<std::string>("output_classes")) {
   if (record.Has("moments")) {
     moments = record.Get<double>("moments");
     const auto& self = record.Get<double>("self", 3);
@@ -128,19 +147,25 @@ Fingerprint::Fingerprint(const Record& record, const Schema& schema)
   weights = record.Get<double>("weights", cells.rows());
   classes = record.Get<std::string>("classes");
   class_ends = record.GetIndices("class_ends", cells.rows() + 1);
-  RequireStored(class_ends.size() == std::max<std::size_t>(classes.size(), 1) && class_ends.front() > 0 &&
-                    class_ends.back() == cells.rows() &&
-                    std::ranges::adjacent_find(class_ends, std::greater_equal<>()) == class_ends.end(),
-                "fingerprint");
+  RequireStored(
+      class_ends.size() == std::max<std::size_t>(classes.size(), 1) && class_ends.front() > 0 &&
+          class_ends.back() == cells.rows() &&
+          std::ranges::adjacent_find(class_ends, std::greater_equal<>()) == class_ends.end(),
+      "fingerprint");
 }
 
 Record Fingerprint::Save() const {
   Record record;
   record.PutCount("training_rows", training_rows).Put("output_classes", output_classes);
   if (moments.empty()) {
-    record.PutOne("cells", SaveCells(cells)).Put("weights", weights).Put("classes", classes).PutIndices("class_ends", class_ends);
+    record.PutOne("cells", SaveCells(cells))
+        .Put("weights", weights)
+        .Put("classes", classes)
+        .PutIndices("class_ends", class_ends);
   } else {
-    record.Put("moments", moments).Put("self", std::vector{moments_self.biased, moments_self.diagonal, moments_self.squared_weights});
+    record.Put("moments", moments)
+        .Put("self",
+             std::vector{moments_self.biased, moments_self.diagonal, moments_self.squared_weights});
   }
   return record;
 }

@@ -16,12 +16,14 @@ namespace poolwise {
 struct Fingerprint {
   Fingerprint() = default;
   // `data` is conformed, and each of its rows has a label, if any has, and a positive weight.
-  Fingerprint(const Dataset& data, const PoolOptions& options, Random random, const Context& context);
+  Fingerprint(const Dataset& data, const PoolOptions& options, Random random,
+              const Context& context);
   Fingerprint(const Record& record, const Schema& schema);
   Record Save() const;
 
   // Swaps the rows for the moments of `rows` in `space`. No weights means equal ones.
-  void ReplaceByMoments(const Table& rows, std::vector<double> row_weights, const Space& space, const Context& context);
+  void ReplaceByMoments(const Table& rows, std::vector<double> row_weights, const Space& space,
+                        const Context& context);
 
   Table cells;                       // class by class
   std::vector<double> weights;       // they sum to 1
@@ -37,10 +39,12 @@ struct Fingerprint {
 
 // Kernel herding (Chen, Welling and Smola 2010) without replacement: each pick is the point that
 // the picks so far represent worst.
-Indices Herd(const KernelEngine& engine, const SourceSet& set, std::size_t count, const Context& context);
+Indices Herd(const KernelEngine& engine, const SourceSet& set, std::size_t count,
+             const Context& context);
 
 // Divides `total` among classes in proportion to `shares`, giving each at least `least` and at
 // most its size.
-Indices Apportion(std::size_t total, std::size_t least, std::span<const double> shares, const Indices& sizes);
+Indices Apportion(std::size_t total, std::size_t least, std::span<const double> shares,
+                  const Indices& sizes);
 
 }  // namespace poolwise

@@ -19,11 +19,13 @@ std::vector<std::uint8_t> HashBytes(const Snapshot& snapshot) {
 // Fills the rows of the members that `stored` has, and returns the others. In a pinned pool those
 // are only the ones added since.
 template <typename T>
-Indices Restore(const Snapshot& snapshot, const std::optional<Record>& stored, Matrix<T>& vectors, Matrix<double>& figures) {
+Indices Restore(const Snapshot& snapshot, const std::optional<Record>& stored, Matrix<T>& vectors,
+                Matrix<double>& figures) {
   if (!stored) return Iota(snapshot.size());
   const auto& bytes = stored->Get<std::uint8_t>("members");
   const std::size_t count = bytes.size() / sizeof(std::uint64_t);
-  const MatrixView<const T> old_vectors(stored->Get<T>("vectors", count * vectors.columns()).data(), count, vectors.columns());
+  const MatrixView<const T> old_vectors(stored->Get<T>("vectors", count * vectors.columns()).data(),
+                                        count, vectors.columns());
   const Matrix<double> old_figures = stored->GetMatrix<double>("figures", count, figures.columns());
   std::unordered_map<std::uint64_t, std::size_t> places(count);
   for (std::size_t i = 0; i < count; ++i) {
@@ -41,28 +43,35 @@ Indices Restore(const Snapshot& snapshot, const std::optional<Record>& stored, M
 }
 
 // The stored rows of `members`, one under another.
-Matrix<double> StackRows(const Snapshot& snapshot, const Indices& members, std::size_t most_each, const Context& context) {
+Matrix<double> StackRows(const Snapshot& snapshot, const Indices& members, std::size_t most_each,
+                         const Context& context) {
   std::size_t rows = 0;
-  for (const std::size_t i : members) rows += std::min<std::size_t>(snapshot.entry(i).fingerprint_rows, most_each);
+  for (const std::size_t i : members)
+    rows += std::min<std::size_t>(snapshot.entry(i).fingerprint_rows, most_each);
   Matrix<double> all(rows, snapshot.space().encoder().width());
   double* next = all.data();
   for (const std::size_t i : members) {
     const MemberPtr member = snapshot.member(i, context);
-    next = std::ranges::copy(member->points.Take(Random(i).Sample(member->points.rows(), most_each)).cells(), next).out;
+    next =
+        std::ranges::copy(
+            member->points.Take(Random(i).Sample(member->points.rows(), most_each)).cells(), next)
+            .out;
   }
   return all;
 }
 
 }  // namespace
 
-LandmarkIndex::LandmarkIndex(const Snapshot& snapshot, const std::optional<Record>& stored, const Context& context) {
+LandmarkIndex::LandmarkIndex(const Snapshot& snapshot, const std::optional<Record>& stored,
+                             const Context& context) {
   const KernelEngine& engine = snapshot.space().engine();
   if (stored) {
     landmarks.emplace(stored->GetOne<Record>("landmarks"), snapshot.space().encoder().width());
   } else {
     // Projecting a batch costs as much as scoring a member for every hundred landmarks.
     const std::size_t count = snapshot.size() < 2000 ? 256 : Knob("LM", 512);
-    Indices members = OrderBy(snapshot.size(), [&](std::size_t i) { return snapshot.entry(i).fingerprint.hash; });
+    Indices members =
+        OrderBy(snapshot.size(), [&](std::size_t i) { return snapshot.entry(i).fingerprint.hash; });
     members.resize(std::min(members.size(), count / 2));
     landmarks.emplace(engine, StackRows(snapshot, members, 100, context), count, context);
   }
@@ -73,31 +82,39 @@ LandmarkIndex::LandmarkIndex(const Snapshot& snapshot, const std::optional<Recor
   context.ForSteps(missing.size(), [&](std::size_t k, const Context& step) {
     const std::size_t i = missing[k];
     const MemberPtr member = snapshot.member(i, step);
-    const Projection projection = landmarks->Project(engine.Means(SourceSet(member->points, member->weights), landmarks->targets(), step));
+    const Projection projection = landmarks->Project(
+        engine.Means(SourceSet(member->points, member->weights), landmarks->targets(), step));
     std::ranges::copy(projection.coordinates, coordinates[i].begin());
-    std::ranges::copy(std::array{member->self.biased - member->correction, ResidualBound(projection, member->self.biased), projection.slack},
+    std::ranges::copy(std::array{member->self.biased - member->correction,
+                                 ResidualBound(projection, member->self.biased), projection.slack},
                       figures[i].begin());
   });
 }
 
 Record LandmarkIndex::Save(const Snapshot& snapshot) const {
   Record record;
-  record.PutOne("landmarks", landmarks->Save()).Put("members", HashBytes(snapshot)).PutMatrix("vectors", coordinates).PutMatrix("figures", figures);
+  record.PutOne("landmarks", landmarks->Save())
+      .Put("members", HashBytes(snapshot))
+      .PutMatrix("vectors", coordinates)
+      .PutMatrix("figures", figures);
   return record;
 }
 
-std::vector<double> LandmarkIndex::Floors(const Projection& batch, double batch_residual, const Context& context) const {
+std::vector<double> LandmarkIndex::Floors(const Projection& batch, double batch_residual,
+                                          const Context& context) const {
   std::vector<double> floors(coordinates.rows());
   context.ForBlocks(floors.size(), 1024, [&](std::size_t begin, std::size_t end) {
     for (std::size_t i = begin; i < end; ++i) {
       const double inside = simd::Dot(coordinates[i], batch.coordinates);
-      floors[i] = figures[i][0] - 2 * (inside + figures[i][1] * batch_residual + figures[i][2] + batch.slack);
+      floors[i] = figures[i][0] -
+                  2 * (inside + figures[i][1] * batch_residual + figures[i][2] + batch.slack);
     }
   });
   return floors;
 }
 
-MomentIndex::MomentIndex(const Snapshot& snapshot, const std::optional<Record>& stored, const Context& context)
+MomentIndex::MomentIndex(const Snapshot& snapshot, const std::optional<Record>& stored,
+                         const Context& context)
     : map(snapshot.space().engine(), snapshot.space().encoder().width()),
       moments(snapshot.size(), map.size()),
       figures(snapshot.size(), 3) {
@@ -105,32 +122,41 @@ MomentIndex::MomentIndex(const Snapshot& snapshot, const std::optional<Record>& 
   computed = missing.size();
   context.ForSteps(missing.size(), [&](std::size_t k, const Context& step) {
     Fingerprint fingerprint = snapshot.LoadFingerprint(missing[k]);
-    if (fingerprint.moments.empty()) fingerprint.ReplaceByMoments(fingerprint.cells, fingerprint.weights, snapshot.space(), step);
+    if (fingerprint.moments.empty())
+      fingerprint.ReplaceByMoments(fingerprint.cells, fingerprint.weights, snapshot.space(), step);
     RequireStored(fingerprint.moments.size() == map.size(), "moments");
     std::ranges::copy(fingerprint.moments, moments[missing[k]].begin());
     const SelfTerm& self = fingerprint.moments_self;
-    std::ranges::copy(std::array{self.biased, self.diagonal, self.squared_weights}, figures[missing[k]].begin());
+    std::ranges::copy(std::array{self.biased, self.diagonal, self.squared_weights},
+                      figures[missing[k]].begin());
   });
 }
 
 Record MomentIndex::Save(const Snapshot& snapshot) const {
   Record record;
-  record.Put("members", HashBytes(snapshot)).PutMatrix("vectors", moments).PutMatrix("figures", figures);
+  record.Put("members", HashBytes(snapshot))
+      .PutMatrix("vectors", moments)
+      .PutMatrix("figures", figures);
   return record;
 }
 
-TransformIndex::TransformIndex(const Snapshot& snapshot, double error, const Context& context) : error(error) {
+TransformIndex::TransformIndex(const Snapshot& snapshot, double error, const Context& context)
+    : error(error) {
   constexpr double kMostCells = 1e8;
-  const Matrix<double> stored = StackRows(snapshot, Iota(snapshot.size()), std::numeric_limits<std::size_t>::max(), context);
+  const Matrix<double> stored =
+      StackRows(snapshot, Iota(snapshot.size()), std::numeric_limits<std::size_t>::max(), context);
   // A batch row costs a few operations for each term, against about one for each stored row.
-  const double most_terms = std::min(std::max(static_cast<double>(stored.rows()), 5e4), kMostCells / static_cast<double>(snapshot.size()));
+  const double most_terms = std::min(std::max(static_cast<double>(stored.rows()), 5e4),
+                                     kMostCells / static_cast<double>(snapshot.size()));
   // The cross term counts twice, and the self terms have errors of their own.
-  transform = GaussTransform::Plan(snapshot.space().engine(), stored, (error - 1e-6) / 2, most_terms, context);
+  transform = GaussTransform::Plan(snapshot.space().engine(), stored, (error - 1e-6) / 2,
+                                   most_terms, context);
   if (!transform) return;
   coefficients = Matrix<double>(snapshot.size(), transform->size());
   context.ForSteps(snapshot.size(), [&](std::size_t i, const Context& step) {
     const MemberPtr member = snapshot.member(i, step);
-    std::ranges::copy(transform->Coefficients(SourceSet(member->points, member->weights)), coefficients[i].begin());
+    std::ranges::copy(transform->Coefficients(SourceSet(member->points, member->weights)),
+                      coefficients[i].begin());
   });
 }
 

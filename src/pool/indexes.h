@@ -19,12 +19,14 @@ struct LandmarkIndex {
   static constexpr std::size_t kLeastMembers = 64;
 
   // Takes from `stored` whatever still holds, and computes the rest.
-  LandmarkIndex(const Snapshot& snapshot, const std::optional<Record>& stored, const Context& context);
+  LandmarkIndex(const Snapshot& snapshot, const std::optional<Record>& stored,
+                const Context& context);
   Record Save(const Snapshot& snapshot) const;
 
   // For each member, at most its score less the batch's self term. The parts that the landmarks
   // miss can at best be parallel, so only the product of their lengths is unknown.
-  std::vector<double> Floors(const Projection& batch, double batch_residual, const Context& context) const;
+  std::vector<double> Floors(const Projection& batch, double batch_residual,
+                             const Context& context) const;
 
   std::optional<Landmarks> landmarks;
   Matrix<float> coordinates;
@@ -35,7 +37,8 @@ struct LandmarkIndex {
 // For polynomial kernels: gives each score exactly, at a cost that does not depend on the
 // fingerprints' sizes.
 struct MomentIndex {
-  MomentIndex(const Snapshot& snapshot, const std::optional<Record>& stored, const Context& context);
+  MomentIndex(const Snapshot& snapshot, const std::optional<Record>& stored,
+              const Context& context);
   Record Save(const Snapshot& snapshot) const;
 
   Moments map;

@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "base/cholesky.h"
-#include "base/knob.h"
 #include "simd/kernel_sums.h"
 #include "simd/products.h"
 
@@ -26,13 +25,15 @@ Matrix<double> KMeans(const Matrix<double>& sample, std::size_t count, const Con
     context.ForBlocks(sample.rows(), 96, [&](std::size_t begin, std::size_t end) {
       Matrix<float> distances(end - begin, lanes.padded());
       simd::SquaredDistances(rows.Range(begin, end), lanes, distances);
-      for (std::size_t i = begin; i < end; ++i) nearest[i] = ArgMin(distances[i - begin].first(lanes.size()));
+      for (std::size_t i = begin; i < end; ++i)
+        nearest[i] = ArgMin(distances[i - begin].first(lanes.size()));
     });
     std::vector<double> sizes(centers.rows());
     for (std::size_t i = 0; i < sample.rows(); ++i) {
       const double step = 1 / ++sizes[nearest[i]];
       const std::span<double> center = centers[nearest[i]];
-      for (std::size_t k = 0; k < center.size(); ++k) center[k] += step * (sample[i][k] - center[k]);
+      for (std::size_t k = 0; k < center.size(); ++k)
+        center[k] += step * (sample[i][k] - center[k]);
     }
   }
   return centers;
@@ -40,7 +41,8 @@ Matrix<double> KMeans(const Matrix<double>& sample, std::size_t count, const Con
 
 }  // namespace
 
-Landmarks::Landmarks(const KernelEngine& engine, const Matrix<double>& sample, std::size_t count, const Context& context)
+Landmarks::Landmarks(const KernelEngine& engine, const Matrix<double>& sample, std::size_t count,
+                     const Context& context)
     : points_(KMeans(sample, count, context)), targets_(points_) {
   Matrix<double> gram(size(), size());
   context.For(size(), [&](std::size_t i) {
@@ -71,7 +73,8 @@ Projection Landmarks::Project(std::span<const double> values) const {
   Projection projection{{exact.begin(), exact.end()}, kKernelError};  // and once for float
   projection.coordinates.resize(simd::Padded(size()));
   for (std::size_t i = 0; i < size(); ++i) {
-    projection.slack += kKernelError * std::abs(simd::ExactDot(transposed_[i].subspan(i), std::span(exact).subspan(i)));
+    projection.slack += kKernelError * std::abs(simd::ExactDot(transposed_[i].subspan(i),
+                                                               std::span(exact).subspan(i)));
   }
   return projection;
 }

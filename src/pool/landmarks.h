@@ -20,7 +20,8 @@ class Landmarks {
  public:
   // Spreads `count` of them over `sample` by k-means. Any choice gives a true bound; a good one
   // gives a tight bound.
-  Landmarks(const KernelEngine& engine, const Matrix<double>& sample, std::size_t count, const Context& context);
+  Landmarks(const KernelEngine& engine, const Matrix<double>& sample, std::size_t count,
+            const Context& context);
   Landmarks(const Record& record, std::size_t dimension);
   Landmarks(const Landmarks&) = delete;
   Landmarks& operator=(const Landmarks&) = delete;

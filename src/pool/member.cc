@@ -16,7 +16,8 @@ double SizeCorrection(const SelfTerm& self, std::size_t training_rows) {
 
 }  // namespace
 
-Member::Member(Fingerprint fingerprint, const Space& space, const Head& head, const Context& context)
+Member::Member(Fingerprint fingerprint, const Space& space, const Head& head,
+               const Context& context)
     : weights(std::move(fingerprint.weights)),
       classes(std::move(fingerprint.classes)),
       class_ends(std::move(fingerprint.class_ends)),
@@ -30,12 +31,14 @@ Member::Member(Fingerprint fingerprint, const Space& space, const Head& head, co
     class_shares.push_back(Sum(std::span(weights).first(class_ends[c]).subspan(class_begin(c))));
   }
   self = space.engine().Self(SourceSet(points, weights), Context(context, 0));
-  if (*head.options.size_correction && space.engine().bounded()) correction = SizeCorrection(self, training_rows);
+  if (*head.options.size_correction && space.engine().bounded())
+    correction = SizeCorrection(self, training_rows);
   if (head.pinned_space) survey = SurveyOf(fingerprint.cells);
 }
 
 SourceSet Member::ClassSet(std::size_t c) const {
-  SourceSet set(points.Rows(class_begin(c), class_ends[c]), std::span(weights).first(class_ends[c]).subspan(class_begin(c)));
+  SourceSet set(points.Rows(class_begin(c), class_ends[c]),
+                std::span(weights).first(class_ends[c]).subspan(class_begin(c)));
   set.scale /= class_shares[c];
   return set;
 }
@@ -74,14 +77,15 @@ Space SpaceOf(const PoolOptions& options, std::span<const std::uint64_t> hashes,
     sample.Append(fingerprint.cells.Take(rows));
     const std::size_t first_group = groups.empty() ? 0 : groups.back() + 1;
     for (const std::size_t row : rows) {
-      groups.push_back(first_group + (std::ranges::upper_bound(fingerprint.class_ends, row) - fingerprint.class_ends.begin()));
+      groups.push_back(first_group + (std::ranges::upper_bound(fingerprint.class_ends, row) -
+                                      fingerprint.class_ends.begin()));
     }
   }
-  context.ForSteps(order.size() - sampled, [&](std::size_t i, const Context&) {
-    note(load(order[sampled + i]));
-  });
+  context.ForSteps(order.size() - sampled,
+                   [&](std::size_t i, const Context&) { note(load(order[sampled + i])); });
   if (!*options.weigh_columns) groups.clear();
-  return {*options.kernel, *options.standardize, std::move(survey), sample.Finish(), context, groups};
+  return {*options.kernel, *options.standardize, std::move(survey), sample.Finish(), context,
+          groups};
 }
 
 }  // namespace poolwise

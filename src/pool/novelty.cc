@@ -4,7 +4,6 @@
 #include <limits>
 
 #include "base/fail.h"
-#include "base/knob.h"
 #include "simd/kernel_sums.h"
 #include "simd/products.h"
 #include "table/schema.h"
@@ -13,7 +12,8 @@ namespace poolwise {
 namespace {
 
 // The float tile finds the nearest row, and double measures it, so that a copy is at exactly zero.
-std::vector<double> Nearest(MatrixView<const double> stored, const TargetSet& targets, bool skip_own) {
+std::vector<double> Nearest(MatrixView<const double> stored, const TargetSet& targets,
+                            bool skip_own) {
   constexpr std::size_t kRowsInCache = 48;
   const std::size_t count = targets.points.rows();
   const simd::RowPoints rows(stored);
@@ -32,21 +32,69 @@ std::vector<double> Nearest(MatrixView<const double> stored, const TargetSet& ta
       }
     }
   }
-  return Map(Iota(count), [&](std::size_t j) { return simd::ExactSquaredDistance(stored[nearest[j]], targets.points[j]); });
+  return Map(Iota(count), [&](std::size_t j) {
+    return simd::ExactSquaredDistance(stored[nearest[j]], targets.points[j]);
+  });
+}
+
+constexpr const char* kOutside = "is far outside the pool's range";
+
+// How far a number lies beyond the known ones, in lengths of their range.
+double Excess(const ColumnSurvey& known, double value) {
+  return std::max(known.least - value, value - known.most) / (known.most - known.least);
 }
 
 const char* Problem(const ColumnSurvey& known, const Column& column, std::size_t row) {
   if (column.missing(row)) return 4 * known.missing < known.rows ? "is missing" : nullptr;
   if (column.type() == ColumnType::kCategory) {
-    return known.level_rows.contains(std::string(CanonicalLevel(column.levels()[column.code(row)]))) ? nullptr : "has a category that the pool has not seen";
+    return known.level_rows.contains(std::string(CanonicalLevel(column.levels()[column.code(row)])))
+               ? nullptr
+               : "has a category that the pool has not seen";
   }
   if (known.least > known.most) return nullptr;
   const double value = column.number(row);
   if (known.least == known.most) {
-    return std::abs(value - known.least) > 1e-6 * std::abs(known.least) ? "is off the value that is constant in the pool" : nullptr;
+    return std::abs(value - known.least) > 1e-6 * std::abs(known.least)
+               ? "is off the value that is constant in the pool"
+               : nullptr;
   }
-  const double margin = Knob("NM", 1) * (known.most - known.least);
-  return value < known.least - margin || value > known.most + margin ? "is far outside the pool's range" : nullptr;
+  return Excess(known, value) > 0.1 ? kOutside : nullptr;
+}
+
+// A change of unit leaves zeros as they are, so in a sparse column it shows in only a few rows.
+bool HasWildValues(const ColumnSurvey& known, const Column& column) {
+  if (column.type() != ColumnType::kNumber || !(known.least < known.most)) return false;
+  const Indices wild =
+      Where(column.size(), [&](std::size_t row) { return Excess(known, column.number(row)) > 10; });
+  return wild.size() >= 3 && 25 * wild.size() > column.size();
+}
+
+Indices DistinctRows(const Matrix<double>& points) {
+  Indices rows = Iota(points.rows());
+  std::ranges::sort(rows, [&](std::size_t a, std::size_t b) {
+    return std::ranges::lexicographical_compare(points[a], points[b]);
+  });
+  rows.erase(std::unique(rows.begin(), rows.end(),
+                         [&](std::size_t a, std::size_t b) {
+                           return std::ranges::equal(points[a], points[b]);
+                         }),
+             rows.end());
+  return rows;
+}
+
+// Few rows, stored or in the batch, are thin evidence, and so widen the threshold.
+double Slack(std::size_t distinct_rows) { return 1 + 3 / static_cast<double>(distinct_rows); }
+
+// The squared distance from its nearest stored row beyond which a row is new to this member. Copies
+// would make most nearest distances zero, and so every other row new.
+double Threshold(const Member& member, Sampling sampling) {
+  if (member.novelty_threshold > 0) return member.novelty_threshold;
+  const Matrix<double> distinct = member.points.Take(DistinctRows(member.points));
+  if (distinct.rows() == 1) return 1e-9;
+  std::vector<double> distances = Nearest(distinct, TargetSet(distinct), true);
+  // Herded rows keep apart, and so lie further from each other than new rows do from them.
+  const double rank = sampling == Sampling::kHerded ? 0.75 : 0.95;
+  return member.novelty_threshold = Quantile(distances, rank) * Slack(distinct.rows());
 }
 
 }  // namespace
@@ -54,31 +102,16 @@ const char* Problem(const ColumnSurvey& known, const Column& column, std::size_t
 std::string Novelty::Reason() const {
   constexpr std::size_t kMostNamed = 3;
   std::vector<std::string> clauses;
-  if (novel_share > 0.5) clauses.push_back(fmt::format("{:.0f}% of the rows are unlike anything in the pool", 100 * novel_share));
+  if (novel_share > 0.5)
+    clauses.push_back(
+        fmt::format("{:.0f}% of the rows are unlike anything in the pool", 100 * novel_share));
   for (const ColumnAlarm& alarm : std::span(columns).first(std::min(columns.size(), kMostNamed))) {
-    clauses.push_back(fmt::format("column {} {} in {:.0f}% of the rows", Quoted(alarm.column), alarm.problem, 100 * alarm.share));
+    clauses.push_back(fmt::format("column {} {} in {:.0f}% of the rows", Quoted(alarm.column),
+                                  alarm.problem, 100 * alarm.share));
   }
-  if (columns.size() > kMostNamed) clauses.push_back(Counted(columns.size() - kMostNamed, "more column") + " changed");
+  if (columns.size() > kMostNamed)
+    clauses.push_back(Counted(columns.size() - kMostNamed, "more column") + " changed");
   return fmt::to_string(fmt::join(clauses, "; "));
-}
-
-std::vector<double> NearestDistances(MatrixView<const double> stored, const TargetSet& targets) {
-  return Nearest(stored, targets, false);
-}
-
-// Copies would make most nearest distances zero, and every other row new.
-double NoveltyThreshold(const Member& member) {
-  if (member.novelty_threshold > 0) return member.novelty_threshold;
-  const Matrix<double>& points = member.points;
-  Indices rows = Iota(points.rows());
-  std::ranges::sort(rows, [&](std::size_t a, std::size_t b) { return std::ranges::lexicographical_compare(points[a], points[b]); });
-  rows.erase(std::unique(rows.begin(), rows.end(), [&](std::size_t a, std::size_t b) { return std::ranges::equal(points[a], points[b]); }), rows.end());
-  if (rows.size() == 1) return 1e-9;
-  const Matrix<double> distinct = points.Take(rows);
-  std::vector<double> distances = Nearest(distinct, TargetSet(distinct), true);
-  // Few rows give a rough percentile, so they get more slack.
-  const double slack = Knob("NS", 1.2) + Knob("NT", 10) / static_cast<double>(rows.size());
-  return member.novelty_threshold = Quantile(distances, 0.95) * slack;
 }
 
 std::vector<Novelty::ColumnAlarm> CheckColumns(const Survey& survey, const Table& cells) {
@@ -89,7 +122,7 @@ std::vector<Novelty::ColumnAlarm> CheckColumns(const Survey& survey, const Table
     for (std::size_t row = 0; row < cells.rows(); ++row) {
       if (const char* problem = Problem(survey[k], column, row)) problems.push_back(problem);
     }
-    if (2 * problems.size() <= cells.rows()) continue;
+    if (2 * problems.size() <= cells.rows() && !HasWildValues(survey[k], column)) continue;
     const double share = static_cast<double>(problems.size()) / static_cast<double>(cells.rows());
     std::ranges::sort(problems);
     alarms.push_back({column.name(), problems[problems.size() / 2], share});
@@ -97,8 +130,10 @@ std::vector<Novelty::ColumnAlarm> CheckColumns(const Survey& survey, const Table
   return alarms;
 }
 
-Novelty CheckNovelty(const Snapshot& snapshot, const Probe& probe, std::span<const std::size_t> likely, const Context& context) {
+Novelty CheckNovelty(const Snapshot& snapshot, const Probe& probe,
+                     std::span<const std::size_t> likely, const Context& context) {
   Survey survey = snapshot.space().survey();
+  const double slack = Slack(DistinctRows(probe.points).size());
   Indices novel = Iota(probe.points.rows());
   for (const std::size_t i : likely) {
     const MemberPtr member = snapshot.member(i, context);
@@ -106,11 +141,14 @@ Novelty CheckNovelty(const Snapshot& snapshot, const Probe& probe, std::span<con
     if (!member->has_rows() || novel.empty()) continue;
     context.Check();
     const Matrix<double> points = probe.points.Take(novel);
-    const std::vector<double> distances = NearestDistances(member->points, TargetSet(points));
-    const double threshold = NoveltyThreshold(*member);
-    novel = Gather(novel, Where(novel.size(), [&](std::size_t j) { return distances[j] > threshold; }));
+    const std::vector<double> distances = Nearest(member->points, TargetSet(points), false);
+    const double threshold = Threshold(*member, *snapshot.options().sampling) * slack;
+    novel =
+        Gather(novel, Where(novel.size(), [&](std::size_t j) { return distances[j] > threshold; }));
   }
-  return {snapshot.all_have_rows() ? static_cast<double>(novel.size()) / static_cast<double>(probe.points.rows()) : 0,
+  return {snapshot.all_have_rows()
+              ? static_cast<double>(novel.size()) / static_cast<double>(probe.points.rows())
+              : 0,
           CheckColumns(survey, LoadCells(probe.cells, snapshot.head().schema))};
 }
 

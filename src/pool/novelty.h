@@ -9,16 +9,11 @@
 
 namespace poolwise {
 
-// The squared distance from its nearest stored row beyond which a row is new to this member.
-double NoveltyThreshold(const Member& member);
-
-// The squared distance from each target to the nearest of `stored`.
-std::vector<double> NearestDistances(MatrixView<const double> stored, const TargetSet& targets);
-
 // `likely` members vouch for the rows near their own.
-Novelty CheckNovelty(const Snapshot& snapshot, const Probe& probe, std::span<const std::size_t> likely, const Context& context);
+Novelty CheckNovelty(const Snapshot& snapshot, const Probe& probe,
+                     std::span<const std::size_t> likely, const Context& context);
 
-// The columns in which over half of `cells` is unlike anything in `survey`.
+// The columns in which over half of `cells` is unlike anything in `survey`, or a few are wildly so.
 std::vector<Novelty::ColumnAlarm> CheckColumns(const Survey& survey, const Table& cells);
 
 }  // namespace poolwise

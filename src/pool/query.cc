@@ -32,7 +32,8 @@ void AddTo(std::vector<double>& sums, std::span<const double> terms) {
 Probe::Probe(const Table& cells, Matrix<double> points, std::size_t batch_rows)
     : cells(SaveCells(cells)), points(std::move(points)), batch_rows(batch_rows) {}
 
-Query::Query(const Snapshot& snapshot, const Batch& batch, EncodingTally& tally, const Context& context)
+Query::Query(const Snapshot& snapshot, const Batch& batch, EncodingTally& tally,
+             const Context& context)
     : snapshot_(snapshot), batch_(batch) {
   TableBuilder sample;
   std::size_t begin = 0;
@@ -45,23 +46,27 @@ Query::Query(const Snapshot& snapshot, const Batch& batch, EncodingTally& tally,
     }
     begin += table.rows();
   });
-  if (sample_cells_.rows() == 0) sample_cells_ = batch.summaries().empty() ? sample.Finish() : MergeSummaries();
+  if (sample_cells_.rows() == 0)
+    sample_cells_ = batch.summaries().empty() ? sample.Finish() : MergeSummaries();
   EncodingTally partial;  // counts from a sample would mislead
-  sample_points_ = snapshot.space().Embed(sample_cells_, sample_cells_.rows() == batch.rows() ? tally : partial, context);
+  sample_points_ = snapshot.space().Embed(
+      sample_cells_, sample_cells_.rows() == batch.rows() ? tally : partial, context);
   sample_ = SourceSet(sample_points_);
 }
 
-Record Query::Summarize(const Snapshot& snapshot, const Table& part, std::size_t first_row, std::size_t total_rows,
-                        const Context& context) {
-  if (!snapshot.all_have_rows()) Fail<OptionError>("a batch in parts needs a pool whose members all hold rows");
-  if (first_row + part.rows() > total_rows) Fail<OptionError>("the part runs past the batch's {} rows", total_rows);
+Record Query::Summarize(const Snapshot& snapshot, const Table& part, std::size_t first_row,
+                        std::size_t total_rows, const Context& context) {
+  if (!snapshot.all_have_rows())
+    Fail<OptionError>("a batch in parts needs a pool whose members all hold rows");
+  if (first_row + part.rows() > total_rows)
+    Fail<OptionError>("the part runs past the batch's {} rows", total_rows);
   const Batch batch(part);
   EncodingTally ignored;
   std::vector<double> sums;
   std::vector<std::vector<double>> cross(snapshot.size());
-  Query(snapshot, batch, ignored, context).ForEachCross(Iota(cross.size()), context, [&](std::size_t i, const Member&, auto means) {
-    AddTo(cross[i], means);
-  });
+  Query(snapshot, batch, ignored, context)
+      .ForEachCross(Iota(cross.size()), context,
+                    [&](std::size_t i, const Member&, auto means) { AddTo(cross[i], means); });
   for (const auto& means : cross) {
     for (const double mean : means) sums.push_back(mean * static_cast<double>(part.rows()));
   }
@@ -82,18 +87,24 @@ Table Query::MergeSummaries() {
   std::size_t next_row = 0;
   for (const std::string& bytes : batch_.summaries()) {
     const Record summary = Record::Parse(bytes);
-    if (summary.GetOne<std::string>("pool") != snapshot_.Signature()) Fail<DataError>("a part was summarised by another state of the pool.");
-    if (summary.GetCount("first_row") != next_row || summary.GetCount("total_rows") != batch_.rows()) {
+    if (summary.GetOne<std::string>("pool") != snapshot_.Signature())
+      Fail<DataError>("a part was summarised by another state of the pool.");
+    if (summary.GetCount("first_row") != next_row ||
+        summary.GetCount("total_rows") != batch_.rows()) {
       Fail<DataError>("the summaries do not cover the batch in order.");
     }
     next_row += summary.GetCount("rows");
     sample.Append(LoadCells(summary.GetOne<Record>("sample"), snapshot_.head().schema));
     std::span sums = summary.Get<double>("sums");
     const Indices counts = summary.GetIndices("class_counts", sums.size() + 1);
-    RequireStored(counts.size() == snapshot_.size() && Sum(counts) == static_cast<double>(sums.size()), "summary");
+    RequireStored(
+        counts.size() == snapshot_.size() && Sum(counts) == static_cast<double>(sums.size()),
+        "summary");
     summed_cross_.resize(counts.size());
     for (std::size_t i = 0; i < counts.size(); ++i) {
-      AddTo(summed_cross_[i], Map(sums.first(counts[i]), [&](double sum) { return sum / static_cast<double>(batch_.rows()); }));
+      AddTo(summed_cross_[i], Map(sums.first(counts[i]), [&](double sum) {
+              return sum / static_cast<double>(batch_.rows());
+            }));
       sums = sums.subspan(counts[i]);
     }
   }
@@ -101,17 +112,21 @@ Table Query::MergeSummaries() {
 }
 
 std::shared_ptr<const Probe> Query::MakeProbe() const {
-  if (sample_.size() <= kProbeRows) return std::make_shared<Probe>(sample_cells_, sample_points_, batch_.rows());
+  if (sample_.size() <= kProbeRows)
+    return std::make_shared<Probe>(sample_cells_, sample_points_, batch_.rows());
   const Indices rows = Spread(kProbeRows, sample_.size(), 0, sample_.size());
-  return std::make_shared<Probe>(sample_cells_.Take(rows), sample_points_.Take(rows), batch_.rows());
+  return std::make_shared<Probe>(sample_cells_.Take(rows), sample_points_.Take(rows),
+                                 batch_.rows());
 }
 
 const SelfTerm& Query::Self(const Context& context) const {
-  if (!self_) self_ = snapshot_.space().engine().Self(sample_, Context(context, 0)).For(batch_.rows());
+  if (!self_)
+    self_ = snapshot_.space().engine().Self(sample_, Context(context, 0)).For(batch_.rows());
   return *self_;
 }
 
-void Query::ForEachPart(const std::function<void(const SourceSet&)>& visit, const Context& context) const {
+void Query::ForEachPart(const std::function<void(const SourceSet&)>& visit,
+                        const Context& context) const {
   if (!sampled()) {
     visit(sample_);
     return;
@@ -120,13 +135,15 @@ void Query::ForEachPart(const std::function<void(const SourceSet&)>& visit, cons
   batch_.ForEachBlock([&](const Table& block) {
     const Table table = Conform(snapshot_.head().schema, block);
     for (std::size_t begin = 0; begin < table.rows(); begin += step) {
-      const Matrix<double> points = snapshot_.space().Embed(table.Slice(begin, std::min(table.rows(), begin + step)), context);
+      const Matrix<double> points = snapshot_.space().Embed(
+          table.Slice(begin, std::min(table.rows(), begin + step)), context);
       visit(SourceSet(points, 1 / static_cast<double>(batch_.rows())));
     }
   });
 }
 
-void Query::ForEachCross(std::span<const std::size_t> members, const Context& context, const CrossVisitor& visit) const {
+void Query::ForEachCross(std::span<const std::size_t> members, const Context& context,
+                         const CrossVisitor& visit) const {
   if (!summed_cross_.empty()) {
     context.For(members.size(), [&](std::size_t k) {
       const MemberPtr member = snapshot_.member(members[k], context);
@@ -140,18 +157,25 @@ void Query::ForEachCross(std::span<const std::size_t> members, const Context& co
   for (const std::size_t i : members) stored_rows += snapshot_.entry(i).fingerprint_rows;
   std::vector<std::vector<double>> cross(members.size());
   std::size_t rows_left = batch_.rows();
-  ForEachPart([&](const SourceSet& part) {
-    rows_left -= part.size();
-    context.ForWork(members.size(), engine.Operations(stored_rows * part.size(), part.points.columns()), [&](std::size_t k) {
-      const MemberPtr member = snapshot_.member(members[k], context);
-      AddTo(cross[k], member->ClassMeans(engine.Means(part, member->targets, context)));
-      if (rows_left == 0) visit(k, *member, cross[k]);
-      context.Advance(part.scale * static_cast<double>(part.size()) / static_cast<double>(members.size()));
-    });
-  }, context);
+  ForEachPart(
+      [&](const SourceSet& part) {
+        rows_left -= part.size();
+        context.ForWork(
+            members.size(), engine.Operations(stored_rows * part.size(), part.points.columns()),
+            [&](std::size_t k) {
+              const MemberPtr member = snapshot_.member(members[k], context);
+              AddTo(cross[k], member->ClassMeans(engine.Means(part, member->targets, context)));
+              if (rows_left == 0) visit(k, *member, cross[k]);
+              context.Advance(part.scale * static_cast<double>(part.size()) /
+                              static_cast<double>(members.size()));
+            });
+      },
+      context);
 }
 
-std::vector<double> Query::SumOverParts(const std::function<std::vector<double>(const SourceSet&)>& term, const Context& context) const {
+std::vector<double> Query::SumOverParts(
+    const std::function<std::vector<double>(const SourceSet&)>& term,
+    const Context& context) const {
   std::vector<double> sums;
   ForEachPart([&](const SourceSet& part) { AddTo(sums, term(part)); }, context);
   return sums;

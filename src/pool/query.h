@@ -31,8 +31,8 @@ class Query {
   ~Query() = default;
 
   // The partial sums and sampled rows from which a Query of the whole batch is put together.
-  static Record Summarize(const Snapshot& snapshot, const Table& part, std::size_t first_row, std::size_t total_rows,
-                          const Context& context);
+  static Record Summarize(const Snapshot& snapshot, const Table& part, std::size_t first_row,
+                          std::size_t total_rows, const Context& context);
 
   const Snapshot& snapshot() const { return snapshot_; }
   const Batch& batch() const { return batch_; }
@@ -43,15 +43,18 @@ class Query {
 
   // From the sample, so that nothing is quadratic in the batch.
   const SelfTerm& Self(const Context& context) const;
-  // Gives `visit`, from any thread, each member's place in `members`, the member, and the mean kernel
-  // value between the batch and each of its classes.
+  // Gives `visit`, from any thread, each member's place in `members`, the member, and the mean
+  // kernel value between the batch and each of its classes.
   using CrossVisitor = std::function<void(std::size_t, const Member&, std::span<const double>)>;
-  void ForEachCross(std::span<const std::size_t> members, const Context& context, const CrossVisitor& visit) const;
+  void ForEachCross(std::span<const std::size_t> members, const Context& context,
+                    const CrossVisitor& visit) const;
   // The sum of `term` over the batch's parts, in each of which a row weighs one over all the rows.
-  std::vector<double> SumOverParts(const std::function<std::vector<double>(const SourceSet&)>& term, const Context& context) const;
+  std::vector<double> SumOverParts(const std::function<std::vector<double>(const SourceSet&)>& term,
+                                   const Context& context) const;
 
  private:
-  void ForEachPart(const std::function<void(const SourceSet&)>& visit, const Context& context) const;
+  void ForEachPart(const std::function<void(const SourceSet&)>& visit,
+                   const Context& context) const;
   Table MergeSummaries();
 
   const Snapshot& snapshot_;

@@ -29,17 +29,22 @@ struct Scores {
 void CheckRankOptions(const RankOptions& options, const Head& head, const Batch& batch);
 
 // Among `candidates`, which are in rising order.
-Scores ScoreMembers(const Query& query, const RankOptions& options, const Indices& candidates, const Context& context);
+Scores ScoreMembers(const Query& query, const RankOptions& options, const Indices& candidates,
+                    const Context& context);
 
 // The members that may have a part in the batch: all the candidates if they are few. Otherwise the
 // nearest, and those that make up what the nearest lack, which need not be near one by one.
 Indices Shortlist(const Query& query, const Indices& candidates, const Context& context);
 
 // The scores that look at classes or labels. Each is for all of `candidates`, in their order.
-std::vector<Scored> ScoreClasswise(const Query& query, const Indices& candidates, const Context& context);
-std::vector<Scored> ScoreJoint(const Query& query, const Indices& candidates, const Context& context);
+std::vector<Scored> ScoreClasswise(const Query& query, const Indices& candidates,
+                                   const Context& context);
+std::vector<Scored> ScoreJoint(const Query& query, const Indices& candidates,
+                               const Context& context);
 // Throws DataError unless it gives a probability for each row and class.
-Predictions RunExternal(const Snapshot& snapshot, std::size_t member, const ExternalModels& external, std::size_t rows);
-double Accuracy(const Query& query, std::size_t member, const ExternalModels& external, const Context& context);
+Predictions RunExternal(const Snapshot& snapshot, std::size_t member,
+                        const ExternalModels& external, std::size_t rows);
+double Accuracy(const Query& query, std::size_t member, const ExternalModels& external,
+                const Context& context);
 
 }  // namespace poolwise

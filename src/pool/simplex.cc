@@ -9,8 +9,8 @@ namespace {
 
 // Moves weight from the worst atom in use to the best, until their slopes are within `tolerance`.
 // `gram[i][j]` and the rest cover the atoms in hand.
-void Balance(const std::vector<std::vector<double>>& gram, std::vector<double> slopes, double tolerance,
-             std::vector<double>& weights) {
+void Balance(const std::vector<std::vector<double>>& gram, std::vector<double> slopes,
+             double tolerance, std::vector<double>& weights) {
   for (std::size_t step = 0; step < 200 * weights.size(); ++step) {
     const std::size_t to = ArgMin(slopes);
     std::size_t from = to;
@@ -18,11 +18,13 @@ void Balance(const std::vector<std::vector<double>>& gram, std::vector<double> s
       if (weights[i] > 0 && slopes[i] > slopes[from]) from = i;
     }
     if (!(slopes[from] - slopes[to] > tolerance)) return;
-    const double curvature = std::max(gram[to][to] + gram[from][from] - 2 * gram[to][from], tolerance);
+    const double curvature =
+        std::max(gram[to][to] + gram[from][from] - 2 * gram[to][from], tolerance);
     const double moved = std::min((slopes[from] - slopes[to]) / curvature, weights[from]);
     weights[to] += moved;
     weights[from] -= moved;
-    for (std::size_t i = 0; i < slopes.size(); ++i) slopes[i] += moved * (gram[to][i] - gram[from][i]);
+    for (std::size_t i = 0; i < slopes.size(); ++i)
+      slopes[i] += moved * (gram[to][i] - gram[from][i]);
   }
 }
 
@@ -54,7 +56,9 @@ Mixture FitMixture(const MixtureProblem& problem) {
     const std::size_t best = ArgMin(slopes);
     const double gap = Dot(weights, Gather(slopes, atoms)) - slopes[best];
     const bool in_hand = Contains(atoms, best);
-    if (!(gap > tolerance) || (!in_hand && atoms.size() >= problem.most_atoms) || round > 2 * atoms.size() + 20) break;
+    if (!(gap > tolerance) || (!in_hand && atoms.size() >= problem.most_atoms) ||
+        round > 2 * atoms.size() + 20)
+      break;
     if (!in_hand) add(best);
     Balance(gram, Gather(slopes, atoms), std::max(tolerance, gap / 4), weights);
   }

@@ -23,7 +23,8 @@ Snapshot::Snapshot(std::shared_ptr<Store> store, Store::Listing listing, const P
       classes_(head().Classes()),
       members_(size()) {
   if (options_.kernel->type == Kernel::Type::kCustom && !options_.kernel->function) {
-    Fail<OptionError>("{} was built with a custom kernel; open it from C++ with that kernel", store_->name());
+    Fail<OptionError>("{} was built with a custom kernel; open it from C++ with that kernel",
+                      store_->name());
   }
   for (const Entry& entry : listing_.entries) {
     all_have_rows_ = all_have_rows_ && entry.fingerprint_rows > 0;
@@ -33,11 +34,13 @@ Snapshot::Snapshot(std::shared_ptr<Store> store, Store::Listing listing, const P
   if (same_space) {
     space_ = previous->space_;
   } else if (head().pinned_space) {
-    space_ = std::make_shared<Space>(Record::Parse(store_->Get(head().pinned_space, head())), head().schema, *options_.kernel);
+    space_ = std::make_shared<Space>(Record::Parse(store_->Get(head().pinned_space, head())),
+                                     head().schema, *options_.kernel);
   } else if (const auto stored = store_->ReadCache(kSpaceCache, head().SpaceKey())) {
     space_ = std::make_shared<Space>(*stored, head().schema, *options_.kernel);
   } else {
-    space_ = std::make_shared<Space>(SpaceOf(options_, FingerprintHashes(), [&](std::size_t i) { return LoadFingerprint(i); }, context));
+    space_ = std::make_shared<Space>(SpaceOf(
+        options_, FingerprintHashes(), [&](std::size_t i) { return LoadFingerprint(i); }, context));
     store_->WriteCache(kSpaceCache, head().SpaceKey(), space_->Save(), head(), false);
   }
   RequireStored(all_have_rows_ || space_->engine().polynomial(), "kernel");
@@ -46,16 +49,21 @@ Snapshot::Snapshot(std::shared_ptr<Store> store, Store::Listing listing, const P
   const std::scoped_lock lock(previous->mutex_);
   for (std::size_t i = 0; i < size(); ++i) {
     for (const BlobRef blob : {entry(i).model, entry(i).overall}) {
-      if (const auto kept = previous->models_.find(blob.id); kept != previous->models_.end()) models_.insert(*kept);
+      if (const auto kept = previous->models_.find(blob.id); kept != previous->models_.end())
+        models_.insert(*kept);
     }
     const std::optional<std::size_t> same = previous->Find(entry(i).name);
-    if (!same_space || !same || previous->entry(*same).fingerprint.hash != entry(i).fingerprint.hash) continue;
+    if (!same_space || !same ||
+        previous->entry(*same).fingerprint.hash != entry(i).fingerprint.hash)
+      continue;
     members_[i] = previous->members_[*same];
     if (members_[i]) kept_bytes_ += BytesOf(*members_[i]);
   }
 }
 
-std::string Snapshot::Signature() const { return fmt::format("{:x} {:x}", head().SpaceKey(), head().entry_sum); }
+std::string Snapshot::Signature() const {
+  return fmt::format("{:x} {:x}", head().SpaceKey(), head().entry_sum);
+}
 
 std::optional<std::size_t> Snapshot::Find(const std::string& name) const {
   const auto found = std::ranges::lower_bound(listing_.entries, name, {}, &Entry::name);
@@ -96,13 +104,16 @@ Model Snapshot::model(BlobRef blob) const {
   return model;
 }
 
-bool Snapshot::HasLandmarks() const { return space_->engine().bounded() && size() > LandmarkIndex::kLeastMembers; }
+bool Snapshot::HasLandmarks() const {
+  return space_->engine().bounded() && size() > LandmarkIndex::kLeastMembers;
+}
 
 bool Snapshot::HasMoments() const {
   constexpr double kMostCells = 1e8;
   if (!space_->engine().polynomial()) return false;
   const double terms = Moments::Terms(space_->engine(), space_->encoder().width());
-  return terms <= Moments::kMostTerms && (!all_have_rows_ || terms * static_cast<double>(size()) <= kMostCells);
+  return terms <= Moments::kMostTerms &&
+         (!all_have_rows_ || terms * static_cast<double>(size()) <= kMostCells);
 }
 
 template <typename Index>
@@ -117,20 +128,28 @@ const Index& Snapshot::Cached(std::optional<Index>& index, const Context& contex
   return *index;
 }
 
-const LandmarkIndex& Snapshot::landmarks(const Context& context) const { return Cached(landmarks_, context); }
-const MomentIndex& Snapshot::moments(const Context& context) const { return Cached(moments_, context); }
+const LandmarkIndex& Snapshot::landmarks(const Context& context) const {
+  return Cached(landmarks_, context);
+}
+const MomentIndex& Snapshot::moments(const Context& context) const {
+  return Cached(moments_, context);
+}
 
-std::shared_ptr<const TransformIndex> Snapshot::transform(double error, const Context& context) const {
+std::shared_ptr<const TransformIndex> Snapshot::transform(double error,
+                                                          const Context& context) const {
   const std::scoped_lock lock(index_mutex_);
-  if (!transform_ || transform_->error != error) transform_ = std::make_shared<TransformIndex>(*this, error, context);
+  if (!transform_ || transform_->error != error)
+    transform_ = std::make_shared<TransformIndex>(*this, error, context);
   return transform_;
 }
 
 void Snapshot::StoreCaches(const Context& context) const {
   const std::uint64_t key = head().SpaceKey();
   if (!head().pinned_space) store_->WriteCache(kSpaceCache, key, space_->Save(), head(), true);
-  if (HasLandmarks()) store_->WriteCache(kIndexCache, key, landmarks(context).Save(*this), head(), true);
-  if (HasMoments()) store_->WriteCache(kIndexCache, key, moments(context).Save(*this), head(), true);
+  if (HasLandmarks())
+    store_->WriteCache(kIndexCache, key, landmarks(context).Save(*this), head(), true);
+  if (HasMoments())
+    store_->WriteCache(kIndexCache, key, moments(context).Save(*this), head(), true);
 }
 
 }  // namespace poolwise

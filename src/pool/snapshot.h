@@ -15,8 +15,8 @@ namespace poolwise {
 class Snapshot {
  public:
   // Takes over from `previous`, which may be null, whatever still holds.
-  Snapshot(std::shared_ptr<Store> store, Store::Listing listing, const PoolOptions& given, const Snapshot* previous,
-           const Context& context);
+  Snapshot(std::shared_ptr<Store> store, Store::Listing listing, const PoolOptions& given,
+           const Snapshot* previous, const Context& context);
 
   const Head& head() const { return *listing_.head; }
   const PoolOptions& options() const { return options_; }

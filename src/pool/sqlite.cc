@@ -19,7 +19,8 @@ Database::Database(const std::string& path, bool create) {
   connection_.reset(connection, sqlite3_close);
   Require(status);
   // A file from elsewhere must not bring SQL of its own.
-  for (const int feature : {SQLITE_DBCONFIG_ENABLE_TRIGGER, SQLITE_DBCONFIG_ENABLE_VIEW, SQLITE_DBCONFIG_TRUSTED_SCHEMA}) {
+  for (const int feature : {SQLITE_DBCONFIG_ENABLE_TRIGGER, SQLITE_DBCONFIG_ENABLE_VIEW,
+                            SQLITE_DBCONFIG_TRUSTED_SCHEMA}) {
     Require(sqlite3_db_config(connection, feature, 0, nullptr));
   }
   Require(sqlite3_db_config(connection, SQLITE_DBCONFIG_DEFENSIVE, 1, nullptr));
@@ -63,13 +64,16 @@ void Database::SetPatient(bool patient) {
 }
 
 void Database::RollBackIfOpen() noexcept {
-  if (sqlite3_get_autocommit(connection_.get()) == 0) sqlite3_exec(connection_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
+  if (sqlite3_get_autocommit(connection_.get()) == 0)
+    sqlite3_exec(connection_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
 }
 
 std::string Database::Serialize() const {
   sqlite3_int64 size = 0;
-  const std::shared_ptr<unsigned char> bytes(sqlite3_serialize(connection_.get(), "main", &size, 0), sqlite3_free);
-  if (!bytes && size != 0) Fail<FileError>("the pool is too large to copy in memory; copy its file");
+  const std::shared_ptr<unsigned char> bytes(sqlite3_serialize(connection_.get(), "main", &size, 0),
+                                             sqlite3_free);
+  if (!bytes && size != 0)
+    Fail<FileError>("the pool is too large to copy in memory; copy its file");
   return {bytes.get(), bytes.get() + size};
 }
 
@@ -92,7 +96,9 @@ bool Database::Rows::Next() {
   return status == SQLITE_ROW;
 }
 
-std::uint64_t Database::Rows::Integer(int column) const { return sqlite3_column_int64(statement_, column); }
+std::uint64_t Database::Rows::Integer(int column) const {
+  return sqlite3_column_int64(statement_, column);
+}
 
 std::string_view Database::Rows::Text(int column) const {
   const auto* first = static_cast<const char*>(sqlite3_column_blob(statement_, column));
@@ -104,11 +110,13 @@ void Database::Rows::BindOne(int position, std::uint64_t value) {
 }
 
 void Database::Rows::BindOne(int position, std::string_view text) {
-  database_.Require(sqlite3_bind_text64(statement_, position, text.data(), text.size(), SQLITE_TRANSIENT, SQLITE_UTF8));
+  database_.Require(sqlite3_bind_text64(statement_, position, text.data(), text.size(),
+                                        SQLITE_TRANSIENT, SQLITE_UTF8));
 }
 
 void Database::Rows::BindOne(int position, Bytes bytes) {
-  database_.Require(sqlite3_bind_blob64(statement_, position, bytes.view.data(), bytes.view.size(), SQLITE_TRANSIENT));
+  database_.Require(sqlite3_bind_blob64(statement_, position, bytes.view.data(), bytes.view.size(),
+                                        SQLITE_TRANSIENT));
 }
 
 }  // namespace poolwise

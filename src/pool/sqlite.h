@@ -21,7 +21,8 @@ class Database {
   // A statement in use. Values are always bound, never pasted into SQL.
   class Rows {
    public:
-    Rows(const Database& database, sqlite3_stmt* statement) : database_(database), statement_(statement) {}
+    Rows(const Database& database, sqlite3_stmt* statement)
+        : database_(database), statement_(statement) {}
     Rows(const Rows&) = delete;
     Rows& operator=(const Rows&) = delete;
     ~Rows();

@@ -21,12 +21,15 @@ void NewMember::AddClasses(const std::vector<std::string>& classes) {
 
 std::shared_ptr<const Head> RequireHead(Store& store) {
   std::shared_ptr<const Head> head = store.ReadHead();
-  if (!head && !store.Exists()) Fail<FileError>("there is no pool at {}; `pool add` makes one", store.path());
-  if (!head || head->members == 0) Fail<DataError>("{} has no members; add one first.", store.name());
+  if (!head && !store.Exists())
+    Fail<FileError>("there is no pool at {}; `pool add` makes one", store.path());
+  if (!head || head->members == 0)
+    Fail<DataError>("{} has no members; add one first.", store.name());
   return head;
 }
 
-Pool::State::State(std::string path, PoolOptions given) : store(std::make_shared<Store>(std::move(path))), given(std::move(given)) {
+Pool::State::State(std::string path, PoolOptions given)
+    : store(std::make_shared<Store>(std::move(path))), given(std::move(given)) {
   this->given.Validate();
 }
 
@@ -36,12 +39,14 @@ SnapshotPtr Pool::State::Current(const Context& context) {
   if (snapshot_ && &snapshot_->head() == head.get()) return snapshot_;
   Store::Listing listing = store->List();
   if (listing.entries.empty()) throw PoolChanged();
-  return snapshot_ = std::make_shared<Snapshot>(store, std::move(listing), given, snapshot_.get(), Context(context, 0));
+  return snapshot_ = std::make_shared<Snapshot>(store, std::move(listing), given, snapshot_.get(),
+                                                Context(context, 0));
 }
 
 void EraseMember(Store::Transaction& transaction, const Entry& entry) {
   Head& head = *transaction.head;
-  for (const std::string& name : Fingerprint(Record::Parse(transaction.Get(entry.fingerprint)), head.schema).output_classes) {
+  for (const std::string& name :
+       Fingerprint(Record::Parse(transaction.Get(entry.fingerprint)), head.schema).output_classes) {
     if (--head.members_by_class[name] == 0) head.members_by_class.erase(name);
   }
   transaction.Delete(entry);
@@ -59,23 +64,31 @@ void EraseMember(Store::Transaction& transaction, const Entry& entry) {
 }
 
 void Pool::State::Insert(std::span<const NewMember> members, const Origin& origin, bool replace) {
-  const auto same_field = [](const Schema::Field& a, const Schema::Field& b) { return a.name == b.name && a.type == b.type; };
+  const auto same_field = [](const Schema::Field& a, const Schema::Field& b) {
+    return a.name == b.name && a.type == b.type;
+  };
   store->Write([&](Store::Transaction& transaction) {
-    if (!transaction.head) transaction.head.emplace(origin.schema, origin.options, origin.label_type);
+    if (!transaction.head)
+      transaction.head.emplace(origin.schema, origin.options, origin.label_type);
     Head& head = *transaction.head;
     // Another writer may have made or pinned the pool since these members were prepared.
-    if (!std::ranges::equal(head.schema.fields, origin.schema.fields, same_field)) throw PoolChanged();
+    if (!std::ranges::equal(head.schema.fields, origin.schema.fields, same_field))
+      throw PoolChanged();
     head.Resolve(origin.options);
-    if (!origin.space.empty() && !head.pinned_space) head.pinned_space = transaction.Put(origin.space);
+    if (!origin.space.empty() && !head.pinned_space)
+      head.pinned_space = transaction.Put(origin.space);
     if (!origin.space.empty() && head.pinned_space.hash != Hash(origin.space)) throw PoolChanged();
 
     std::map<const std::string*, BlobRef> overalls = {{nullptr, {}}};
     for (const NewMember& member : members) {
       if (const std::optional<Entry> old = transaction.Find(member.entry.name)) {
-        if (!replace) Fail<DataError>("{} already has a member {}. Replace it with --replace.", store->name(), Quoted(old->name));
+        if (!replace)
+          Fail<DataError>("{} already has a member {}. Replace it with --replace.", store->name(),
+                          Quoted(old->name));
         EraseMember(transaction, *old);
       }
-      if (!overalls.contains(member.overall.get())) overalls[member.overall.get()] = transaction.Put(*member.overall);
+      if (!overalls.contains(member.overall.get()))
+        overalls[member.overall.get()] = transaction.Put(*member.overall);
       Entry entry = member.entry;
       entry.fingerprint = transaction.Put(member.fingerprint.Save().Serialize());
       entry.model = member.model.empty() ? BlobRef{} : transaction.Put(member.model);
@@ -86,7 +99,8 @@ void Pool::State::Insert(std::span<const NewMember> members, const Origin& origi
       const std::vector<std::string>& classes = member.fingerprint.output_classes;
       // Labels go back as another type than text only if every member's came as that type.
       if (head.members_by_class.empty()) head.label_type = origin.label_type;
-      if (!classes.empty() && head.label_type != origin.label_type) head.label_type = LabelType::kText;
+      if (!classes.empty() && head.label_type != origin.label_type)
+        head.label_type = LabelType::kText;
       for (const std::string& name : classes) ++head.members_by_class[name];
     }
   });

@@ -18,11 +18,14 @@ void CreateTables(Database& database) {
   database.Run("PRAGMA user_version = 1");
   database.Run("CREATE TABLE head (bytes BLOB NOT NULL)");
   database.Run(
-      "CREATE TABLE members (name TEXT PRIMARY KEY, uri TEXT, fingerprint INT, fingerprint_hash INT, "
+      "CREATE TABLE members (name TEXT PRIMARY KEY, uri TEXT, fingerprint INT, fingerprint_hash "
+      "INT, "
       "model INT, model_hash INT, overall INT, overall_hash INT, rows INT, fingerprint_rows INT, "
       "model_rows INT, flags INT) WITHOUT ROWID");
   database.Run("CREATE TABLE blobs (id INT, part INT, bytes BLOB, PRIMARY KEY (id, part))");
-  database.Run("CREATE TABLE caches (kind TEXT, part INT, key INT, hash INT, size INT, bytes BLOB, PRIMARY KEY (kind, part))");
+  database.Run(
+      "CREATE TABLE caches (kind TEXT, part INT, key INT, hash INT, size INT, bytes BLOB, PRIMARY "
+      "KEY (kind, part))");
 }
 
 std::uint64_t Scalar(Database& database, const char* sql) {
@@ -40,7 +43,7 @@ Entry ReadEntry(const Database::Rows& row) {
           row.Integer(9),
           row.Integer(10),
           (row.Integer(11) & 1U) != 0,
- (row.Integer(11) & 2U) != 0};
+          (row.Integer(11) & 2U) != 0};
 }
 
 std::vector<Entry> ReadEntries(Database& database, const Head& head) {
@@ -50,7 +53,9 @@ std::vector<Entry> ReadEntries(Database& database, const Head& head) {
     sum += entries.emplace_back(ReadEntry(rows)).Checksum();
     RequireStored(entries.size() <= head.members, "member list");
   }
-  RequireStored(sum == head.entry_sum && entries.size() == head.members && std::ranges::is_sorted(entries, {}, &Entry::name), "member list");
+  RequireStored(sum == head.entry_sum && entries.size() == head.members &&
+                    std::ranges::is_sorted(entries, {}, &Entry::name),
+                "member list");
   return entries;
 }
 
@@ -73,7 +78,8 @@ std::vector<Entry> Store::Transaction::Entries() { return ReadEntries(database_,
 BlobRef Store::Transaction::Put(std::string_view bytes) {
   const BlobRef blob{head->next_blob++, Hash(bytes)};
   for (std::size_t part = 0; part * kPartBytes < bytes.size(); ++part) {
-    database_.Run("INSERT INTO blobs VALUES (?, ?, ?)", blob.id, part, Database::Bytes{bytes.substr(part * kPartBytes, kPartBytes)});
+    database_.Run("INSERT INTO blobs VALUES (?, ?, ?)", blob.id, part,
+                  Database::Bytes{bytes.substr(part * kPartBytes, kPartBytes)});
   }
   return blob;
 }
@@ -84,11 +90,14 @@ std::string Store::Transaction::Get(BlobRef blob) {
   return bytes;
 }
 
-void Store::Transaction::Erase(BlobRef blob) { database_.Run("DELETE FROM blobs WHERE id = ?", blob.id); }
+void Store::Transaction::Erase(BlobRef blob) {
+  database_.Run("DELETE FROM blobs WHERE id = ?", blob.id);
+}
 
 void Store::Transaction::Insert(const Entry& entry) {
-  database_.Run("INSERT INTO members VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", entry.name, entry.uri, entry.fingerprint.id,
-                entry.fingerprint.hash, entry.model.id, entry.model.hash, entry.overall.id, entry.overall.hash, entry.rows,
+  database_.Run("INSERT INTO members VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", entry.name,
+                entry.uri, entry.fingerprint.id, entry.fingerprint.hash, entry.model.id,
+                entry.model.hash, entry.overall.id, entry.overall.hash, entry.rows,
                 entry.fingerprint_rows, entry.model_rows, entry.Flags());
   ++head->members;
   head->entry_sum += entry.Checksum();
@@ -189,7 +198,8 @@ void Store::Write(const std::function<void(Transaction&)>& change) {
     Transaction transaction(*database_, head_ ? std::optional(*head_) : std::nullopt);
     change(transaction);
     database_->Run("DELETE FROM head");
-    database_->Run("INSERT INTO head VALUES (?)", Database::Bytes{Seal(kPoolFile, transaction.head.value().Save())});
+    database_->Run("INSERT INTO head VALUES (?)",
+                   Database::Bytes{Seal(kPoolFile, transaction.head.value().Save())});
   });
 }
 
@@ -197,7 +207,8 @@ std::optional<Record> Store::ReadCache(std::string_view kind, std::uint64_t key)
   std::string bytes;
   std::uint64_t hash = 0;
   Within(false, [&] {
-    Database::Rows rows = database_->Query("SELECT hash, size, bytes FROM caches WHERE kind = ? AND key = ? ORDER BY part");
+    Database::Rows rows = database_->Query(
+        "SELECT hash, size, bytes FROM caches WHERE kind = ? AND key = ? ORDER BY part");
     for (rows.Bind(kind, key); rows.Next();) {
       hash = rows.Integer(0);
       bytes.reserve(std::min<std::size_t>(rows.Integer(1), std::size_t{1} << 30U));
@@ -211,7 +222,8 @@ std::optional<Record> Store::ReadCache(std::string_view kind, std::uint64_t key)
   return std::nullopt;
 }
 
-void Store::WriteCache(std::string_view kind, std::uint64_t key, const Record& record, const Head& seen, bool required) {
+void Store::WriteCache(std::string_view kind, std::uint64_t key, const Record& record,
+                       const Head& seen, bool required) {
   if (path_.empty() && !required) return;
   const std::string bytes = record.Serialize();
   const std::uint64_t hash = Hash(bytes, key);
@@ -221,8 +233,9 @@ void Store::WriteCache(std::string_view kind, std::uint64_t key, const Record& r
     if (cache_damaged_ && !required) return;  // a query leaves a damaged file as it found it
     database_->Run("DELETE FROM caches WHERE kind = ?", kind);
     for (std::size_t part = 0; part * kPartBytes < bytes.size(); ++part) {
-      database_->Run("INSERT INTO caches VALUES (?, ?, ?, ?, ?, ?)", kind, part, key, hash, bytes.size(),
-                     Database::Bytes{std::string_view(bytes).substr(part * kPartBytes, kPartBytes)});
+      database_->Run(
+          "INSERT INTO caches VALUES (?, ?, ?, ?, ?, ?)", kind, part, key, hash, bytes.size(),
+          Database::Bytes{std::string_view(bytes).substr(part * kPartBytes, kPartBytes)});
     }
   };
   try {

@@ -26,7 +26,8 @@ class Store {
   // One change to the pool. It keeps the head's sums in step with the members.
   class Transaction {
    public:
-    Transaction(Database& database, std::optional<Head> head) : head(std::move(head)), database_(database) {}
+    Transaction(Database& database, std::optional<Head> head)
+        : head(std::move(head)), database_(database) {}
 
     std::optional<Entry> Find(const std::string& name);
     std::vector<Entry> Entries();
@@ -67,7 +68,8 @@ class Store {
   // What derives from the members. Nothing if it is absent, damaged or under another key.
   std::optional<Record> ReadCache(std::string_view kind, std::uint64_t key);
   // Unless `required`, gives up at once if the pool is busy or cannot be written.
-  void WriteCache(std::string_view kind, std::uint64_t key, const Record& record, const Head& seen, bool required);
+  void WriteCache(std::string_view kind, std::uint64_t key, const Record& record, const Head& seen,
+                  bool required);
 
   std::string Serialize();
   void Deserialize(std::string_view bytes);

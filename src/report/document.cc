@@ -16,7 +16,8 @@ std::size_t Letters(std::string_view text) {
 
 std::string OneLine(std::string_view text) {
   std::string line;
-  for (const char letter : Printable(text)) line += letter == '\n' ? std::string("\\n") : std::string(1, letter);
+  for (const char letter : Printable(text))
+    line += letter == '\n' ? std::string("\\n") : std::string(1, letter);
   return line;
 }
 
@@ -46,7 +47,8 @@ std::string Printable(std::string_view text) {
   for (std::size_t i = 0; i < text.size(); ++i) {
     const auto byte = static_cast<unsigned char>(text[i]);
     // U+0080 to U+009F are control characters too.
-    const bool high = byte == 0xC2 && i + 1 < text.size() && static_cast<unsigned char>(text[i + 1]) < 0xA0;
+    const bool high =
+        byte == 0xC2 && i + 1 < text.size() && static_cast<unsigned char>(text[i + 1]) < 0xA0;
     if (high || byte == 0x7F || (byte < 0x20 && byte != '\n')) {
       safe += fmt::format("\\x{:02x}", high ? static_cast<unsigned char>(text[++i]) : byte);
     } else {
@@ -60,7 +62,8 @@ std::string Percent(double share) { return fmt::format("{:.1f}%", 100 * share); 
 
 void Shorten(Section& section, std::size_t most) {
   if (section.table.size() <= most + 1) return;
-  section.notes.push_back(fmt::format("The first {} of {}; the JSON form has them all.", most, section.table.size() - 1));
+  section.notes.push_back(fmt::format("The first {} of {}; the JSON form has them all.", most,
+                                      section.table.size() - 1));
   section.table.resize(most + 1);
 }
 
@@ -75,12 +78,16 @@ std::vector<bool> NumberColumns(const Section& section) {
   return numbers;
 }
 
-std::string Dump(const Json& json, int indent) { return json.dump(indent, ' ', false, Json::error_handler_t::replace); }
+std::string Dump(const Json& json, int indent) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
 
 std::string Report::Text() const {
   std::string text = OneLine(content_->conclusion) + '\n';
   for (const Section& section : content_->sections) {
-    if (section.shown == Section::Shown::kOnPage || (section.table.size() < 2 && section.notes.empty())) continue;
+    if (section.shown == Section::Shown::kOnPage ||
+        (section.table.size() < 2 && section.notes.empty()))
+      continue;
     text += '\n';
     if (!section.heading.empty()) text += OneLine(section.heading) + '\n';
     if (section.table.size() > 1) text += Align(section);

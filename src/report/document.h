@@ -31,7 +31,9 @@ struct Report::Content {
   poolwise::Json json;
 };
 
-inline Report MakeReport(Report::Content content) { return Report(std::make_shared<Report::Content>(std::move(content))); }
+inline Report MakeReport(Report::Content content) {
+  return Report(std::make_shared<Report::Content>(std::move(content)));
+}
 
 // "12.3%".
 std::string Percent(double share);

@@ -53,7 +53,8 @@ struct MatrixCell {
   std::string tip;
 };
 // `legend` entries take the category colours in order.
-Figure MatrixChart(const std::vector<std::string>& names, const std::function<MatrixCell(std::size_t, std::size_t)>& cell,
+Figure MatrixChart(const std::vector<std::string>& names,
+                   const std::function<MatrixCell(std::size_t, std::size_t)>& cell,
                    const std::vector<std::string>& legend = {});
 
 struct Span {
@@ -61,6 +62,7 @@ struct Span {
   double begin;
   double end;
 };
-Figure LaneChart(const std::vector<std::string>& lanes, const std::vector<Span>& spans, double length);
+Figure LaneChart(const std::vector<std::string>& lanes, const std::vector<Span>& spans,
+                 double length);
 
 }  // namespace poolwise

@@ -67,8 +67,9 @@ data FromBox(const Figure::Box& box) {
 }
 
 data FromLabel(const Figure::Label& label) {
-  return object{{"x", Number(label.x)},   {"y", Number(label.y)},       {"turn", Number(label.turn)},
-                {"anchor", label.anchor}, {"size", Number(label.size)}, {"text", Printable(label.text)}};
+  return object{{"x", Number(label.x)},       {"y", Number(label.y)},
+                {"turn", Number(label.turn)}, {"anchor", label.anchor},
+                {"size", Number(label.size)}, {"text", Printable(label.text)}};
 }
 
 data FromSection(const Section& section) {
@@ -77,29 +78,36 @@ data FromSection(const Section& section) {
   Shorten(shown, kMostRows);
   const std::vector<bool> numbers = NumberColumns(shown);
   const auto from_row = [&](const std::vector<std::string>& row) -> data {
-    const auto from_cell = [&](std::size_t k) -> data { return object{{"text", Printable(row[k])}, {"number", bool{numbers[k]}}}; };
+    const auto from_cell = [&](std::size_t k) -> data {
+      return object{{"text", Printable(row[k])}, {"number", bool{numbers[k]}}};
+    };
     return {"cells", Map(Iota(row.size()), from_cell)};
   };
   const Figure& figure = section.figure;
-  return object{{"heading", Printable(section.heading)},
-                {"has_heading", !section.heading.empty()},
-                {"has_figure", figure.height > 0},
-                {"width", Number(figure.width)},
-                {"height", Number(figure.height)},
-                {"boxes", Map(figure.boxes, FromBox)},
-                {"labels", Map(figure.labels, FromLabel)},
-                {"has_table", shown.table.size() > 1 && section.shown != Section::Shown::kAsFigureOnPage},
-                {"rows", Map(shown.table, from_row)},
-                {"notes", Map(shown.notes, [](const std::string& note) { return data(Printable(note)); })}};
+  return object{
+      {"heading", Printable(section.heading)},
+      {"has_heading", !section.heading.empty()},
+      {"has_figure", figure.height > 0},
+      {"width", Number(figure.width)},
+      {"height", Number(figure.height)},
+      {"boxes", Map(figure.boxes, FromBox)},
+      {"labels", Map(figure.labels, FromLabel)},
+      {"has_table", shown.table.size() > 1 && section.shown != Section::Shown::kAsFigureOnPage},
+      {"rows", Map(shown.table, from_row)},
+      {"notes", Map(shown.notes, [](const std::string& note) { return data(Printable(note)); })}};
 }
 
 }  // namespace
 
 std::string Report::Html() const {
   std::vector<Section> sections = content_->sections;
-  std::erase_if(sections, [](const Section& one) { return one.table.size() < 2 && one.notes.empty() && one.figure.height == 0; });
+  std::erase_if(sections, [](const Section& one) {
+    return one.table.size() < 2 && one.notes.empty() && one.figure.height == 0;
+  });
   return kainjow::mustache::mustache(kTemplate).render(
-      object{{"title", content_->title}, {"conclusion", Printable(content_->conclusion)}, {"sections", Map(sections, FromSection)}});
+      object{{"title", content_->title},
+             {"conclusion", Printable(content_->conclusion)},
+             {"sections", Map(sections, FromSection)}});
 }
 
 }  // namespace poolwise

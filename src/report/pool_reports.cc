@@ -26,49 +26,73 @@ std::string ModelKind(const MemberInfo& member) {
 
 std::string Verdict(const Ranking& ranking, const Diagnosis& diagnosis) {
   const std::string best = Quoted(ranking.models.front().name);
-  if (diagnosis.novelty.alarm()) return fmt::format("No model may fit this batch: {}. The nearest is {}.", diagnosis.novelty.Reason(), best);
-  const Indices tied = Where(ranking.models.size(), [&](std::size_t i) { return diagnosis.gaps[i].tied; });
+  if (diagnosis.novelty.alarm())
+    return fmt::format("No model may fit this batch: {}. The nearest is {}.",
+                       diagnosis.novelty.Reason(), best);
+  const Indices tied =
+      Where(ranking.models.size(), [&](std::size_t i) { return diagnosis.gaps[i].tied; });
   const std::string rows = Counted(ranking.batch_rows, "row");
-  if (tied.empty()) return fmt::format("Model {} fits the batch of {} best, out of {}.", best, rows, ranking.pool_size);
+  if (tied.empty())
+    return fmt::format("Model {} fits the batch of {} best, out of {}.", best, rows,
+                       ranking.pool_size);
   return fmt::format("Models {} are tied for the best fit to the batch of {}.",
-                     QuotedList(Map(tied, [&](std::size_t i) { return ranking.models[i].name; })), rows);
+                     QuotedList(Map(tied, [&](std::size_t i) { return ranking.models[i].name; })),
+                     rows);
 }
 
 Section RankingSection(const Ranking& ranking, const Diagnosis& diagnosis) {
   const bool accuracy = ranking.score == Score::kAccuracy;
-  Section section{.table = {{"rank", "model", accuracy ? "accuracy" : "MMD²", "gap", "standard error", ""}}};
+  Section section{
+      .table = {{"rank", "model", accuracy ? "accuracy" : "MMD²", "gap", "standard error", ""}}};
   std::vector<Bar> bars;
   for (std::size_t i = 0; i < ranking.models.size(); ++i) {
     const RankedModel& model = ranking.models[i];
     const Diagnosis::Gap& gap = diagnosis.gaps[i];
     const std::string score = accuracy ? Percent(model.accuracy.value_or(0)) : Figures(model.mmd2);
-    section.table.push_back({std::to_string(i + 1), model.name, score, i == 0 ? "" : Figures(gap.gap), i == 0 ? "" : Figures(gap.standard_error),
+    section.table.push_back({std::to_string(i + 1), model.name, score,
+                             i == 0 ? "" : Figures(gap.gap),
+                             i == 0 ? "" : Figures(gap.standard_error),
                              std::string(gap.tied ? "tied " : "") + model.uri});
-    if (i < kMostBars) bars.push_back({model.name, model.accuracy.value_or(model.mmd2), 2 * gap.standard_error, score, i == 0 || gap.tied});
+    if (i < kMostBars)
+      bars.push_back({model.name, model.accuracy.value_or(model.mmd2), 2 * gap.standard_error,
+                      score, i == 0 || gap.tied});
   }
   section.figure = BarChart(bars);
-  section.notes = {fmt::format("{} of the rows are novel. Models within two standard errors of the best are tied.", Percent(diagnosis.novelty.novel_share))};
+  section.notes = {fmt::format(
+      "{} of the rows are novel. Models within two standard errors of the best are tied.",
+      Percent(diagnosis.novelty.novel_share))};
   return section;
 }
 
 std::string BacktestVerdict(const BacktestResult& result) {
-  const auto accuracy = [&](std::string_view name) { return std::ranges::find(result.strategies, name, &BacktestResult::Strategy::name)->accuracy; };
+  const auto accuracy = [&](std::string_view name) {
+    return std::ranges::find(result.strategies, name, &BacktestResult::Strategy::name)->accuracy;
+  };
   const double lead = accuracy("blend") - accuracy("everything");
   constexpr double kLevel = 0.005;
-  const char* verdict = lead > kLevel ? "A pool helps here" : "One model on everything does better here";
+  const char* verdict =
+      lead > kLevel ? "A pool helps here" : "One model on everything does better here";
   return fmt::format("{}: the blend is right on {} of the rows, and one model on everything on {}.",
-                     std::abs(lead) <= kLevel ? "A pool is level with one model here" : verdict, Percent(accuracy("blend")), Percent(accuracy("everything")));
+                     std::abs(lead) <= kLevel ? "A pool is level with one model here" : verdict,
+                     Percent(accuracy("blend")), Percent(accuracy("everything")));
 }
 
 }  // namespace
 
 Report Describe(const MmdResult& result) {
-  std::string conclusion = fmt::format("MMD² is {:.9g} between {} and {} rows", result.mmd2, result.rows_a, result.rows_b);
-  Json json = {{"mmd2", result.mmd2}, {"gamma", OrNull(result.gamma)}, {"rows_a", result.rows_a}, {"rows_b", result.rows_b}};
+  std::string conclusion = fmt::format("MMD² is {:.9g} between {} and {} rows", result.mmd2,
+                                       result.rows_a, result.rows_b);
+  Json json = {{"mmd2", result.mmd2},
+               {"gamma", OrNull(result.gamma)},
+               {"rows_a", result.rows_a},
+               {"rows_b", result.rows_b}};
   if (result.p_value) {
-    conclusion += fmt::format("; p = {:.4g} from {}", *result.p_value, Counted(result.permutations, "permutation"));
+    conclusion += fmt::format("; p = {:.4g} from {}", *result.p_value,
+                              Counted(result.permutations, "permutation"));
     if (result.block > 1) conclusion += fmt::format(" in blocks of {}", result.block);
-    json.update({{"p_value", *result.p_value}, {"permutations", result.permutations}, {"block", result.block}});
+    json.update({{"p_value", *result.p_value},
+                 {"permutations", result.permutations},
+                 {"block", result.block}});
   }
   return MakeReport({"MMD", conclusion + ".", {}, json});
 }
@@ -78,57 +102,105 @@ Report Describe(const PoolInfo& pool) {
   std::size_t stored = 0;
   Json models = Json::array();
   for (const MemberInfo& one : pool.models) {
-    members.table.push_back({one.name, std::to_string(one.rows), std::to_string(one.fingerprint_rows), std::to_string(one.model_rows), ModelKind(one)});
-    models.push_back({{"name", one.name}, {"uri", one.uri}, {"rows", one.rows}, {"fingerprint_rows", one.fingerprint_rows}, {"model_rows", one.model_rows},
-                      {"has_model", one.has_model}, {"external", one.external}, {"has_overall", one.has_overall}, {"learned", one.learned}});
+    members.table.push_back({one.name, std::to_string(one.rows),
+                             std::to_string(one.fingerprint_rows), std::to_string(one.model_rows),
+                             ModelKind(one)});
+    models.push_back({{"name", one.name},
+                      {"uri", one.uri},
+                      {"rows", one.rows},
+                      {"fingerprint_rows", one.fingerprint_rows},
+                      {"model_rows", one.model_rows},
+                      {"has_model", one.has_model},
+                      {"external", one.external},
+                      {"has_overall", one.has_overall},
+                      {"learned", one.learned}});
     stored += std::min(one.rows, one.fingerprint_rows + one.model_rows);
   }
-  if (stored > 0) members.notes.push_back(fmt::format("The members hold up to {}; share the pool as you would them.", Counted(stored, "training row")));
-  if (const auto covered = std::ranges::count_if(pool.models, &MemberInfo::has_overall); covered > 0) {
-    members.notes.push_back(fmt::format("An overall model of {} joins their blends. It may hold more of their rows.", Counted(covered, "member")));
+  if (stored > 0)
+    members.notes.push_back(
+        fmt::format("The members hold up to {}; share the pool as you would them.",
+                    Counted(stored, "training row")));
+  if (const auto covered = std::ranges::count_if(pool.models, &MemberInfo::has_overall);
+      covered > 0) {
+    members.notes.push_back(
+        fmt::format("An overall model of {} joins their blends. It may hold more of their rows.",
+                    Counted(covered, "member")));
   }
   const Kernel& kernel = *pool.options.kernel;
   const char* scale = *pool.options.standardize ? "standard" : "none";
   return MakeReport({"pool",
-                     fmt::format("A pool of {} on {} and {}: {} kernel, scale {}{}.", Counted(pool.models.size(), "member"), Counted(pool.schema.fields.size(), "column"),
-                                 Counted(pool.classes.size(), "class"), NameOf(kernel.type), scale, pool.pinned ? ", pinned" : ""),
+                     fmt::format("A pool of {} on {} and {}: {} kernel, scale {}{}.",
+                                 Counted(pool.models.size(), "member"),
+                                 Counted(pool.schema.fields.size(), "column"),
+                                 Counted(pool.classes.size(), "class"), NameOf(kernel.type), scale,
+                                 pool.pinned ? ", pinned" : ""),
                      {members},
-                     {{"models", models}, {"columns", ColumnsJson(pool.schema)}, {"classes", pool.classes}, {"kernel", NameOf(kernel.type)},
-                      {"gamma", OrNull(kernel.gamma)}, {"scale", scale}, {"fingerprint", NameOf(*pool.options.sampling)},
-                      {"combine", NameOf(*pool.options.combine)}, {"pinned", pool.pinned}}});
+                     {{"models", models},
+                      {"columns", ColumnsJson(pool.schema)},
+                      {"classes", pool.classes},
+                      {"kernel", NameOf(kernel.type)},
+                      {"gamma", OrNull(kernel.gamma)},
+                      {"scale", scale},
+                      {"fingerprint", NameOf(*pool.options.sampling)},
+                      {"combine", NameOf(*pool.options.combine)},
+                      {"pinned", pool.pinned}}});
 }
 
 Report Describe(const Ranking& ranking, const Diagnosis& diagnosis, bool explain) {
-  Section differences{.heading = fmt::format("Where the batch differs most from {}", Quoted(ranking.models.front().name)),
+  Section differences{.heading = fmt::format("Where the batch differs most from {}",
+                                             Quoted(ranking.models.front().name)),
                       .table = {{"column", "deviations", "how"}},
                       .shown = explain ? Section::Shown::kAlways : Section::Shown::kOnPage};
-  for (const auto& one : diagnosis.differences) differences.table.push_back({one.column, fmt::format("{:.2f}", one.distance), one.description});
+  for (const auto& one : diagnosis.differences)
+    differences.table.push_back({one.column, fmt::format("{:.2f}", one.distance), one.description});
   Section alarms{"Columns unlike the pool's", {}, {{"column", "problem", "rows"}}};
-  for (const auto& one : diagnosis.novelty.columns) alarms.table.push_back({one.column, one.problem, Percent(one.share)});
+  for (const auto& one : diagnosis.novelty.columns)
+    alarms.table.push_back({one.column, one.problem, Percent(one.share)});
   Shorten(alarms, 15);
 
   const auto model = [&](std::size_t i) {
     const RankedModel& one = ranking.models[i];
     const Diagnosis::Gap& gap = diagnosis.gaps[i];
-    Json json = {{"name", one.name}, {"mmd2", one.mmd2}, {"correction", one.correction}, {"gap", gap.gap}, {"standard_error", gap.standard_error}, {"tied", gap.tied}};
+    Json json = {{"name", one.name},
+                 {"mmd2", one.mmd2},
+                 {"correction", one.correction},
+                 {"gap", gap.gap},
+                 {"standard_error", gap.standard_error},
+                 {"tied", gap.tied}};
     if (one.accuracy) json["accuracy"] = *one.accuracy;
     if (!one.uri.empty()) json["uri"] = one.uri;
     return json;
   };
-  const auto alarm = [](const auto& one) { return Json{{"column", one.column}, {"problem", one.problem}, {"share", one.share}}; };
-  const auto difference = [](const auto& one) { return Json{{"column", one.column}, {"distance", one.distance}, {"description", one.description}}; };
-  return MakeReport({"ranking", Verdict(ranking, diagnosis), {RankingSection(ranking, diagnosis), alarms, differences},
-                     {{"ranking", Map(Iota(ranking.models.size()), model)}, {"novel_share", diagnosis.novelty.novel_share},
-                      {"novel", diagnosis.novelty.alarm()}, {"column_alarms", Map(diagnosis.novelty.columns, alarm)},
-                      {"differences", Map(diagnosis.differences, difference)}, {"score", NameOf(ranking.score)}, {"batch_rows", ranking.batch_rows},
-                      {"pool_size", ranking.pool_size}, {"scored", ranking.scored}, {"estimated", ranking.estimated}}});
+  const auto alarm = [](const auto& one) {
+    return Json{{"column", one.column}, {"problem", one.problem}, {"share", one.share}};
+  };
+  const auto difference = [](const auto& one) {
+    return Json{
+        {"column", one.column}, {"distance", one.distance}, {"description", one.description}};
+  };
+  return MakeReport({"ranking",
+                     Verdict(ranking, diagnosis),
+                     {RankingSection(ranking, diagnosis), alarms, differences},
+                     {{"ranking", Map(Iota(ranking.models.size()), model)},
+                      {"novel_share", diagnosis.novelty.novel_share},
+                      {"novel", diagnosis.novelty.alarm()},
+                      {"column_alarms", Map(diagnosis.novelty.columns, alarm)},
+                      {"differences", Map(diagnosis.differences, difference)},
+                      {"score", NameOf(ranking.score)},
+                      {"batch_rows", ranking.batch_rows},
+                      {"pool_size", ranking.pool_size},
+                      {"scored", ranking.scored},
+                      {"estimated", ranking.estimated}}});
 }
 
 Report Describe(const BacktestResult& result) {
   const std::map<std::string_view, std::string> meanings = {
-      {"blend", "what `predict` does"},          {"best", "the first in the ranking"},
-      {"uniform", "every model, equally"},       {"newest", "the last domain's model"},
-      {"everything", "one model of all domains"}, {"hindsight", "each batch's best member, known only afterwards"}};
+      {"blend", "what `predict` does"},
+      {"best", "the first in the ranking"},
+      {"uniform", "every model, equally"},
+      {"newest", "the last domain's model"},
+      {"everything", "one model of all domains"},
+      {"hindsight", "each batch's best member, known only afterwards"}};
   Section overall{.table = {{"strategy", "accuracy", ""}}};
   Section by_domain{.heading = "By domain", .table = {{"domain"}}};
   for (const std::string& domain : result.domains) by_domain.table.push_back({domain});
@@ -138,44 +210,75 @@ Report Describe(const BacktestResult& result) {
     overall.table.push_back({one.name, Percent(one.accuracy), meanings.at(one.name)});
     bars.push_back({one.name, one.accuracy, 0, Percent(one.accuracy), bars.empty()});
     by_domain.table.front().push_back(one.name);
-    for (std::size_t d = 0; d < result.domains.size(); ++d) by_domain.table[d + 1].push_back(Percent(one.by_domain[d]));
-    strategies.push_back({{"name", one.name}, {"accuracy", one.accuracy}, {"by_domain", one.by_domain}});
+    for (std::size_t d = 0; d < result.domains.size(); ++d)
+      by_domain.table[d + 1].push_back(Percent(one.by_domain[d]));
+    strategies.push_back(
+        {{"name", one.name}, {"accuracy", one.accuracy}, {"by_domain", one.by_domain}});
   }
   overall.figure = BarChart(bars);
-  overall.notes = {fmt::format("Scheme {}: the mean over {}, in {}.", NameOf(result.scheme), Counted(result.domains.size(), "domain"), Counted(result.batches, "batch"))};
+  overall.notes = {fmt::format("Scheme {}: the mean over {}, in {}.", NameOf(result.scheme),
+                               Counted(result.domains.size(), "domain"),
+                               Counted(result.batches, "batch"))};
   Shorten(by_domain, 50);
-  return MakeReport({"backtest", BacktestVerdict(result), {overall, by_domain},
-                     {{"scheme", NameOf(result.scheme)}, {"domains", result.domains}, {"batches", result.batches}, {"strategies", strategies}}});
+  return MakeReport({"backtest",
+                     BacktestVerdict(result),
+                     {overall, by_domain},
+                     {{"scheme", NameOf(result.scheme)},
+                      {"domains", result.domains},
+                      {"batches", result.batches},
+                      {"strategies", strategies}}});
 }
 
 Report Describe(const StreamSummary& summary) {
   const auto& timeline = summary.timeline;
-  const auto end_of = [&](std::size_t i) { return static_cast<double>(i + 1 < timeline.size() ? timeline[i + 1].first_row - 1 : summary.rows); };
-  const auto begin_of = [&](std::size_t i) { return static_cast<double>(timeline[i].first_row - 1); };
+  const auto end_of = [&](std::size_t i) {
+    return static_cast<double>(i + 1 < timeline.size() ? timeline[i + 1].first_row - 1
+                                                       : summary.rows);
+  };
+  const auto begin_of = [&](std::size_t i) {
+    return static_cast<double>(timeline[i].first_row - 1);
+  };
   std::map<std::string, double> rows;
-  for (std::size_t i = 0; i < timeline.size(); ++i) rows[timeline[i].model] += end_of(i) - begin_of(i);
+  for (std::size_t i = 0; i < timeline.size(); ++i)
+    rows[timeline[i].model] += end_of(i) - begin_of(i);
   std::vector<std::string> lanes = Map(rows, [](const auto& one) { return one.first; });
-  std::ranges::stable_sort(lanes, std::greater<>(), [&](const std::string& name) { return rows[name]; });
-  Section section{.heading = "The reported model, row by row", .table = {{"model", "rows", "share"}}};
+  std::ranges::stable_sort(lanes, std::greater<>(),
+                           [&](const std::string& name) { return rows[name]; });
+  Section section{.heading = "The reported model, row by row",
+                  .table = {{"model", "rows", "share"}}};
   for (const std::string& name : lanes) {
-    section.table.push_back({name, fmt::format("{:.0f}", rows[name]), Percent(rows[name] / static_cast<double>(summary.rows))});
+    section.table.push_back({name, fmt::format("{:.0f}", rows[name]),
+                             Percent(rows[name] / static_cast<double>(summary.rows))});
   }
   Shorten(section, kMostBars);
   lanes.resize(std::min(lanes.size(), kMostBars));
-  const auto spans = Map(Iota(timeline.size()), [&](std::size_t i) { return Span{IndexOf(lanes, timeline[i].model), begin_of(i), end_of(i)}; });
+  const auto spans = Map(Iota(timeline.size()), [&](std::size_t i) {
+    return Span{IndexOf(lanes, timeline[i].model), begin_of(i), end_of(i)};
+  });
   if (rows.size() > lanes.size()) lanes.emplace_back("(others)");
   if (!spans.empty()) section.figure = LaneChart(lanes, spans, static_cast<double>(summary.rows));
-  const auto stretch = [](const StreamSummary::Stretch& one) { return Json{{"first_row", one.first_row}, {"model", one.model}}; };
-  return MakeReport({"stream",
-                     fmt::format("Over {} the model changed {}, with {} and {} learned.", Counted(summary.rows, "row"), Counted(summary.switches, "time"),
-                                 Counted(summary.alarms, "alarm"), Counted(summary.models_added, "model")),
-                     {section},
-                     {{"rows", summary.rows}, {"switches", summary.switches}, {"alarms", summary.alarms}, {"models_added", summary.models_added},
-                      {"timeline", Map(timeline, stretch)}}});
+  const auto stretch = [](const StreamSummary::Stretch& one) {
+    return Json{{"first_row", one.first_row}, {"model", one.model}};
+  };
+  return MakeReport(
+      {"stream",
+       fmt::format("Over {} the model changed {}, with {} and {} learned.",
+                   Counted(summary.rows, "row"), Counted(summary.switches, "time"),
+                   Counted(summary.alarms, "alarm"), Counted(summary.models_added, "model")),
+       {section},
+       {{"rows", summary.rows},
+        {"switches", summary.switches},
+        {"alarms", summary.alarms},
+        {"models_added", summary.models_added},
+        {"timeline", Map(timeline, stretch)}}});
 }
 
 std::string ToJson(const StreamEvent& event) {
-  return Dump({{"event", NameOf(event.kind)}, {"row", event.row}, {"model", event.model}, {"detail", event.detail}}) + '\n';
+  return Dump({{"event", NameOf(event.kind)},
+               {"row", event.row},
+               {"model", event.model},
+               {"detail", event.detail}}) +
+         '\n';
 }
 
 }  // namespace poolwise

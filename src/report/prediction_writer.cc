@@ -10,9 +10,10 @@ namespace {
 
 // A spreadsheet runs a cell that starts like a formula, even in quotes, so it gets an apostrophe.
 std::string CsvCell(std::string_view text) {
-  const bool formula = text.size() > 1 && Contains(std::string_view("=+-@\t\r"), text.front()) && !ParseNumber(text) &&
-                       !ParseNumber(text, {.decimal = ','});
-  const bool quoted = text.find_first_of(",;\t\"\r\n") != std::string_view::npos || Trim(text) != text;
+  const bool formula = text.size() > 1 && Contains(std::string_view("=+-@\t\r"), text.front()) &&
+                       !ParseNumber(text) && !ParseNumber(text, {.decimal = ','});
+  const bool quoted =
+      text.find_first_of(",;\t\"\r\n") != std::string_view::npos || Trim(text) != text;
   std::string cell = quoted ? "\"" : "";
   if (formula) cell += '\'';
   for (const char letter : text) cell.append(letter == '"' ? 2 : 1, letter);
@@ -21,7 +22,8 @@ std::string CsvCell(std::string_view text) {
 
 }  // namespace
 
-std::string PredictionWriter::Format(const Predictions& predictions, std::span<const Column> kept, std::span<const std::string> models) {
+std::string PredictionWriter::Format(const Predictions& predictions, std::span<const Column> kept,
+                                     std::span<const std::string> models) {
   const bool json = options_.json;
   const auto cell = [&](const std::string& text) { return json ? Dump(text) : CsvCell(text); };
   const std::string nothing = json ? "null" : "";
@@ -31,31 +33,39 @@ std::string PredictionWriter::Format(const Predictions& predictions, std::span<c
   if (!models.empty()) names.emplace_back("model");
   for (const std::string& name : classes_) names.push_back("p_" + name);
   for (const Column& column : kept) {
-    if (std::ranges::count(names, column.name()) > 1) Fail<OptionError>("the output would have two columns {}; rename one", Quoted(column.name()));
+    if (std::ranges::count(names, column.name()) > 1)
+      Fail<OptionError>("the output would have two columns {}; rename one", Quoted(column.name()));
   }
 
   std::string out;
-  if (!std::exchange(started_, true) && !json) out = fmt::format("{}\n", fmt::join(Map(names, CsvCell), ","));
+  if (!std::exchange(started_, true) && !json)
+    out = fmt::format("{}\n", fmt::join(Map(names, CsvCell), ","));
   // What goes before each cell of a line.
   const auto leads = Map(Iota(names.size()), [&](std::size_t k) -> std::string {
     if (!json) return k == 0 ? "" : ",";
     return (k == 0 ? "{" : ",") + Dump(names[k]) + ":";
   });
   const auto labels = Map(predictions.classes, cell);
-  const auto columns = Map(classes_, [&](const std::string& name) { return IndexOf(predictions.classes, name); });
+  const auto columns =
+      Map(classes_, [&](const std::string& name) { return IndexOf(predictions.classes, name); });
   for (std::size_t row = 0; row < predictions.rows(); ++row) {
     auto lead = leads.begin();
-    for (const Column& column : kept) out.append(*lead++).append(column.missing(row) ? nothing : cell(column.text(row)));
+    for (const Column& column : kept)
+      out.append(*lead++).append(column.missing(row) ? nothing : cell(column.text(row)));
     const bool routed = models.empty() || !models[row].empty();
-    const bool predicted = routed && !labels.empty() && predictions.probabilities_of(row)[predictions.labels[row]] > 0;
+    const bool predicted =
+        routed && !labels.empty() && predictions.probabilities_of(row)[predictions.labels[row]] > 0;
     out.append(*lead++).append(predicted ? labels[predictions.labels[row]] : nothing);
     if (!models.empty()) out.append(*lead++).append(routed ? cell(models[row]) : nothing);
     for (const std::size_t column : columns) {
       out.append(*lead++);
       // Models compute in float, whose shortest form is also the quickest to write.
-      const auto probability = static_cast<float>(column < labels.size() ? predictions.probabilities_of(row)[column] : 0);
+      const auto probability = static_cast<float>(
+          column < labels.size() ? predictions.probabilities_of(row)[column] : 0);
       std::array<char, 32> digits{};
-      predicted ? out.append(digits.data(), fmt::format_to(digits.data(), FMT_COMPILE("{}"), probability)) : out.append(nothing);
+      predicted
+          ? out.append(digits.data(), fmt::format_to(digits.data(), FMT_COMPILE("{}"), probability))
+          : out.append(nothing);
     }
     out += json ? "}\n" : "\n";
   }

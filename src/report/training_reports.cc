@@ -10,27 +10,41 @@
 namespace poolwise {
 namespace {
 
-std::string PairName(const TrainSummary::Pair& pair) { return pair.first + " / " + (pair.second.empty() ? "the rest" : pair.second); }
+std::string PairName(const TrainSummary::Pair& pair) {
+  return pair.first + " / " + (pair.second.empty() ? "the rest" : pair.second);
+}
 
 Section Members(const TrainSummary& summary) {
   Section section{"Learners"};
   const bool weighted = summary.method == Method::kAuto || summary.method == Method::kDoao;
-  section.table = {{"learner", !weighted ? "" : summary.method == Method::kAuto ? "weight" : "pairs won", "settings"}};
+  section.table = {{"learner",
+                    !weighted                         ? ""
+                    : summary.method == Method::kAuto ? "weight"
+                                                      : "pairs won",
+                    "settings"}};
   for (const TrainSummary::Member& member : summary.members) {
-    const std::string weight = summary.method == Method::kAuto ? fmt::format("{:.2f}", member.weight) : Percent(member.weight);
-    section.table.push_back({member.learner, weighted ? weight : "", member.weight > 0 ? member.settings : "(dropped)"});
+    const std::string weight = summary.method == Method::kAuto
+                                   ? fmt::format("{:.2f}", member.weight)
+                                   : Percent(member.weight);
+    section.table.push_back({member.learner, weighted ? weight : "",
+                             member.weight > 0 ? member.settings : "(dropped)"});
   }
   return section;
 }
 
 Section HardestPairs(const TrainSummary& summary) {
-  Section section{"Class pairs, the hardest first", {}, {{"pair", "best learner", "settings", "tuning error"}}};
-  for (const std::size_t i : OrderBy(summary.pairs.size(), [&](std::size_t k) { return -summary.pairs[k].tuning_error; })) {
+  Section section{
+      "Class pairs, the hardest first", {}, {{"pair", "best learner", "settings", "tuning error"}}};
+  for (const std::size_t i : OrderBy(
+           summary.pairs.size(), [&](std::size_t k) { return -summary.pairs[k].tuning_error; })) {
     const TrainSummary::Pair& pair = summary.pairs[i];
-    section.table.push_back({PairName(pair), pair.learner, pair.settings, Percent(pair.tuning_error)});
+    section.table.push_back(
+        {PairName(pair), pair.learner, pair.settings, Percent(pair.tuning_error)});
   }
   Shorten(section, 15);
-  if (!summary.pairs.empty()) section.notes.emplace_back("Tuning error flatters the winner. For the error on new rows, use `evaluate`.");
+  if (!summary.pairs.empty())
+    section.notes.emplace_back(
+        "Tuning error flatters the winner. For the error on new rows, use `evaluate`.");
   return section;
 }
 
@@ -47,15 +61,19 @@ Section WinnerMatrix(const Model& model) {
     const auto found = pairs.find({model.classes()[row], model.classes()[column]});
     if (found == pairs.end() || row < column) return {};
     const TrainSummary::Pair& pair = *found->second;
-    return {CategoryColor(IndexOf(learners, pair.learner)), "", fmt::format("{}: {}, {}", PairName(pair), pair.learner, Percent(pair.tuning_error))};
+    return {CategoryColor(IndexOf(learners, pair.learner)), "",
+            fmt::format("{}: {}, {}", PairName(pair), pair.learner, Percent(pair.tuning_error))};
   };
-  return {.heading = "The best learner for each pair", .figure = MatrixChart(model.classes(), cell, learners), .shown = Section::Shown::kOnPage};
+  return {.heading = "The best learner for each pair",
+          .figure = MatrixChart(model.classes(), cell, learners),
+          .shown = Section::Shown::kOnPage};
 }
 
 Section Confusion(const Evaluation& evaluation) {
   const auto& counts = evaluation.scores.front().confusion;
   const std::vector<std::string>& classes = evaluation.classes;
-  Section section{.heading = fmt::format("Confusion of {}: true classes down, predicted across", evaluation.scores.front().method),
+  Section section{.heading = fmt::format("Confusion of {}: true classes down, predicted across",
+                                         evaluation.scores.front().method),
                   .shown = Section::Shown::kAsFigureOnPage};
   section.figure = MatrixChart(classes, [&](std::size_t row, std::size_t column) -> MatrixCell {
     const std::size_t count = counts[row][column];
@@ -77,48 +95,78 @@ Section Confusion(const Evaluation& evaluation) {
 }  // namespace
 
 Json ColumnsJson(const Schema& schema) {
-  return Map(schema.fields, [](const Schema::Field& field) { return Json{{"name", field.name}, {"type", NameOf(field.type)}}; });
+  return Map(schema.fields, [](const Schema::Field& field) {
+    return Json{{"name", field.name}, {"type", NameOf(field.type)}};
+  });
 }
 
 Report Describe(const Model& model) {
   const TrainSummary& summary = model.summary();
-  Section notes{.notes = Map(summary.notes, [](const std::string& note) { return "Note: " + note + "."; })};
+  Section notes{
+      .notes = Map(summary.notes, [](const std::string& note) { return "Note: " + note + "."; })};
   if (summary.stored_rows > 0) {
-    notes.notes.push_back(fmt::format("The model holds up to {} as support vectors or neighbours; share it as you would them.",
-                                      Counted(summary.stored_rows, "training row")));
+    notes.notes.push_back(fmt::format(
+        "The model holds up to {} as support vectors or neighbours; share it as you would them.",
+        Counted(summary.stored_rows, "training row")));
   }
-  const auto member = [](const TrainSummary::Member& one) { return Json{{"learner", one.learner}, {"settings", one.settings}, {"weight", one.weight}}; };
-  const auto pair = [](const TrainSummary::Pair& one) {
-    return Json{{"first", one.first}, {"second", one.second}, {"learner", one.learner}, {"settings", one.settings}, {"tuning_error", one.tuning_error}};
+  const auto member = [](const TrainSummary::Member& one) {
+    return Json{{"learner", one.learner}, {"settings", one.settings}, {"weight", one.weight}};
   };
-  return MakeReport({"model",
-                     fmt::format("A model of {}, trained by {} on {} and {}.", Counted(model.classes().size(), "class"), NameOf(summary.method),
-                                 Counted(summary.rows, "row"), Counted(model.schema().fields.size(), "column")),
-                     {Members(summary), WinnerMatrix(model), HardestPairs(summary), notes},
-                     {{"method", NameOf(summary.method)}, {"rows", summary.rows}, {"stored_rows", summary.stored_rows},
-                      {"classes", model.classes()}, {"columns", ColumnsJson(model.schema())}, {"members", Map(summary.members, member)},
-                      {"pairs", Map(summary.pairs, pair)}, {"notes", summary.notes}}});
+  const auto pair = [](const TrainSummary::Pair& one) {
+    return Json{{"first", one.first},
+                {"second", one.second},
+                {"learner", one.learner},
+                {"settings", one.settings},
+                {"tuning_error", one.tuning_error}};
+  };
+  return MakeReport(
+      {"model",
+       fmt::format("A model of {}, trained by {} on {} and {}.",
+                   Counted(model.classes().size(), "class"), NameOf(summary.method),
+                   Counted(summary.rows, "row"), Counted(model.schema().fields.size(), "column")),
+       {Members(summary), WinnerMatrix(model), HardestPairs(summary), notes},
+       {{"method", NameOf(summary.method)},
+        {"rows", summary.rows},
+        {"stored_rows", summary.stored_rows},
+        {"classes", model.classes()},
+        {"columns", ColumnsJson(model.schema())},
+        {"members", Map(summary.members, member)},
+        {"pairs", Map(summary.pairs, pair)},
+        {"notes", summary.notes}}});
 }
 
 Report Describe(const Evaluation& evaluation) {
   const MethodScore& best = evaluation.scores.front();
-  Section scores{.table = {{"method", "accuracy", "standard error", "balanced accuracy", "log loss"}}};
+  Section scores{
+      .table = {{"method", "accuracy", "standard error", "balanced accuracy", "log loss"}}};
   std::vector<Bar> bars;
   for (const MethodScore& one : evaluation.scores) {
-    scores.table.push_back({one.method, Percent(one.accuracy), Percent(one.accuracy_standard_error), Percent(one.balanced_accuracy), fmt::format("{:.3f}", one.log_loss)});
-    bars.push_back({one.method, 1 - one.accuracy, one.accuracy_standard_error, Percent(1 - one.accuracy) + " wrong", bars.empty()});
+    scores.table.push_back({one.method, Percent(one.accuracy), Percent(one.accuracy_standard_error),
+                            Percent(one.balanced_accuracy), fmt::format("{:.3f}", one.log_loss)});
+    bars.push_back({one.method, 1 - one.accuracy, one.accuracy_standard_error,
+                    Percent(1 - one.accuracy) + " wrong", bars.empty()});
   }
   if (bars.size() > 1) scores.figure = BarChart(bars);
   const auto score = [](const MethodScore& one) {
-    return Json{{"method", one.method}, {"accuracy", one.accuracy}, {"accuracy_standard_error", one.accuracy_standard_error},
-                {"balanced_accuracy", one.balanced_accuracy}, {"log_loss", one.log_loss}, {"confusion", one.confusion}};
+    return Json{{"method", one.method},
+                {"accuracy", one.accuracy},
+                {"accuracy_standard_error", one.accuracy_standard_error},
+                {"balanced_accuracy", one.balanced_accuracy},
+                {"log_loss", one.log_loss},
+                {"confusion", one.confusion}};
   };
   Json json = score(best);
-  json.update({{"rows", evaluation.rows}, {"folds", evaluation.folds}, {"classes", evaluation.classes}, {"scores", Map(evaluation.scores, score)}});
-  return MakeReport({"evaluation",
-                     fmt::format("{}{} is right on {} of {} that it had not seen, over {}.", best.method, bars.size() > 1 ? ", the best here," : "",
-                                 Percent(best.accuracy), Counted(evaluation.rows, "row"), Counted(evaluation.folds, "fold")),
-                     {scores, Confusion(evaluation)}, json});
+  json.update({{"rows", evaluation.rows},
+               {"folds", evaluation.folds},
+               {"classes", evaluation.classes},
+               {"scores", Map(evaluation.scores, score)}});
+  return MakeReport(
+      {"evaluation",
+       fmt::format("{}{} is right on {} of {} that it had not seen, over {}.", best.method,
+                   bars.size() > 1 ? ", the best here," : "", Percent(best.accuracy),
+                   Counted(evaluation.rows, "row"), Counted(evaluation.folds, "fold")),
+       {scores, Confusion(evaluation)},
+       json});
 }
 
 Report Describe(const Table& table, const FileLayout& layout, const Schema& features) {
@@ -131,24 +179,41 @@ Report Describe(const Table& table, const FileLayout& layout, const Schema& feat
     const Column& column = table.columns()[i];
     const ColumnSurvey& own = survey[i];
     const auto levels = Map(own.level_rows, [](const auto& level) { return level.first; });
-    const std::string range = own.least <= own.most ? fmt::format("{:g} to {:g}", own.least, own.most) : "";
-    columns.table.push_back({std::to_string(i + 1), column.name(), std::string(NameOf(column.type())), std::to_string(own.missing),
-                             levels.empty() ? range : Abbreviated(QuotedList(levels), 60), used[i] ? "yes" : "no"});
-    listed.push_back({{"name", column.name()}, {"type", NameOf(column.type())}, {"missing", own.missing}, {"feature", bool{used[i]}}});
-    listed.back().update(levels.empty() ? Json{{"least", own.least}, {"most", own.most}} : Json{{"levels", levels.size()}});
+    const std::string range =
+        own.least <= own.most ? fmt::format("{:g} to {:g}", own.least, own.most) : "";
+    columns.table.push_back({std::to_string(i + 1), column.name(),
+                             std::string(NameOf(column.type())), std::to_string(own.missing),
+                             levels.empty() ? range : Abbreviated(QuotedList(levels), 60),
+                             used[i] ? "yes" : "no"});
+    listed.push_back({{"name", column.name()},
+                      {"type", NameOf(column.type())},
+                      {"missing", own.missing},
+                      {"feature", bool{used[i]}}});
+    listed.back().update(levels.empty() ? Json{{"least", own.least}, {"most", own.most}}
+                                        : Json{{"levels", levels.size()}});
   }
   Shorten(columns, 200);
   const std::string delimiter(1, layout.delimiter);
   std::string how = layout.format;
   if (layout.format == "delimited") {
-    how = fmt::format("text divided by {}, with {} header and a decimal {}", delimiter == " " ? "blanks" : delimiter == "\t" ? "tabs" : Quoted(delimiter),
+    how = fmt::format("text divided by {}, with {} header and a decimal {}",
+                      delimiter == " "    ? "blanks"
+                      : delimiter == "\t" ? "tabs"
+                                          : Quoted(delimiter),
                       layout.header ? "a" : "no", layout.decimal == ',' ? "comma" : "point");
   }
-  return MakeReport({"table",
-                     fmt::format("{} has {} and {}, read as {}.", table.source(), Counted(table.rows(), "row"), Counted(survey.size(), "column"), how),
-                     {columns},
-                     {{"format", layout.format}, {"delimiter", delimiter}, {"decimal", std::string(1, layout.decimal)}, {"header", layout.header},
-                      {"title_lines", layout.title_lines}, {"rows", table.rows()}, {"columns", listed}}});
+  return MakeReport(
+      {"table",
+       fmt::format("{} has {} and {}, read as {}.", table.source(), Counted(table.rows(), "row"),
+                   Counted(survey.size(), "column"), how),
+       {columns},
+       {{"format", layout.format},
+        {"delimiter", delimiter},
+        {"decimal", std::string(1, layout.decimal)},
+        {"header", layout.header},
+        {"title_lines", layout.title_lines},
+        {"rows", table.rows()},
+        {"columns", listed}}});
 }
 
 }  // namespace poolwise

@@ -39,7 +39,8 @@ HWY_INLINE double SumTerms(const double* left, const double* right, std::size_t 
       even = AddTerms<kTerm>(doubles, left + k, right + k, even);
       odd = AddTerms<kTerm>(doubles, left + k + lanes, right + k + lanes, odd);
     }
-    for (; k + lanes <= size; k += lanes) even = AddTerms<kTerm>(doubles, left + k, right + k, even);
+    for (; k + lanes <= size; k += lanes)
+      even = AddTerms<kTerm>(doubles, left + k, right + k, even);
     total = hn::Set(one, hn::GetLane(hn::SumOfLanes(doubles, hn::Add(even, odd))));
   }
   for (; k < size; ++k) total = AddTerms<kTerm>(one, left + k, right + k, total);
@@ -80,7 +81,8 @@ struct Guard {
 template <bool kThreeWidths, std::size_t kVectors>
 class StripSums {
  public:
-  StripSums(const Sources& sources, const Targets& targets, const Guard& guard, const Strip<kVectors>& strip)
+  StripSums(const Sources& sources, const Targets& targets, const Guard& guard,
+            const Strip<kVectors>& strip)
       : sources_(sources), targets_(targets), slope_(guard.slope), strip_(strip) {
     for (std::size_t v = 0; v < kVectors; ++v) {
       const Vector limits = hn::MulAdd(All(slope_), strip.Offsets(v), All(guard.margin));
@@ -113,7 +115,8 @@ class StripSums {
   template <bool kGuarded, std::size_t kRows>
   HWY_INLINE void AddTile(std::size_t row, float* partial) const {
     Tile<kRows, kVectors> exponents;
-    Multiply<Start::kBothOffsets>(sources_.rows[row].data(), sources_.rows.columns(), strip_, exponents);
+    Multiply<Start::kBothOffsets>(sources_.rows[row].data(), sources_.rows.columns(), strip_,
+                                  exponents);
     if (kGuarded && HWY_UNLIKELY(NeedsRedoing(row, exponents))) {
       Tile<kRows, kVectors> copy = exponents;  // whose address may leave the registers
       Redo(row, copy);
@@ -127,7 +130,8 @@ class StripSums {
       kernel = Exp2(kernel);
       Vector sum = All(0);
       HWY_UNROLL(6)
-      for (std::size_t r = 0; r < kRows; ++r) sum = hn::MulAdd(All(sources_.weights[row + r]), AllWidths(kernel[r]), sum);
+      for (std::size_t r = 0; r < kRows; ++r)
+        sum = hn::MulAdd(All(sources_.weights[row + r]), AllWidths(kernel[r]), sum);
       Write(hn::Add(sum, Read(partial + v * kLanes)), partial + v * kLanes);
     }
   }
@@ -140,7 +144,9 @@ class StripSums {
     return hn::MulAdd(eighth, eighth, hn::Add(first, fourth));
   }
 
-  HWY_INLINE Vector RowLimit(std::size_t row) const { return All(slope_ * sources_.rows[row].back()); }
+  HWY_INLINE Vector RowLimit(std::size_t row) const {
+    return All(slope_ * sources_.rows[row].back());
+  }
 
   template <std::size_t kRows>
   HWY_INLINE bool NeedsRedoing(std::size_t row, const Tile<kRows, kVectors>& exponents) const {
@@ -155,7 +161,8 @@ class StripSums {
     }
     auto any = hn::Gt(highest[0], Read(limits_.data()));
     HWY_UNROLL(4)
-    for (std::size_t v = 1; v < kVectors; ++v) any = hn::Or(any, hn::Gt(highest[v], Read(&limits_[v * kLanes])));
+    for (std::size_t v = 1; v < kVectors; ++v)
+      any = hn::Or(any, hn::Gt(highest[v], Read(&limits_[v * kLanes])));
     return !hn::AllFalse(kFloats, any);
   }
 
@@ -167,16 +174,20 @@ class StripSums {
     std::size_t count = 0;
     HWY_UNROLL(24)
     for (std::size_t i = 0; i < kRows * kVectors; ++i) {
-      const Vector excess = hn::Sub(exponents[i / kVectors][i % kVectors], RowLimit(row + i / kVectors));
-      const auto flagged = hn::RebindMask(integers, hn::Gt(excess, Read(&limits_[i % kVectors * kLanes])));
+      const Vector excess =
+          hn::Sub(exponents[i / kVectors][i % kVectors], RowLimit(row + i / kVectors));
+      const auto flagged =
+          hn::RebindMask(integers, hn::Gt(excess, Read(&limits_[i % kVectors * kLanes])));
       hn::StoreU(hn::Compress(hn::Iota(integers, i * kLanes), flagged), integers, &pairs[count]);
       count += hn::CountTrue(integers, flagged);
     }
     auto* cells = reinterpret_cast<float*>(exponents.data());
     for (const std::uint32_t pair : std::span(pairs).first(count)) {
-      const std::size_t target = std::min(strip_.first + pair % (kVectors * kLanes), targets_.exact.rows() - 1);
-      const double distance = SumTerms<Term::kSquaredGap>(sources_.exact[row + pair / (kVectors * kLanes)].data(),
-                                                          targets_.exact[target].data(), strip_.dimension);
+      const std::size_t target =
+          std::min(strip_.first + pair % (kVectors * kLanes), targets_.exact.rows() - 1);
+      const double distance =
+          SumTerms<Term::kSquaredGap>(sources_.exact[row + pair / (kVectors * kLanes)].data(),
+                                      targets_.exact[target].data(), strip_.dimension);
       cells[pair] = static_cast<float>(std::min(distance, 1e4) / -2);
     }
   }
@@ -195,9 +206,11 @@ void AddKernelSums(const Sources& sources, const Targets& targets, bool three_wi
   const Guard guard(sources, targets, three_widths);
   ForEachStrip(targets.lanes, [&]<std::size_t kVectors>(const Strip<kVectors>& strip) {
     if (three_widths) {
-      StripSums<true, kVectors>(sources, targets, guard, strip).AddTo(sources.farthest_offset, sums.data());
+      StripSums<true, kVectors>(sources, targets, guard, strip)
+          .AddTo(sources.farthest_offset, sums.data());
     } else {
-      StripSums<false, kVectors>(sources, targets, guard, strip).AddTo(sources.farthest_offset, sums.data());
+      StripSums<false, kVectors>(sources, targets, guard, strip)
+          .AddTo(sources.farthest_offset, sums.data());
     }
   });
 }

@@ -9,7 +9,8 @@
 
 namespace poolwise::simd {
 
-// Points times sqrt(gamma * kGaussianUnit) have the kernel 2^(-D/2), which the tile yields directly.
+// Points times sqrt(gamma * kGaussianUnit) have the kernel 2^(-D/2), which the tile yields
+// directly.
 inline constexpr double kGaussianUnit = 2 * std::numbers::log2e;
 
 // Each side comes in float for the tile, and in double for the pairs that float cannot hold.

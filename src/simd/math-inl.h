@@ -44,7 +44,8 @@ HWY_INLINE Vector TimesPowerOfTwo(Vector x, Vector whole) {
 // on [-1/2, 1/2]. Several vectors go step by step together, so that none waits for its last result.
 template <std::size_t kCount>
 HWY_INLINE std::array<Vector, kCount> Exp2(std::array<Vector, kCount> x) {
-  constexpr std::array kCoefficients = {0.00967151264F, 0.0555073374F, 0.240222421F, 0.693146978F, 1.0F};
+  constexpr std::array kCoefficients = {0.00967151264F, 0.0555073374F, 0.240222421F, 0.693146978F,
+                                        1.0F};
   std::array<Vector, kCount> whole;
   std::array<Vector, kCount> power;
   HWY_UNROLL(8)
@@ -56,7 +57,8 @@ HWY_INLINE std::array<Vector, kCount> Exp2(std::array<Vector, kCount> x) {
   HWY_UNROLL(5)
   for (const float coefficient : kCoefficients) {
     HWY_UNROLL(8)
-    for (std::size_t i = 0; i < kCount; ++i) power[i] = hn::MulAdd(x[i], power[i], All(coefficient));
+    for (std::size_t i = 0; i < kCount; ++i)
+      power[i] = hn::MulAdd(x[i], power[i], All(coefficient));
   }
   HWY_UNROLL(8)
   for (std::size_t i = 0; i < kCount; ++i) power[i] = TimesPowerOfTwo(power[i], whole[i]);

@@ -134,9 +134,7 @@ void CouplePairs(MatrixView<const float> pairs, MatrixView<float> classes) {
 }
 
 HWY_EXPORT(Softmax);
-void Softmax(MatrixView<float> classes) {
-  HWY_DYNAMIC_DISPATCH(Softmax)(classes);
-}
+void Softmax(MatrixView<float> classes) { HWY_DYNAMIC_DISPATCH(Softmax)(classes); }
 
 HWY_EXPORT(AddRows);
 void AddRows(MatrixView<const float> table, std::span<const std::uint32_t> picks,

@@ -25,7 +25,8 @@ Predictions Run(const Model& model, const Table& rows, const Context& context) {
 
 double ErrorOf(const Predictions& predictions, const RawRows& rows) {
   const auto wrong = [&](std::size_t i) { return predictions.label(i) != rows[i].label; };
-  return static_cast<double>(std::ranges::count_if(Iota(rows.size()), wrong)) / static_cast<double>(rows.size());
+  return static_cast<double>(std::ranges::count_if(Iota(rows.size()), wrong)) /
+         static_cast<double>(rows.size());
 }
 
 RawRows Last(const RawRows& rows, std::size_t count) {
@@ -42,13 +43,15 @@ Predictions Advice::Apply(Predictions blended, const Table& rows, const Context&
     if (models[i]) votes[i] = Run(*models[i], rows, context);
   }
   PredictionSum sum(votes, rows.rows());
-  for (std::size_t i = 0; i < votes.size(); ++i) sum.Add(votes[i], [&](std::size_t row) { return std::pair(row, shares[i]); });
+  for (std::size_t i = 0; i < votes.size(); ++i)
+    sum.Add(votes[i], [&](std::size_t row) { return std::pair(row, shares[i]); });
   return sum.Finish();
 }
 
 Advice StreamLearner::Advise(const Snapshot& snapshot) const {
   Advice advice{{std::nullopt, history_}};
-  if (const auto favourite = snapshot.Find(favourite_)) advice.models[0] = snapshot.model(snapshot.entry(*favourite).model);
+  if (const auto favourite = snapshot.Find(favourite_))
+    advice.models[0] = snapshot.model(snapshot.entry(*favourite).model);
   auto weights = Map(errors_, [](double error) { return std::exp(-error / kErrorScale); });
   for (std::size_t i = 0; i < advice.models.size(); ++i) weights[i + 1] *= advice.models[i] ? 1 : 0;
   Normalize(weights);
@@ -60,18 +63,22 @@ void StreamLearner::Take(RawRow row, const Surroundings& around, const Context& 
   ++labels_;
   if (reservoir_.size() < kReservoirRows) {
     reservoir_.push_back(row);
-  } else if (const std::size_t slot = Random(options_.seed).Fork(labels_).Below(labels_); slot < kReservoirRows) {
+  } else if (const std::size_t slot = Random(options_.seed).Fork(labels_).Below(labels_);
+             slot < kReservoirRows) {
     reservoir_[slot] = row;
   }
   recent_.push_back(std::move(row));
   if (recent_.size() > kRecentRows) recent_.pop_front();
-  if (labels_ - reviewed_at_ < std::clamp<std::size_t>(reviewed_at_ / Knob("SG", 10), kLeastFresh, kMostFresh)) return;
+  if (labels_ - reviewed_at_ <
+      std::clamp<std::size_t>(reviewed_at_ / Knob("SG", 10), kLeastFresh, kMostFresh))
+    return;
   const std::optional<std::size_t> rows = Review(around, context);
   reviewed_at_ = labels_;
   if (rows) Train(*rows, around, context);
 }
 
-std::optional<std::size_t> StreamLearner::Review(const Surroundings& around, const Context& context) {
+std::optional<std::size_t> StreamLearner::Review(const Surroundings& around,
+                                                 const Context& context) {
   const SnapshotPtr snapshot = around.library.Current(context);
   const auto has_model = [&](std::size_t i) { return static_cast<bool>(snapshot->entry(i).model); };
   if (!snapshot || std::ranges::none_of(Iota(snapshot->size()), has_model)) return labels_;
@@ -86,9 +93,11 @@ std::optional<std::size_t> StreamLearner::Review(const Surroundings& around, con
   for (std::size_t i = 0; i < advice.models.size(); ++i) {
     if (advice.models[i]) errors[i + 1] = ErrorOf(Run(*advice.models[i], rows, context), fresh);
   }
-  for (std::size_t i = 0; i < errors.size(); ++i) errors_[i] += Knob("SM", 0.3) * (errors[i] - errors_[i]);
+  for (std::size_t i = 0; i < errors.size(); ++i)
+    errors_[i] += Knob("SM", 0.3) * (errors[i] - errors_[i]);
 
-  const double noise = std::sqrt(usual_error_ * (1 - usual_error_) / static_cast<double>(fresh.size()));
+  const double noise =
+      std::sqrt(usual_error_ * (1 - usual_error_) / static_cast<double>(fresh.size()));
   const double tolerated = usual_error_ + Knob("SN", 0.5) * noise + 0.005;
   double least = std::min(errors[kBlend], errors[kFavourite]);
   const bool broke = least > usual_error_ + kBreak;
@@ -100,20 +109,25 @@ std::optional<std::size_t> StreamLearner::Review(const Surroundings& around, con
     favourite_ = blend.shares()[k].name;
     errors_[kFavourite] = least = error;
   }
-  if (!favourite_.empty() && errors[kFavourite] <= errors[kBlend]) around.library.MarkUsed(favourite_, around.tracker.summary().rows);
+  if (!favourite_.empty() && errors[kFavourite] <= errors[kBlend])
+    around.library.MarkUsed(favourite_, around.tracker.summary().rows);
 
   if (broke && least > tolerated) state_began_at_ = reviewed_at_;
-  const bool new_class = std::ranges::any_of(fresh, [&](const RawRow& row) { return !Contains(snapshot->classes(), row.label); });
+  const bool new_class = std::ranges::any_of(
+      fresh, [&](const RawRow& row) { return !Contains(snapshot->classes(), row.label); });
   // A model that was learned from few rows is worth learning again from twice as many.
-  const bool outgrown = trained_at_ > state_began_at_ && trained_at_ - state_began_at_ < kRecentRows &&
-                        labels_ - state_began_at_ >= Knob("SO", 1.5) * (trained_at_ - state_began_at_) && least > 0;
+  const bool outgrown =
+      trained_at_ > state_began_at_ && trained_at_ - state_began_at_ < kRecentRows &&
+      labels_ - state_began_at_ >= Knob("SO", 1.5) * (trained_at_ - state_began_at_) && least > 0;
   if (least <= tolerated && !new_class && !outgrown) return std::nullopt;
   return labels_ - state_began_at_;
 }
 
 void StreamLearner::Train(std::size_t rows, const Surroundings& around, const Context& context) {
   const Context quiet(context, 0);
-  const auto fit = [&](const Dataset& data) { return Training(data, options_, quiet).Fit(options_, quiet); };
+  const auto fit = [&](const Dataset& data) {
+    return Training(data, options_, quiet).Fit(options_, quiet);
+  };
   Dataset state = around.codec.Labelled(Last(recent_, rows));
   state.label_type = around.label_type;
   favourite_ = around.library.Add(state, fit(state), around.tracker, quiet);

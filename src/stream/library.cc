@@ -20,22 +20,30 @@ Pool CopyOf(const Pool& pool, std::string_view bytes) {
 }  // namespace
 
 Library::Library(const Pool& pool, const StreamOptions& options)
-    : users_(pool), own_(CopyOf(pool, pool.Serialize())), most_learned_(options.most_learned), seed_(options.train.seed) {
+    : users_(pool),
+      own_(CopyOf(pool, pool.Serialize())),
+      most_learned_(options.most_learned),
+      seed_(options.train.seed) {
   if (!options.learn) RequireHead(*pool.state().store);
 }
 
 Library::Library(const Pool& pool, const StreamOptions& options, const Record& record)
-    : users_(pool), own_(CopyOf(pool, record.GetOne<std::string>("pool"))), most_learned_(options.most_learned), seed_(options.train.seed) {
+    : users_(pool),
+      own_(CopyOf(pool, record.GetOne<std::string>("pool"))),
+      most_learned_(options.most_learned),
+      seed_(options.train.seed) {
   const auto& names = record.Get<std::string>("names");
   const auto& rows = record.Get<double>("last_used", names.size());
-  for (std::size_t i = 0; i < names.size(); ++i) last_used_[names[i]] = static_cast<std::size_t>(rows[i]);
+  for (std::size_t i = 0; i < names.size(); ++i)
+    last_used_[names[i]] = static_cast<std::size_t>(rows[i]);
 }
 
 Record Library::Save() const {
   Record record;
   record.PutOne("pool", own_.Serialize())
       .Put("names", Map(last_used_, [](const auto& one) { return one.first; }))
-      .Put("last_used", Map(last_used_, [](const auto& one) { return static_cast<double>(one.second); }));
+      .Put("last_used",
+           Map(last_used_, [](const auto& one) { return static_cast<double>(one.second); }));
   return record;
 }
 
@@ -47,18 +55,21 @@ const SnapshotPtr& Library::Current(const Context& context) {
   return snapshot_ = own_.state().Current(context);
 }
 
-std::string Library::Add(const Dataset& rows, const Model& model, Tracker& tracker, const Context& context) {
+std::string Library::Add(const Dataset& rows, const Model& model, Tracker& tracker,
+                         const Context& context) {
   const Origin origin{rows.schema, own_.Info().options, rows.label_type};
   NewMember member{{.learned = true}, Fingerprint(rows, origin.options, Random(seed_), context)};
   member.SetModel(model);
   // Named by content, so that a stream run again from a checkpoint writes the same member again.
-  const std::string name = member.entry.name = fmt::format("learned-{}-{:08x}", tracker.summary().rows, Hash(member.model) >> 32U);
+  const std::string name = member.entry.name =
+      fmt::format("learned-{}-{:08x}", tracker.summary().rows, Hash(member.model) >> 32U);
   for (const Pool* pool : {&users_, &own_}) {
     if (!pool->state().store->Has(name)) pool->state().Insert({&member, 1}, origin, false);
   }
   snapshot_.reset();
   MarkUsed(name, tracker.summary().rows + 1);
-  tracker.Note(StreamEvent::Kind::kModelAdded, name, "from " + Counted(rows.features.rows(), "labelled row"));
+  tracker.Note(StreamEvent::Kind::kModelAdded, name,
+               "from " + Counted(rows.features.rows(), "labelled row"));
   RemoveLongestUnused(tracker);
   return name;
 }
@@ -66,13 +77,15 @@ std::string Library::Add(const Dataset& rows, const Model& model, Tracker& track
 void Library::RemoveLongestUnused(Tracker& tracker) {
   std::vector<MemberInfo> learned = own_.Info().models;
   std::erase_if(learned, [](const MemberInfo& one) { return !one.learned; });
-  std::ranges::stable_sort(learned, std::greater<>(), [&](const MemberInfo& one) { return last_used_[one.name]; });
+  std::ranges::stable_sort(learned, std::greater<>(),
+                           [&](const MemberInfo& one) { return last_used_[one.name]; });
   for (; learned.size() > most_learned_; learned.pop_back()) {
     const std::string& name = learned.back().name;
     for (const Pool* pool : {&users_, &own_}) {
       pool->state().store->Write([&](Store::Transaction& transaction) {
         // The user may have removed it since, or put a member of their own in its place.
-        if (const auto entry = transaction.Find(name); entry && entry->learned) EraseMember(transaction, *entry);
+        if (const auto entry = transaction.Find(name); entry && entry->learned)
+          EraseMember(transaction, *entry);
       });
     }
     last_used_.erase(name);

@@ -23,7 +23,8 @@ class Library {
 
   void MarkUsed(const std::string& name, std::size_t row) { last_used_[name] = row; }
   // Returns the new member's name.
-  std::string Add(const Dataset& rows, const Model& model, Tracker& tracker, const Context& context);
+  std::string Add(const Dataset& rows, const Model& model, Tracker& tracker,
+                  const Context& context);
 
  private:
   void RemoveLongestUnused(Tracker& tracker);

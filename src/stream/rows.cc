@@ -23,7 +23,9 @@ Table RowCodec::Features(const RawRows& rows) const {
       if (builder.type() == ColumnType::kNumber) {
         builder.AddNumber(row.cells[k]);
       } else {
-        std::isnan(row.cells[k]) ? builder.AddMissing() : builder.AddLevel(levels_.levels()[static_cast<std::size_t>(row.cells[k])]);
+        std::isnan(row.cells[k])
+            ? builder.AddMissing()
+            : builder.AddLevel(levels_.levels()[static_cast<std::size_t>(row.cells[k])]);
       }
     }
     return builder.Finish();
@@ -32,7 +34,8 @@ Table RowCodec::Features(const RawRows& rows) const {
 }
 
 Dataset RowCodec::Labelled(const RawRows& rows) const {
-  Dataset data(Features(rows), Column::Categories("label", Map(rows, [](const RawRow& row) { return row.label; })));
+  Dataset data(Features(rows),
+               Column::Categories("label", Map(rows, [](const RawRow& row) { return row.label; })));
   data.schema = schema_;
   return data;
 }
@@ -49,7 +52,8 @@ RawRows RowCodec::Load(const Record& record) {
   const auto& labels = record.Get<std::string>("labels", table.rows());
   const auto& due = record.Get<double>("due", table.rows());
   RawRows rows;
-  for (std::size_t i = 0; i < table.rows(); ++i) rows.push_back({Read(table, i).cells, labels[i], static_cast<std::size_t>(due[i])});
+  for (std::size_t i = 0; i < table.rows(); ++i)
+    rows.push_back({Read(table, i).cells, labels[i], static_cast<std::size_t>(due[i])});
   return rows;
 }
 
@@ -58,7 +62,9 @@ std::uint64_t Digest(std::uint64_t digest, const Table& table) {
   for (const Column& column : table.columns()) {
     for (std::size_t row = 0; row < table.rows(); ++row) {
       const bool number = column.type() == ColumnType::kNumber;
-      hashes[row] = Random(hashes[row] ^ (number ? std::bit_cast<std::uint64_t>(column.number(row)) : Hash(column.text(row)))).Bits();
+      hashes[row] = Random(hashes[row] ^ (number ? std::bit_cast<std::uint64_t>(column.number(row))
+                                                 : Hash(column.text(row))))
+                        .Bits();
     }
   }
   for (const std::uint64_t hash : hashes) digest = Random(digest ^ hash).Bits();

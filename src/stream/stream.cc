@@ -24,13 +24,16 @@ struct Piece {
 };
 
 // The stream's own steps would repeat the same notices without end.
-Runtime Quiet(const Runtime& runtime) { return {.threads = runtime.threads, .cancelled = runtime.cancelled}; }
+Runtime Quiet(const Runtime& runtime) {
+  return {.threads = runtime.threads, .cancelled = runtime.cancelled};
+}
 
 }  // namespace
 
 void StreamOptions::Validate() const {
   train.Validate();
-  if (window < 1 || window > 1'000'000) Fail<OptionError>("the window is {}; give 1 to 1000000 rows", window);
+  if (window < 1 || window > 1'000'000)
+    Fail<OptionError>("the window is {}; give 1 to 1000000 rows", window);
   if (most_learned == 0) Fail<OptionError>("the most learned models is 0; give 1 or more");
   if (learn && route_only) Fail<OptionError>("a stream that runs no model cannot learn");
 }
@@ -51,7 +54,9 @@ class Stream::State {
         input_rows_(record.GetCount("input_rows")),
         input_digest_(std::stoull(record.GetOne<std::string>("input_digest"))) {
     if (record.GetCount("window") != options.window) {
-      Fail<OptionError>("the checkpoint has a window of {} rows; give the same, or start without it", record.GetCount("window"));
+      Fail<OptionError>(
+          "the checkpoint has a window of {} rows; give the same, or start without it",
+          record.GetCount("window"));
     }
     if (!record.Has("schema")) return;
     SetSchema(LoadSchema(record.GetOne<Record>("schema")));
@@ -92,7 +97,8 @@ class Stream::State {
     input_rows_ += table.rows();
     input_digest_ = Digest(input_digest_, table);
     const Indices usable = Where(table.rows(), [&](std::size_t row) {
-      return std::ranges::any_of(table.columns(), [&](const Column& column) { return !column.missing(row); });
+      return std::ranges::any_of(table.columns(),
+                                 [&](const Column& column) { return !column.missing(row); });
     });
     const Table rows = usable.size() == table.rows() ? table : table.Take(usable);
 
@@ -103,10 +109,12 @@ class Stream::State {
     for (std::size_t row = 0, i = 0; row < table.rows(); ++row) {
       tracker_.CountRow();
       if (i == usable.size() || usable[i] != row) continue;
-      for (; !waiting_.empty() && waiting_.front().due < summary().rows; waiting_.pop_front()) Teach(waiting_.front(), context);
+      for (; !waiting_.empty() && waiting_.front().due < summary().rows; waiting_.pop_front())
+        Teach(waiting_.front(), context);
       if (FollowLibrary(context) || (window_ && i == measured_from + measured.points.rows())) {
         measured_from = i;  // ahead, but not so far that learning would waste much of it
-        measured = window_->Measure(rows.Slice(i, std::min(rows.rows(), i + (options_.learn ? 256 : 4096))), context);
+        measured = window_->Measure(
+            rows.Slice(i, std::min(rows.rows(), i + (options_.learn ? 256 : 4096))), context);
       }
       Remember(codec_->Read(rows, i), data.labels ? data.labels->text(row) : "");
       if (window_) {
@@ -114,7 +122,8 @@ class Stream::State {
         Steer(context);
         output.models[row] = tracker_.reported();
       }
-      if (blend_ && (pieces.empty() || pieces.back().blend != blend_ || std::exchange(taught_, false))) {
+      if (blend_ &&
+          (pieces.empty() || pieces.back().blend != blend_ || std::exchange(taught_, false))) {
         pieces.push_back({i, i, blend_, learner_.Advise(*blend_->snapshot)});
       }
       ++i;
@@ -126,10 +135,12 @@ class Stream::State {
   }
 
   std::vector<StreamEvent> Learn(const Dataset& data, const Context& context) {
-    if (!options_.learn || !data.labels) Fail<OptionError>("learning needs labels, and a stream that was started with learn");
+    if (!options_.learn || !data.labels)
+      Fail<OptionError>("learning needs labels, and a stream that was started with learn");
     const Table table = Accept(data);
     for (std::size_t row = 0; row < table.rows(); ++row) {
-      if (!data.labels->missing(row)) Teach({codec_->Read(table, row).cells, data.labels->text(row)}, context);
+      if (!data.labels->missing(row))
+        Teach({codec_->Read(table, row).cells, data.labels->text(row)}, context);
     }
     FollowLibrary(context);
     return tracker_.TakeEvents();
@@ -141,9 +152,11 @@ class Stream::State {
     const Matrix<double> points = window_->Points();
     const double self = snapshot.space().engine().Self(SourceSet(points), context).biased;
     const std::vector<double>& scores = window_->scores();
-    return Map(OrderBy(scores.size(), [&](std::size_t i) { return scores[i]; }), [&](std::size_t i) {
-      return RankedModel{snapshot.entry(i).name, snapshot.entry(i).uri, scores[i] + self, snapshot.member(i, context)->correction};
-    });
+    return Map(OrderBy(scores.size(), [&](std::size_t i) { return scores[i]; }),
+               [&](std::size_t i) {
+                 return RankedModel{snapshot.entry(i).name, snapshot.entry(i).uri, scores[i] + self,
+                                    snapshot.member(i, context)->correction};
+               });
   }
 
   std::size_t StartInput(TableReader* input) {
@@ -160,7 +173,9 @@ class Stream::State {
   }
 
  private:
-  std::size_t Patience() const { return options_.patience.value_or(DivideUp(2 * options_.window, 5)); }
+  std::size_t Patience() const {
+    return options_.patience.value_or(DivideUp(2 * options_.window, 5));
+  }
 
   void SetSchema(const Schema& schema) {
     schema_ = schema;
@@ -171,7 +186,8 @@ class Stream::State {
   // Refuses bad rows before anything changes.
   Table Accept(const Dataset& data) {
     if (data.labels && data.labels->size() != data.features.rows()) {
-      Fail<DataError>("there are {} but {}.", Counted(data.features.rows(), "row"), Counted(data.labels->size(), "label"));
+      Fail<DataError>("there are {} but {}.", Counted(data.features.rows(), "row"),
+                      Counted(data.labels->size(), "label"));
     }
     Table table = Conform(schema_.value_or(data.schema), data.features);
     SurveyOf(table);
@@ -186,7 +202,8 @@ class Stream::State {
   }
 
   void Remember(RawRow row, std::string label) {
-    if (options_.learn && !label.empty()) waiting_.push_back({row.cells, std::move(label), summary().rows + options_.label_delay});
+    if (options_.learn && !label.empty())
+      waiting_.push_back({row.cells, std::move(label), summary().rows + options_.label_delay});
     last_rows_.push_back(std::move(row));
     if (last_rows_.size() > options_.window) last_rows_.pop_front();
     ++used_;
@@ -196,9 +213,13 @@ class Stream::State {
   bool FollowLibrary(const Context& context) {
     const SnapshotPtr& snapshot = library_.Current(context);
     if (!snapshot || (window_ && window_->snapshot() == snapshot)) return false;
-    const auto has_model = [&](std::size_t i) { return static_cast<bool>(snapshot->entry(i).model); };
-    if (!options_.route_only && !options_.learn && std::ranges::none_of(Iota(snapshot->size()), has_model)) {
-      Fail<DataError>("no member of the pool has a model that can be run here. Add one, or use --route-only.");
+    const auto has_model = [&](std::size_t i) {
+      return static_cast<bool>(snapshot->entry(i).model);
+    };
+    if (!options_.route_only && !options_.learn &&
+        std::ranges::none_of(Iota(snapshot->size()), has_model)) {
+      Fail<DataError>(
+          "no member of the pool has a model that can be run here. Add one, or use --route-only.");
     }
     Window window(snapshot, options_.window, context);
     const Window::Measured measured = window.Measure(codec_->Features(last_rows_), context);
@@ -217,16 +238,21 @@ class Stream::State {
       tracker_.SeeNovelty(ProbeNovelty(snapshot, probe, window_->Nearest(5), context));
     }
     const std::size_t period = DivideUp(options_.window, 4);
-    if (options_.route_only || (blend_ && used_ % period != 0 && !(used_ < period && std::has_single_bit(used_)))) return;
+    if (options_.route_only ||
+        (blend_ && used_ % period != 0 && !(used_ < period && std::has_single_bit(used_))))
+      return;
     SetBlend(window_->Voters(context), context);
-    if (blend_ && options_.learn) library_.MarkUsed(snapshot.entry(blend_->voters.front().member).name, summary().rows);
+    if (blend_ && options_.learn)
+      library_.MarkUsed(snapshot.entry(blend_->voters.front().member).name, summary().rows);
   }
 
   void SetBlend(std::vector<Voter> voters, const Context& context) {
-    if (!voters.empty()) blend_ = std::make_shared<Blend::State>(window_->snapshot(), std::move(voters), context);
+    if (!voters.empty())
+      blend_ = std::make_shared<Blend::State>(window_->snapshot(), std::move(voters), context);
   }
 
-  static Predictions PredictPieces(const std::vector<Piece>& pieces, const Table& rows, const Indices& places, std::size_t total,
+  static Predictions PredictPieces(const std::vector<Piece>& pieces, const Table& rows,
+                                   const Indices& places, std::size_t total,
                                    const Context& context) {
     std::vector<Predictions> parts(pieces.size());
     context.For(pieces.size(), [&](std::size_t k) {
@@ -235,7 +261,8 @@ class Stream::State {
     });
     PredictionSum sum(parts, total);
     for (std::size_t k = 0; k < pieces.size(); ++k) {
-      sum.Add(parts[k], [&](std::size_t row) { return std::pair(places[pieces[k].begin + row], 1.0); });
+      sum.Add(parts[k],
+              [&](std::size_t row) { return std::pair(places[pieces[k].begin + row], 1.0); });
     }
     return sum.Finish();
   }
@@ -276,7 +303,9 @@ LabelType Stream::label_type() const { return state_->label_type(); }
 const StreamSummary& Stream::summary() const { return state_->summary(); }
 std::string Stream::Checkpoint() const { return Seal(kCheckpoint, state_->Save()); }
 std::size_t Stream::StartInput(TableReader* input) { return state_->StartInput(input); }
-std::vector<RankedModel> Stream::Scores(const Runtime& runtime) { return state_->Scores(Context(runtime)); }
+std::vector<RankedModel> Stream::Scores(const Runtime& runtime) {
+  return state_->Scores(Context(runtime));
+}
 
 StreamOutput Stream::Process(const Dataset& rows, const Runtime& runtime) {
   const Runtime quiet = Quiet(runtime);

@@ -10,10 +10,14 @@ constexpr std::size_t kMostStretches = 2000;
 
 // Drops the shorter half of the stretches, each into the one before it.
 void Coarsen(std::vector<StreamSummary::Stretch>& timeline) {
-  const auto length = [&](std::size_t i) { return timeline[i + 1].first_row - timeline[i].first_row; };
+  const auto length = [&](std::size_t i) {
+    return timeline[i + 1].first_row - timeline[i].first_row;
+  };
   Indices lengths = Map(Iota(timeline.size() - 1), length);
   const std::size_t median = Quantile(lengths, 0.5);
-  timeline = Gather(timeline, Where(timeline.size(), [&](std::size_t i) { return i == 0 || i + 1 == timeline.size() || length(i) > median; }));
+  timeline = Gather(timeline, Where(timeline.size(), [&](std::size_t i) {
+                      return i == 0 || i + 1 == timeline.size() || length(i) > median;
+                    }));
 }
 
 }  // namespace
@@ -54,7 +58,8 @@ void Tracker::SeeNovelty(const Novelty& novelty) {
 
 Tracker::Tracker(std::size_t patience, const Record& record)
     : patience_(patience),
-      summary_{record.GetCount("rows"), record.GetCount("switches"), record.GetCount("alarms"), record.GetCount("models_added")},
+      summary_{record.GetCount("rows"), record.GetCount("switches"), record.GetCount("alarms"),
+               record.GetCount("models_added")},
       reported_(record.GetOne<std::string>("reported")),
       challenger_(record.GetOne<std::string>("challenger")),
       led_(record.GetCount("led")),
@@ -62,7 +67,8 @@ Tracker::Tracker(std::size_t patience, const Record& record)
       alarmed_(record.GetCount("alarmed", true)) {
   const auto& models = record.Get<std::string>("models");
   const auto& firsts = record.Get<double>("first_rows", models.size());
-  for (std::size_t i = 0; i < models.size(); ++i) summary_.timeline.push_back({static_cast<std::size_t>(firsts[i]), models[i]});
+  for (std::size_t i = 0; i < models.size(); ++i)
+    summary_.timeline.push_back({static_cast<std::size_t>(firsts[i]), models[i]});
 }
 
 Record Tracker::Save() const {
@@ -77,7 +83,8 @@ Record Tracker::Save() const {
       .PutCount("seen", seen_)
       .PutCount("alarmed", alarmed_)
       .Put("models", Map(summary_.timeline, [](const auto& one) { return one.model; }))
-      .Put("first_rows", Map(summary_.timeline, [](const auto& one) { return static_cast<double>(one.first_row); }));
+      .Put("first_rows", Map(summary_.timeline,
+                             [](const auto& one) { return static_cast<double>(one.first_row); }));
   return record;
 }
 

@@ -14,9 +14,14 @@ constexpr double kUnit = 0x1p42;
 
 Window::Window(SnapshotPtr snapshot, std::size_t length, const Context& context)
     : snapshot_(std::move(snapshot)),
-      members_(Map(Iota(snapshot_->size()), [&](std::size_t i) { return snapshot_->member(i, context); })),
-      sources_(Map(members_, [](const MemberPtr& member) { return SourceSet(member->points, member->weights); })),
-      selves_(Map(members_, [](const MemberPtr& member) { return member->self.biased - member->correction; })),
+      members_(Map(Iota(snapshot_->size()),
+                   [&](std::size_t i) { return snapshot_->member(i, context); })),
+      sources_(
+          Map(members_,
+              [](const MemberPtr& member) { return SourceSet(member->points, member->weights); })),
+      selves_(
+          Map(members_,
+              [](const MemberPtr& member) { return member->self.biased - member->correction; })),
       mixer_(snapshot_),
       points_(length, snapshot_->space().encoder().width()),
       means_(length, members_.size()),
@@ -30,7 +35,8 @@ Window::Measured Window::Measure(const Table& rows, const Context& context) cons
     const TargetSet targets(measured.points.Rows(begin, end), /*separate=*/true);
     for (std::size_t i = 0; i < sources_.size(); ++i) {
       const std::vector<double> means = engine.Means(sources_[i], targets, context);
-      for (std::size_t row = begin; row < end; ++row) measured.means[row][i] = static_cast<std::int64_t>(means[row - begin] * kUnit);
+      for (std::size_t row = begin; row < end; ++row)
+        measured.means[row][i] = static_cast<std::int64_t>(means[row - begin] * kUnit);
     }
   });
   return measured;
@@ -55,7 +61,8 @@ Indices Window::Nearest(std::size_t count) const {
 
 Matrix<double> Window::Points() const {
   const std::size_t count = std::min(pushed_, points_.rows());
-  return points_.Take(Map(Iota(count), [&](std::size_t i) { return (pushed_ - count + i) % points_.rows(); }));
+  return points_.Take(
+      Map(Iota(count), [&](std::size_t i) { return (pushed_ - count + i) % points_.rows(); }));
 }
 
 std::vector<Voter> Window::Voters(const Context& context) {
@@ -68,7 +75,8 @@ std::vector<Voter> Window::Voters(const Context& context) {
   const Matrix<double> points = Points();
   const SourceSet window(points);
   const auto cross = Map(members, [&](std::size_t i) {
-    return members_[i]->ClassMeans(snapshot_->space().engine().Means(window, members_[i]->targets, context));
+    return members_[i]->ClassMeans(
+        snapshot_->space().engine().Means(window, members_[i]->targets, context));
   });
   std::vector<Voter> voters = mixer_.Fit(members, cross, context);
   if (blend) AddOverallVoters(*snapshot_, voters);

@@ -15,7 +15,8 @@ namespace poolwise {
 // Blocks in a file that has no name, and so goes when the process does.
 class Batch::Spool {
  public:
-  explicit Spool(const Table& first) : schema_(SchemaOf(first)), source_(first.source()), file_(nullptr, &std::fclose) {
+  explicit Spool(const Table& first)
+      : schema_(SchemaOf(first)), source_(first.source()), file_(nullptr, &std::fclose) {
     std::string name = (std::filesystem::temp_directory_path() / "poolwise-XXXXXX").string();
     const int descriptor = mkstemp(name.data());
     Require(descriptor >= 0 && unlink(name.c_str()) == 0);
@@ -24,7 +25,8 @@ class Batch::Spool {
 
   void Add(const Table& block) {
     const std::string bytes = SaveCells(block).Serialize();
-    Require(std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) == bytes.size() && std::fflush(file_.get()) == 0);
+    Require(std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) == bytes.size() &&
+            std::fflush(file_.get()) == 0);
     sizes_.push_back(bytes.size());
   }
 
@@ -42,8 +44,8 @@ class Batch::Spool {
  private:
   void Require(bool succeeded) const {
     if (succeeded) return;
-    Fail<FileError>("cannot keep {} in a temporary file: {}. Set TMPDIR to a folder with room.", source_,
-                    std::generic_category().message(errno));
+    Fail<FileError>("cannot keep {} in a temporary file: {}. Set TMPDIR to a folder with room.",
+                    source_, std::generic_category().message(errno));
   }
 
   Schema schema_;
@@ -52,10 +54,12 @@ class Batch::Spool {
   Indices sizes_;
 };
 
-Batch::Batch(Table table, std::optional<Column> labels) : rows_(table.rows()), labels_(std::move(labels)) {
+Batch::Batch(Table table, std::optional<Column> labels)
+    : rows_(table.rows()), labels_(std::move(labels)) {
   if (rows_ == 0) Fail<DataError>("{} has no rows.", table.source());
   if (labels_ && labels_->size() != rows_) {
-    Fail<DataError>("{} has {} but {}.", table.source(), Counted(rows_, "row"), Counted(labels_->size(), "label"));
+    Fail<DataError>("{} has {} but {}.", table.source(), Counted(rows_, "row"),
+                    Counted(labels_->size(), "label"));
   }
   held_.push_back(std::move(table));
 }
@@ -75,7 +79,8 @@ Batch::Batch(TableReader& reader) {
 
 Batch Batch::FromSummaries(std::vector<std::string> summaries) {
   Batch batch;
-  for (const std::string& summary : summaries) batch.rows_ += Record::Parse(summary).GetCount("rows");
+  for (const std::string& summary : summaries)
+    batch.rows_ += Record::Parse(summary).GetCount("rows");
   if (batch.rows_ == 0) Fail<DataError>("the batch has no rows.");
   batch.summaries_ = std::move(summaries);
   return batch;

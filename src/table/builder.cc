@@ -43,7 +43,8 @@ void ColumnBuilder::Append(const Column& column) {
   if (type_ == ColumnType::kNumber) {
     const std::size_t first = numbers_.size();
     numbers_.resize(first + column.size());
-    for (std::size_t row = 0; row < column.size(); ++row) numbers_[first + row] = column.number(row);
+    for (std::size_t row = 0; row < column.size(); ++row)
+      numbers_[first + row] = column.number(row);
     return;
   }
   for (std::size_t row = 0; row < column.size(); ++row) {
@@ -58,7 +59,8 @@ Column ColumnBuilder::Finish() {
 
 void TableBuilder::Append(const Table& table) {
   if (columns_.empty()) {
-    for (const Column& column : table.columns()) columns_.emplace_back(column.name(), column.type());
+    for (const Column& column : table.columns())
+      columns_.emplace_back(column.name(), column.type());
     source_ = table.source();
     named_ = table.named();
   }

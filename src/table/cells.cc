@@ -157,10 +157,10 @@ std::size_t FindColumn(std::span<const std::string> names, std::string_view name
 
 void SortNaturally(std::vector<std::string>& names) {
   const auto numbers = Map(names, [](const std::string& name) { return ParseNumber(name); });
-  names = Gather(names, OrderBy(names.size(), [&](std::size_t i) {
-                   return std::tuple(!numbers[i], numbers[i].value_or(0),
-                                     std::string_view(names[i]));
-                 }));
+  names =
+      Gather(names, OrderBy(names.size(), [&](std::size_t i) {
+               return std::tuple(!numbers[i], numbers[i].value_or(0), std::string_view(names[i]));
+             }));
 }
 
 }  // namespace poolwise

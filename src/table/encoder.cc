@@ -6,7 +6,6 @@
 #include <numbers>
 
 #include "base/fail.h"
-#include "base/knob.h"
 #include "base/sequence.h"
 
 namespace poolwise {
@@ -20,7 +19,8 @@ constexpr double kCompressFrom = 3;
 Encoder::Field FitLevels(const ColumnSurvey& survey, EncoderStyle style) {
   const std::vector<std::pair<std::string, std::size_t>> levels(survey.level_rows.begin(),
                                                                 survey.level_rows.end());
-  const auto rows = Map(levels, [](const auto& level) { return static_cast<double>(level.second); });
+  const auto rows =
+      Map(levels, [](const auto& level) { return static_cast<double>(level.second); });
   const double total = Sum(rows);
   Indices kept = OrderBy(levels.size(), [&](std::size_t i) { return -rows[i]; });
   kept.resize(std::min(kept.size(), kMostLevels));
@@ -66,7 +66,9 @@ Encoder::Field FitNumbers(const ColumnSurvey& survey, const Column& sample, Enco
   const double low = Quantile(scratch, 0.01);
   const double high = Quantile(scratch, 0.99);
   // In units of the winsorised range, whose square may not fit in a double.
-  const auto unit = [&](double value) { return (std::clamp(value, low, high) - low) / (high - low); };
+  const auto unit = [&](double value) {
+    return (std::clamp(value, low, high) - low) / (high - low);
+  };
   double center = low;
   double spread = 0;
   if (low < high) {
@@ -77,13 +79,15 @@ Encoder::Field FitNumbers(const ColumnSurvey& survey, const Column& sample, Enco
     spread = std::sqrt(Dot(scratch, scratch) / static_cast<double>(scratch.size())) * (high - low);
   }
   const double range = survey.most - survey.least;
-  if (std::ranges::all_of(values, [&](double v) { return v == survey.least || v == survey.most; })) {
+  if (std::ranges::all_of(values,
+                          [&](double v) { return v == survey.least || v == survey.most; })) {
     spread = range / 2;
   } else if (spread == 0) {
     spread = SparseSpread(values, center, range);
   }
   if (!std::isfinite(center) || !std::isfinite(spread)) {
-    Fail<DataError>("column {} spans more than a double can hold. Rescale it.", Quoted(sample.name()));
+    Fail<DataError>("column {} spans more than a double can hold. Rescale it.",
+                    Quoted(sample.name()));
   }
   // Unscaled, a mean that outliers drag away would cost the other rows their digits.
   field.centers = {style.standardize ? center : Quantile(values, 0.5)};
@@ -106,8 +110,12 @@ double BoundTail(double value, EncoderStyle style) {
 
 std::vector<std::string> FilledCells::Notices() const {
   std::vector<std::string> notices;
-  if (missing > 0) notices.push_back(fmt::format("filled in {} from the training data", Counted(missing, "missing cell")));
-  if (unseen > 0) notices.push_back(fmt::format("found {} with a category that training did not see", Counted(unseen, "cell")));
+  if (missing > 0)
+    notices.push_back(
+        fmt::format("filled in {} from the training data", Counted(missing, "missing cell")));
+  if (unseen > 0)
+    notices.push_back(
+        fmt::format("found {} with a category that training did not see", Counted(unseen, "cell")));
   return notices;
 }
 
@@ -219,7 +227,8 @@ void Encoder::EncodeLevels(const Column& column, const Field& field, std::size_t
     const bool missing = column.missing(first_row + row);
     // With flags, missing is a state of its own: none of the levels.
     const double factor = missing && !style_.flag_missing ? shift + scale : shift;
-    for (std::size_t k = 0; k < field.width; ++k) cells[k] = static_cast<T>(field.centers[k] * factor);
+    for (std::size_t k = 0; k < field.width; ++k)
+      cells[k] = static_cast<T>(field.centers[k] * factor);
     if (missing) {
       ++tally.missing;
       continue;

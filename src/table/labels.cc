@@ -12,10 +12,12 @@ namespace {
 
 void CheckLabels(const Column& labels) {
   const std::vector<std::string> classes = Factor(labels).values;
-  const auto fractional = static_cast<std::size_t>(std::ranges::count_if(classes, [](const auto& name) {
-    const double value = ParseNumber(name).value_or(ParseNumber(name, {.decimal = ','}).value_or(0));
-    return value != std::floor(value);
-  }));
+  const auto fractional =
+      static_cast<std::size_t>(std::ranges::count_if(classes, [](const auto& name) {
+        const double value =
+            ParseNumber(name).value_or(ParseNumber(name, {.decimal = ','}).value_or(0));
+        return value != std::floor(value);
+      }));
   // Ratings such as 3.5 are classes; measurements have many values and few rows for each.
   const bool measured = 2 * fractional > classes.size() && classes.size() > 20;
   const bool unique = classes.size() > 50 && 2 * classes.size() > labels.size();

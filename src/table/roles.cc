@@ -75,12 +75,14 @@ const char* WhyNotFeature(const Table& table, std::size_t position) {
   const std::string lower = Lowercase(column.name());
   const bool unnamed = column.name() == Table::PositionName(position);
   // A lone stand-in name marks an empty header cell; c1 beside c2 is just a name.
-  const bool index = position == 0 && table.named() && table.columns().size() > 1 &&
-                     (lower == "unnamed: 0" ||
-                      (unnamed && table.columns()[1].name() != Table::PositionName(1)));
+  const bool index =
+      position == 0 && table.named() && table.columns().size() > 1 &&
+      (lower == "unnamed: 0" || (unnamed && table.columns()[1].name() != Table::PositionName(1)));
   const bool text = column.type() == ColumnType::kCategory;
   // Nothing can be learned from it, and its type is unknown.
-  if (column.size() >= kRowsToJudge && std::ranges::all_of(Iota(column.size()), [&](std::size_t row) { return column.missing(row); })) {
+  if (column.size() >= kRowsToJudge &&
+      std::ranges::all_of(Iota(column.size()),
+                          [&](std::size_t row) { return column.missing(row); })) {
     return "an empty column";
   }
   // In a table of word counts, "date" and "id" are just words.
@@ -154,7 +156,10 @@ Dataset AssignRoles(const Table& table, const Roles& roles, const Runtime& runti
                         : ChooseFeatures(table, taken, Map(roles.include, find), Context(runtime));
   for (const std::size_t i : taken) {
     if (!Contains(features, i)) continue;
-    Fail<DataError>("{}: column {} is one of the stored features, so it cannot be ignored or take another role.", table.source(), Quoted(names[i]));
+    Fail<DataError>(
+        "{}: column {} is one of the stored features, so it cannot be ignored or take another "
+        "role.",
+        table.source(), Quoted(names[i]));
   }
   Dataset data(Table(Gather(table.columns(), features), table.source(), table.named()), labels);
   for (std::size_t i = 0; i < features.size(); ++i) data.schema.fields[i].position = features[i];

@@ -80,8 +80,11 @@ Indices Locate(const Schema& schema, std::span<const std::string> names, bool na
 }
 
 Table Conform(const Schema& schema, const Table& table) {
-  const auto fits = [](const Schema::Field& field, const Column& column) { return field.type == column.type() && field.name == column.name(); };
-  if (table.named() == schema.named && std::ranges::equal(schema.fields, table.columns(), fits)) return table;
+  const auto fits = [](const Schema::Field& field, const Column& column) {
+    return field.type == column.type() && field.name == column.name();
+  };
+  if (table.named() == schema.named && std::ranges::equal(schema.fields, table.columns(), fits))
+    return table;
   const Indices positions = schema.named && table.named()
                                 ? Locate(schema, table.names(), true, table.source())
                                 : LocateByPosition(schema, table.columns().size(), table.source());
@@ -99,7 +102,8 @@ Table Conform(const Schema& schema, const Table& table) {
 Record SaveSchema(const Schema& schema) {
   Record record;
   record.Put("names", Map(schema.fields, [](const auto& field) { return field.name; }))
-      .PutIndices("types", Map(schema.fields, [](const auto& f) { return static_cast<int>(f.type); }))
+      .PutIndices("types",
+                  Map(schema.fields, [](const auto& f) { return static_cast<int>(f.type); }))
       .PutIndices("positions", Map(schema.fields, [](const auto& field) { return field.position; }))
       .PutCount("named", schema.named)
       .PutCount("source_width", schema.source_width);
@@ -126,7 +130,8 @@ Schema LoadSchema(const Record& record) {
 }
 
 Record SaveCells(const Table& table) {
-  const auto number_columns = std::ranges::count(table.columns(), ColumnType::kNumber, &Column::type);
+  const auto number_columns =
+      std::ranges::count(table.columns(), ColumnType::kNumber, &Column::type);
   std::vector<double> numbers(number_columns * table.rows());
   double* next = numbers.data();
   std::vector<std::int32_t> codes;
@@ -137,7 +142,8 @@ Record SaveCells(const Table& table) {
       continue;
     }
     for (std::size_t row = 0; row < column.size(); ++row) {
-      codes.push_back(column.missing(row) ? Column::kMissing : levels.Add(column.levels()[column.code(row)]));
+      codes.push_back(column.missing(row) ? Column::kMissing
+                                          : levels.Add(column.levels()[column.code(row)]));
     }
   }
   Record record;

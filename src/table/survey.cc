@@ -54,7 +54,8 @@ Survey SurveyOf(const Table& table) {
   for (std::size_t i = 0; i < survey.size(); ++i) {
     const Column& column = table.columns()[i];
     survey[i].Add(column);
-    if (survey[i].least > survey[i].most || std::isfinite(survey[i].least / 2 - survey[i].most / 2)) {
+    if (survey[i].least > survey[i].most ||
+        std::isfinite(survey[i].least / 2 - survey[i].most / 2)) {
       continue;
     }
     const auto infinite = [&](std::size_t row) { return std::isinf(column.number(row)); };
@@ -68,7 +69,8 @@ Record SaveSurvey(const Survey& survey) {
   std::vector<std::string> levels;
   std::vector<double> level_rows;
   for (const ColumnSurvey& column : survey) {
-    figures.insert(figures.end(), {column.least, column.most, static_cast<double>(column.rows), static_cast<double>(column.missing)});
+    figures.insert(figures.end(), {column.least, column.most, static_cast<double>(column.rows),
+                                   static_cast<double>(column.missing)});
     for (const auto& [level, rows] : column.level_rows) {
       levels.push_back(level);
       level_rows.push_back(static_cast<double>(rows));
@@ -76,7 +78,8 @@ Record SaveSurvey(const Survey& survey) {
   }
   Record record;
   record.Put("figures", std::move(figures))
-      .PutIndices("level_counts", Map(survey, [](const auto& column) { return column.level_rows.size(); }))
+      .PutIndices("level_counts",
+                  Map(survey, [](const auto& column) { return column.level_rows.size(); }))
       .Put("levels", std::move(levels))
       .Put("level_rows", std::move(level_rows));
   return record;
@@ -87,15 +90,18 @@ Survey LoadSurvey(const Record& record, std::size_t columns) {
   const auto& levels = record.Get<std::string>("levels");
   const auto& level_rows = record.Get<double>("level_rows", levels.size());
   const Indices counts = record.GetIndices("level_counts", levels.size() + 1);
-  RequireStored(counts.size() == columns && Sum(counts) == static_cast<double>(levels.size()), "survey");
+  RequireStored(counts.size() == columns && Sum(counts) == static_cast<double>(levels.size()),
+                "survey");
   const auto whole = [](double count) {
     RequireStored(count >= 0 && count < 1e15, "survey");
     return static_cast<std::size_t>(count);
   };
   Survey survey;
   for (std::size_t i = 0, next = 0; i < columns; ++i) {
-    survey.push_back({figures[i][0], figures[i][1], {}, whole(figures[i][2]), whole(figures[i][3])});
-    for (std::size_t k = 0; k < counts[i]; ++k, ++next) survey[i].level_rows[levels[next]] = whole(level_rows[next]);
+    survey.push_back(
+        {figures[i][0], figures[i][1], {}, whole(figures[i][2]), whole(figures[i][3])});
+    for (std::size_t k = 0; k < counts[i]; ++k, ++next)
+      survey[i].level_rows[levels[next]] = whole(level_rows[next]);
   }
   return survey;
 }

@@ -56,7 +56,8 @@ Column Column::Categories(std::string name, std::vector<std::int32_t> codes,
 
 Column Column::Categories(std::string name, std::span<const std::string> cells) {
   ColumnBuilder builder(std::move(name), ColumnType::kCategory);
-  for (const std::string& cell : cells) cell.empty() ? builder.AddMissing() : builder.AddLevel(cell);
+  for (const std::string& cell : cells)
+    cell.empty() ? builder.AddMissing() : builder.AddLevel(cell);
   return builder.Finish();
 }
 
@@ -84,7 +85,8 @@ Column Column::Slice(std::size_t begin, std::size_t end) const {
 
 Column Column::Take(std::span<const std::size_t> rows) const {
   if (!levels_) return Numbers(name_, Map(rows, [&](std::size_t row) { return number(row); }));
-  Column column(name_, Share(Map(rows, [&](std::size_t row) { return code(row); })), rows.size(), 1);
+  Column column(name_, Share(Map(rows, [&](std::size_t row) { return code(row); })), rows.size(),
+                1);
   column.levels_ = levels_;
   return column;
 }
@@ -109,7 +111,9 @@ Column Column::As(ColumnType type) const {
 }
 
 Table::Table(std::vector<Column> columns, std::string source, bool named)
-    : columns_(std::make_shared<std::vector<Column>>(std::move(columns))), source_(std::move(source)), named_(named) {
+    : columns_(std::make_shared<std::vector<Column>>(std::move(columns))),
+      source_(std::move(source)),
+      named_(named) {
   if (columns_->size() > limits::kColumns) {
     Fail<DataError>("{} has {} columns; the limit is {}.", source_, columns_->size(),
                     limits::kColumns);

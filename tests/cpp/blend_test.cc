@@ -51,7 +51,8 @@ TEST(Blend, FindsAMixtureAndGivesEachRowToItsOwnModel) {
   EXPECT_GT(Accuracy(pool.Predict(batch.features), batch), 0.97);
   EXPECT_NEAR(Accuracy(pool.Predict(batch.features, {Combine::kBest}), batch), 0.75, 0.03);
   const Blend blend = pool.Choose(batch.features);
-  EXPECT_THAT(blend.Predict(batch.features.Slice(7, 8)).probabilities, testing::ElementsAreArray(blend.Predict(batch.features).probabilities_of(7)));
+  EXPECT_THAT(blend.Predict(batch.features.Slice(7, 8)).probabilities,
+              testing::ElementsAreArray(blend.Predict(batch.features).probabilities_of(7)));
 }
 
 TEST(Blend, FindsTheFarPartsOfAMixtureInALargePool) {
@@ -66,10 +67,14 @@ TEST(Blend, FindsTheFarPartsOfAMixtureInALargePool) {
 TEST(Blend, OtherRulesWeighByTheRanking) {
   const Pool pool = PoolOfSites(3);
   const Table batch = Sites({0}, 100, 2).features;
-  const auto weights = [&](Combine combine) { return Map(Weights(pool.Choose(batch, {combine})), [](const auto& one) { return one.second; }); };
+  const auto weights = [&](Combine combine) {
+    return Map(Weights(pool.Choose(batch, {combine})), [](const auto& one) { return one.second; });
+  };
   EXPECT_THAT(weights(Combine::kBest), ElementsAre(1));
   EXPECT_THAT(weights(Combine::kUniform), testing::Each(testing::DoubleEq(1.0 / 3)));
-  EXPECT_THAT(weights(Combine::kRank), ElementsAre(testing::DoubleEq(6.0 / 11), testing::DoubleEq(3.0 / 11), testing::DoubleEq(2.0 / 11)));
+  EXPECT_THAT(weights(Combine::kRank),
+              ElementsAre(testing::DoubleEq(6.0 / 11), testing::DoubleEq(3.0 / 11),
+                          testing::DoubleEq(2.0 / 11)));
   EXPECT_GT(weights(Combine::kSoftmax).front(), 0.99);
 }
 
@@ -107,12 +112,16 @@ TEST(Blend, TheOverallModelJoinsAndGoesWithAnyOfItsMembers) {
 
 RC_GTEST_PROP(Mixture, MeetsTheConditionsForAnOptimum, (std::uint32_t seed)) {
   const Rows atoms = Noise(*rc::gen::inRange<std::size_t>(1, 30), 6, seed);
-  const auto products = [&](const std::vector<double>& point) { return Map(atoms, [&](const auto& atom) { return Dot(atom, point); }); };
+  const auto products = [&](const std::vector<double>& point) {
+    return Map(atoms, [&](const auto& atom) { return Dot(atom, point); });
+  };
   const std::vector<double> target = Noise(1, 6, seed + 1)[0];
   const std::vector<double> cross = products(target);
-  const Mixture mixture = FitMixture({cross, [&](std::size_t i) { return products(atoms[i]); }, atoms.size()});
+  const Mixture mixture =
+      FitMixture({cross, [&](std::size_t i) { return products(atoms[i]); }, atoms.size()});
   std::vector<double> miss = Map(target, std::negate<>());
-  for (std::size_t i = 0; i < atoms.size() * 6; ++i) miss[i % 6] += mixture.weights[i / 6] * atoms[i / 6][i % 6];
+  for (std::size_t i = 0; i < atoms.size() * 6; ++i)
+    miss[i % 6] += mixture.weights[i / 6] * atoms[i / 6][i % 6];
   RC_ASSERT(std::abs(Sum(mixture.weights) - 1) < 1e-9 && std::ranges::min(mixture.weights) >= 0);
   RC_ASSERT(std::abs(mixture.loss + Dot(target, target) - Dot(miss, miss)) < 1e-9);
   RC_ASSERT(Dot(mixture.weights, products(miss)) - std::ranges::min(products(miss)) < 1e-3);
@@ -122,7 +131,8 @@ TEST(Backtest, ShowsAPoolHelpingOnKnownDomainsOnly) {
   const Dataset data = Sites(Iota(4), 200, 1);
   const auto accuracies = [&](Scheme scheme) {
     std::map<std::string, double> by_name;
-    for (const auto& one : Backtest(data, {.scheme = scheme, .train = Quickly().train}).strategies) by_name[one.name] = one.accuracy;
+    for (const auto& one : Backtest(data, {.scheme = scheme, .train = Quickly().train}).strategies)
+      by_name[one.name] = one.accuracy;
     return by_name;
   };
   auto within = accuracies(Scheme::kWithin);

@@ -19,8 +19,10 @@ Table Read(const std::string& text, const ReadOptions& options = {}, const Runti
 // Each column as "#" or "$" for its type, then its cells.
 std::string Cells(const Table& table) {
   const auto column_text = [](const Column& column) {
-    return fmt::format("{}{}", column.type() == ColumnType::kNumber ? '#' : '$',
-                       fmt::join(Map(Iota(column.size()), [&](std::size_t row) { return column.text(row); }), "|"));
+    return fmt::format(
+        "{}{}", column.type() == ColumnType::kNumber ? '#' : '$',
+        fmt::join(Map(Iota(column.size()), [&](std::size_t row) { return column.text(row); }),
+                  "|"));
   };
   return fmt::to_string(fmt::join(Map(table.columns(), column_text), " "));
 }
@@ -34,12 +36,15 @@ TEST(Read, GivesOneTableHoweverItWasSaved) {
            "size;depth;kind\r\n1,5;2;a\r\n-3;4,25;b\r\n1.200,5;6;a\r\n",
            "size\tdepth\tkind\n1.5\t2\ta\n-3\t4.25\tb\n1,200.5\t6\ta",
            "  size  depth kind\n   1.5      2    a\n    -3   4.25    b\n1200.5      6    a\n",
-           "\xEF\xBB\xBF\"size\",\"depth\",\"kind\"\r\"1.5\",\"2\",\"a\"\r\"-3\",\"4.25\",\"b\"\r\"1200.5\",\"6\",\"a\"\r",
+           "\xEF\xBB\xBF\"size\",\"depth\",\"kind\"\r\"1.5\",\"2\",\"a\"\r\"-3\",\"4.25\","
+           "\"b\"\r\"1200.5\",\"6\",\"a\"\r",
            "size,depth,kind\n\"1,5\",2,a\n-3,\"4,25\",b\n\"1200,5\",6,a\n",
-           "Readings,,\nfrom the north site\n\nsize, depth , kind\n1.5, 2, a\n,,\n\n-3, 4.25, b\n1200.5, +6, a\n\n",
+           "Readings,,\nfrom the north site\n\nsize, depth , kind\n1.5, 2, a\n,,\n\n-3, 4.25, "
+           "b\n1200.5, +6, a\n\n",
            "sep=;\nsize;depth;kind;\n1.5;2;a;\n-3;4.25;b;\n1.2005e3;6;a;\n",
            "# size|depth|kind\n1.5|2|a\n-3|4.25|b\n1200.5|6|a\n",
-           "% a comment\n@RELATION r\n@attribute size real\n@attribute 'depth' numeric\n@attribute kind {a,b}\n@data\n1.5,2,'a'\n% more\n-3,4.25,b\n{0 1200.5, 1 6}\n",
+           "% a comment\n@RELATION r\n@attribute size real\n@attribute 'depth' numeric\n@attribute "
+           "kind {a,b}\n@data\n1.5,2,'a'\n% more\n-3,4.25,b\n{0 1200.5, 1 6}\n",
        }) {
     const Table table = Read(text);
     EXPECT_EQ(Cells(table), Cells(clean)) << text;
@@ -50,10 +55,13 @@ TEST(Read, GivesOneTableHoweverItWasSaved) {
   EXPECT_FALSE(headerless.named());
 }
 
-TEST(Read, TakesLibsvmText) { EXPECT_EQ(Cells(Read("+1 1:0.5 3:2\r\n-1 2:7 # why\n")), "$+1|-1 #0.5|0 #0|7 #2|0"); }
+TEST(Read, TakesLibsvmText) {
+  EXPECT_EQ(Cells(Read("+1 1:0.5 3:2\r\n-1 2:7 # why\n")), "$+1|-1 #0.5|0 #0|7 #2|0");
+}
 
 TEST(Read, KnowsMissingNumbersFromCategoriesThatAreSpelledAlike) {
-  EXPECT_EQ(Cells(Read("x,y\n1,NA\n,None\n?,a\nNA,?\nNaN,b\nnull,a\n2,\n")), "#1||||||2 $NA|None|a||b|a|");
+  EXPECT_EQ(Cells(Read("x,y\n1,NA\n,None\n?,a\nNA,?\nNaN,b\nnull,a\n2,\n")),
+            "#1||||||2 $NA|None|a||b|a|");
   EXPECT_EQ(Cells(Read("x,y\n1,a\n-999,b\n", {.missing = {"-999"}})), "#1| $a|b");
 }
 
@@ -65,7 +73,9 @@ TEST(Read, TellsCodedCategoriesFromStrayWords) {
     numbers += fmt::format("{},{}\n", i, i == 70 ? "broken" : std::to_string(i % 3));
   }
   EXPECT_EQ(Read(doors).at("doors").type(), ColumnType::kCategory);
-  EXPECT_THAT([&] { Read(numbers); }, FailsWith<DataError>("data.csv, line 72, column \"y\": expected a number, found \"broken\""));
+  EXPECT_THAT(
+      [&] { Read(numbers); },
+      FailsWith<DataError>("data.csv, line 72, column \"y\": expected a number, found \"broken\""));
   EXPECT_EQ(Read(numbers, {.categorical = {"2"}}).at("y").text(70), "broken");
 }
 
@@ -85,48 +95,67 @@ TEST(Read, NamesTheCauseOfWhatItCannotRead) {
       {"x,y\n1,\"" + std::string(1'100'000, 'z') + "\"\n", "bytes long"},
       {"x,y\n" + std::string(17'000'000, '1'), "no row ends"},
       {"1 1:2 999999999:1\n", "limit"}};
-  for (const auto& one : cases) EXPECT_THAT([&] { Read(one.first); }, FailsWith<DataError>(one.second)) << one.second;
+  for (const auto& one : cases)
+    EXPECT_THAT([&] { Read(one.first); }, FailsWith<DataError>(one.second)) << one.second;
   EXPECT_EQ(Cells(Read("x,y\n1,caf\xE9\n", {.encoding = "latin1"})), "#1 $caf\u00E9");
   EXPECT_EQ(Cells(Read("x;y\n1,234;1\n5,678;2\n", {.decimal = ','})), "#1.234|5.678 #1|2");
 }
 
 TEST(Read, AToleratedFaultKeepsItsPlace) {
   Listener listener;
-  EXPECT_EQ(Cells(Read("x,y\n1,2\n3\n4,\"5\n6,oops\n7,8\n9,9\n", {.tolerant = true}, listener.runtime())), "#1||||7|9 #2||||8|9");
-  EXPECT_THAT(listener.heard, testing::AllOf(HasSubstr("line 3"), HasSubstr("line 4"), HasSubstr("line 5")));
+  EXPECT_EQ(
+      Cells(Read("x,y\n1,2\n3\n4,\"5\n6,oops\n7,8\n9,9\n", {.tolerant = true}, listener.runtime())),
+      "#1||||7|9 #2||||8|9");
+  EXPECT_THAT(listener.heard,
+              testing::AllOf(HasSubstr("line 3"), HasSubstr("line 4"), HasSubstr("line 5")));
 }
 
 TEST(Read, FollowsAStoredSchema) {
   const Scratch scratch;
-  const Dataset data = ReadDataset(scratch.Write("train.csv", "zip,size,label\nx1,1,007\n02,2,7\nx3,3,7\n"), {.target = "label"});
+  const Dataset data =
+      ReadDataset(scratch.Write("train.csv", "zip,size,label\nx1,1,007\n02,2,7\nx3,3,7\n"),
+                  {.target = "label"});
   EXPECT_EQ(data.labels->text(0), "007");
-  const auto batch = [&](const std::string& text) { return Cells(ReadDataset(scratch.Write("batch.csv", text), {}, {.schema = data.schema}).features); };
+  const auto batch = [&](const std::string& text) {
+    return Cells(
+        ReadDataset(scratch.Write("batch.csv", text), {}, {.schema = data.schema}).features);
+  };
   EXPECT_EQ(batch("note, SIZE ,zip\nanything,5,02\n1,6,02\n"), "$02|02 #5|6");
   EXPECT_EQ(batch("02,5\n02,6\n"), "$02|02 #5|6");
-  EXPECT_THAT([&] { batch("zip,weight\nx1,1\n"); }, FailsWith<DataError>("lacks the column \"size\""));
+  EXPECT_THAT([&] { batch("zip,weight\nx1,1\n"); },
+              FailsWith<DataError>("lacks the column \"size\""));
   EXPECT_THAT([&] { batch("zip,size,size\nx1,1,2\n"); }, FailsWith<DataError>("both named"));
 }
 
 TEST(Roles, LeaveOutIdsAndDatesUnlessIncluded) {
   std::string text = ",n,user,when,part_id,x,valid,label\n";
-  for (int i = 0; i < 12; ++i) text += fmt::format("{},{},u{},2024-01-{:02},{},{},{},a\n", 3 * i, i + 1, i, i % 3 + 1, i % 4, i % 5, i % 3);
+  for (int i = 0; i < 12; ++i)
+    text += fmt::format("{},{},u{},2024-01-{:02},{},{},{},a\n", 3 * i, i + 1, i, i % 3 + 1, i % 4,
+                        i % 5, i % 3);
   Listener listener;
-  EXPECT_THAT(AssignRoles(Read(text), {.target = "8"}, listener.runtime()).features.names(), ElementsAre("x", "valid"));
-  EXPECT_THAT(listener.heard, testing::AllOf(HasSubstr("\"when\", which looks like a date"), HasSubstr("--include")));
-  EXPECT_THAT(AssignRoles(Read(text), {.target = "label", .ignore = {"x"}, .include = {"n"}}).features.names(), ElementsAre("n", "valid"));
+  EXPECT_THAT(AssignRoles(Read(text), {.target = "8"}, listener.runtime()).features.names(),
+              ElementsAre("x", "valid"));
+  EXPECT_THAT(listener.heard, testing::AllOf(HasSubstr("\"when\", which looks like a date"),
+                                             HasSubstr("--include")));
+  EXPECT_THAT(AssignRoles(Read(text), {.target = "label", .ignore = {"x"}, .include = {"n"}})
+                  .features.names(),
+              ElementsAre("n", "valid"));
 }
 
 TEST(Encoding, CountsMissingCellsAndUnseenCategories) {
-  const Model model = Train(AssignRoles(Read("x,c,label\n1,a,p\n2,b,q\n3,a,p\n4,b,q\n"), {.target = "label"}));
+  const Model model =
+      Train(AssignRoles(Read("x,c,label\n1,a,p\n2,b,q\n3,a,p\n4,b,q\n"), {.target = "label"}));
   Listener listener;
   model.Predict(Read("x,c\n,z\n2,z\n"), listener.runtime());
-  EXPECT_THAT(listener.heard, testing::AllOf(HasSubstr("1 missing cell"), HasSubstr("2 cells with a category")));
+  EXPECT_THAT(listener.heard,
+              testing::AllOf(HasSubstr("1 missing cell"), HasSubstr("2 cells with a category")));
 }
 
 TEST(Read, GivesTheSameRowsInBlocksAndThroughTheSpool) {
   std::string text = "a,b,c,d,e,f,g,h,i,note\n";
   constexpr std::size_t kRows = 420'000;
-  for (std::size_t i = 0; i < kRows; ++i) text += fmt::format("{},0,0,0,0,0,0,0,0,{}\n", i, i % 1000 == 0 ? "\"two\nlines\"" : "x");
+  for (std::size_t i = 0; i < kRows; ++i)
+    text += fmt::format("{},0,0,0,0,0,0,0,0,{}\n", i, i % 1000 == 0 ? "\"two\nlines\"" : "x");
   const Scratch scratch;
   TableReader reader(scratch.Write("long.csv", text), {});
   std::size_t next = 0;
@@ -140,11 +169,15 @@ TEST(Read, GivesTheSameRowsInBlocksAndThroughTheSpool) {
 }
 
 RC_GTEST_PROP(Read, GivesBackWhatTheWriterWrote, ()) {
-  const auto word = rc::gen::map(rc::gen::container<std::string>(rc::gen::elementOf(std::string("ab,;\" \n\t'|"))), [](const std::string& text) { return "w" + text; });
+  const auto word = rc::gen::map(
+      rc::gen::container<std::string>(rc::gen::elementOf(std::string("ab,;\" \n\t'|"))),
+      [](const std::string& text) { return "w" + text; });
   const auto cells = *rc::gen::nonEmpty(rc::gen::container<std::vector<std::string>>(word));
   const Predictions predictions{{"1.5"}, Indices(cells.size()), std::vector(cells.size(), 1.0)};
-  const Table table = Read(PredictionWriter({}).Format(predictions, {{Labels(cells)}}), {.delimiter = ',', .header = true});
-  RC_ASSERT(Map(Iota(table.rows()), [&](std::size_t row) { return table.at("label").text(row); }) == cells);
+  const Table table = Read(PredictionWriter({}).Format(predictions, {{Labels(cells)}}),
+                           {.delimiter = ',', .header = true});
+  RC_ASSERT(Map(Iota(table.rows()), [&](std::size_t row) { return table.at("label").text(row); }) ==
+            cells);
 }
 
 RC_GTEST_PROP(Read, GivesBackEveryNumber, (const std::vector<double>& values)) {
@@ -152,16 +185,21 @@ RC_GTEST_PROP(Read, GivesBackEveryNumber, (const std::vector<double>& values)) {
   for (const double value : values) text += fmt::format("{};0\n", value);
   std::ranges::replace(text, '.', ',');
   const Table table = Read(text, {.decimal = ','});
-  RC_ASSERT(Map(Iota(values.size()), [&](std::size_t row) { return table.at("x").number(row + 1); }) == values);
+  RC_ASSERT(Map(Iota(values.size()),
+                [&](std::size_t row) { return table.at("x").number(row + 1); }) == values);
 }
 
 TEST(Output, KeepsHostileTextAsText) {
   const Predictions predictions{{"=1+1", "-1", "+1", "@a,b"}, {0, 1, 2, 3}, std::vector(16, 0.25)};
   EXPECT_EQ(PredictionWriter({}).Format(predictions, {}), "prediction\n'=1+1\n-1\n+1\n\"'@a,b\"\n");
-  EXPECT_THAT(PredictionWriter({.json = true}).Format(predictions, {}), testing::StartsWith("{\"prediction\":\"=1+1\"}\n"));
-  const Report report = Describe(Train(Dataset(ToTable(Noise(2, 2, 1)), Labels({"<script>", "\x1b[2J"}))));
-  EXPECT_THAT(report.Html(), testing::AllOf(HasSubstr("&lt;script&gt;"), testing::Not(HasSubstr("<script>"))));
-  EXPECT_THAT(report.Text(), testing::AllOf(HasSubstr("\\x1b[2J"), testing::Not(HasSubstr("\x1b"))));
+  EXPECT_THAT(PredictionWriter({.json = true}).Format(predictions, {}),
+              testing::StartsWith("{\"prediction\":\"=1+1\"}\n"));
+  const Report report =
+      Describe(Train(Dataset(ToTable(Noise(2, 2, 1)), Labels({"<script>", "\x1b[2J"}))));
+  EXPECT_THAT(report.Html(),
+              testing::AllOf(HasSubstr("&lt;script&gt;"), testing::Not(HasSubstr("<script>"))));
+  EXPECT_THAT(report.Text(),
+              testing::AllOf(HasSubstr("\\x1b[2J"), testing::Not(HasSubstr("\x1b"))));
 }
 
 }  // namespace

@@ -17,13 +17,15 @@ std::vector<std::string> Members(const Pool& pool) {
 }
 
 // Flips a bit or cuts the end, a thousand times. `answer` gives the right one or throws FileError.
-void ExpectRightOrRefused(const std::string& bytes, const std::function<std::vector<double>(const std::string&)>& answer) {
+void ExpectRightOrRefused(const std::string& bytes,
+                          const std::function<std::vector<double>(const std::string&)>& answer) {
   const std::vector<double> right = answer(bytes);
   Random random(1);
   int refused = 0;
   for (int trial = 0; trial < 1000; ++trial) {
     std::string damaged = bytes;
-    char& byte = damaged[random.Below(trial % 3 == 0 ? std::min<std::size_t>(bytes.size(), 5000) : bytes.size())];
+    char& byte = damaged[random.Below(trial % 3 == 0 ? std::min<std::size_t>(bytes.size(), 5000)
+                                                     : bytes.size())];
     byte = static_cast<char>(static_cast<unsigned char>(byte) ^ (1U << random.Below(8)));
     if (trial % 10 == 0) damaged = bytes.substr(0, 100 + random.Below(bytes.size() - 100));
     try {
@@ -37,7 +39,9 @@ void ExpectRightOrRefused(const std::string& bytes, const std::function<std::vec
 
 TEST(ModelFile, GivesTheRightAnswerOrNone) {
   const Dataset data = Blobs(40, 3, 3, 1);
-  ExpectRightOrRefused(Train(data).Serialize(), [&](const std::string& bytes) { return Model::Parse(bytes).Predict(data.features).probabilities; });
+  ExpectRightOrRefused(Train(data).Serialize(), [&](const std::string& bytes) {
+    return Model::Parse(bytes).Predict(data.features).probabilities;
+  });
 }
 
 TEST(PoolFile, GivesTheRightAnswerOrNone) {
@@ -45,14 +49,17 @@ TEST(PoolFile, GivesTheRightAnswerOrNone) {
   for (const int i : {0, 1, 2}) pool.Add(std::to_string(i), Blobs(40, 3, 2, i, 3, i), Quickly());
   pool.Index();
   const Table batch = Blobs(10, 3, 2, 9, 3, 0.5).features;
-  ExpectRightOrRefused(pool.Serialize(), [&](const std::string& bytes) { return Pool::Parse(bytes).Predict(batch).probabilities; });
+  ExpectRightOrRefused(pool.Serialize(), [&](const std::string& bytes) {
+    return Pool::Parse(bytes).Predict(batch).probabilities;
+  });
 }
 
 TEST(StoredFiles, NameAForeignOrNewerFileAndLeaveItAlone) {
   const Scratch scratch;
   const std::string text = scratch.Write("table.csv", std::string(500, 'x'));
   EXPECT_THAT([&] { Model::Load(text); }, FailsWith<FileError>("not a poolwise model"));
-  EXPECT_THAT([&] { Pool(std::filesystem::path(text)).Add("a", Blobs(9, 2, 2, 1)); }, FailsWith<FileError>("not a poolwise pool"));
+  EXPECT_THAT([&] { Pool(std::filesystem::path(text)).Add("a", Blobs(9, 2, 2, 1)); },
+              FailsWith<FileError>("not a poolwise pool"));
   EXPECT_EQ(ReadFile(text), std::string(500, 'x'));
   std::string model = ReadFile(POOLWISE_FIXTURES "/version1.model");
   model[8] = 9;
@@ -68,11 +75,14 @@ TEST(StoredFiles, OfVersionOneStillPredictAsTheyDid) {
     ASSERT_EQ(expected.rows(), predictions.rows());
     for (std::size_t i = 0; i < predictions.probabilities.size(); ++i) {
       const std::size_t classes = predictions.classes.size();
-      EXPECT_NEAR(predictions.probabilities[i], expected.at("p_" + predictions.classes[i % classes]).number(i / classes), 1e-4) << name;
+      EXPECT_NEAR(predictions.probabilities[i],
+                  expected.at("p_" + predictions.classes[i % classes]).number(i / classes), 1e-4)
+          << name;
     }
   };
   const Table batch = ReadTable(POOLWISE_FIXTURES "/batch.csv");
-  for (const std::string name : {"version1.model", "version1-odoao.model"}) expect(name, Model::Load(POOLWISE_FIXTURES "/" + name).Predict(batch));
+  for (const std::string name : {"version1.model", "version1-odoao.model"})
+    expect(name, Model::Load(POOLWISE_FIXTURES "/" + name).Predict(batch));
   expect("version1.pool", Pool::Parse(ReadFile(POOLWISE_FIXTURES "/version1.pool")).Predict(batch));
 }
 
@@ -80,7 +90,8 @@ TEST(PoolFile, IsMadeOnlyByAnAddThatSucceeds) {
   const Scratch scratch;
   Pool pool(scratch / "pool");
   EXPECT_THAT([&] { pool.Rank(ToTable({{1}})); }, FailsWith<FileError>("there is no pool"));
-  EXPECT_THAT([&] { pool.Add("a", Dataset(ToTable({{1}, {INFINITY}}))); }, FailsWith<DataError>("infinity"));
+  EXPECT_THAT([&] { pool.Add("a", Dataset(ToTable({{1}, {INFINITY}}))); },
+              FailsWith<DataError>("infinity"));
   EXPECT_FALSE(std::filesystem::exists(scratch / "pool"));
 }
 
@@ -93,8 +104,10 @@ TEST(PoolFile, RefusesConflictsAndStaysAsItWas) {
   EXPECT_THAT([&] { pool.Add("a", data); }, FailsWith<DataError>("--replace"));
   EXPECT_THAT([&] { pool.Add("b", Blobs(30, 5, 2, 1)); }, FailsWith<DataError>("5 columns"));
   EXPECT_THAT([&] { pool.Remove({"a", "b"}); }, FailsWith<DataError>("no member \"b\""));
-  EXPECT_THAT([&] { Pool(scratch / "pool", {.standardize = false}); }, FailsWith<OptionError>("scaling"));
-  EXPECT_THAT([&] { Pool(scratch / "pool", {.kernel = Kernel{.gamma = 1}}); }, FailsWith<OptionError>("kernel"));
+  EXPECT_THAT([&] { Pool(scratch / "pool", {.standardize = false}); },
+              FailsWith<OptionError>("scaling"));
+  EXPECT_THAT([&] { Pool(scratch / "pool", {.kernel = Kernel{.gamma = 1}}); },
+              FailsWith<OptionError>("kernel"));
   EXPECT_EQ(ReadFile(scratch / "pool"), before);
 }
 
@@ -102,11 +115,13 @@ TEST(PoolFile, ErasesARemovedMembersRows) {
   const Scratch scratch;
   Pool pool(scratch / "pool");
   for (const std::string name : {"kept", "secret"}) {
-    pool.Add(name + "'); DROP TABLE members; --", Dataset(Table({Labels({name + " cell", "other"})})));
+    pool.Add(name + "'); DROP TABLE members; --",
+             Dataset(Table({Labels({name + " cell", "other"})})));
   }
   pool.Index();
   pool.Remove({Members(pool).back()});
-  EXPECT_THAT(ReadFile(scratch / "pool"), testing::AllOf(HasSubstr("kept cell"), testing::Not(HasSubstr("secret"))));
+  EXPECT_THAT(ReadFile(scratch / "pool"),
+              testing::AllOf(HasSubstr("kept cell"), testing::Not(HasSubstr("secret"))));
 }
 
 TEST(PoolFile, PinningKeepsScoresComparable) {
@@ -126,7 +141,8 @@ TEST(PoolFile, MergesIntoWhatOnePoolWouldBe) {
   Pool whole;
   std::array<Pool, 2> halves = {Pool(), Pool()};
   for (const int i : {0, 1, 2, 3}) {
-    for (Pool* pool : {&whole, &halves.at(i % 2)}) pool->Add(std::to_string(i), Blobs(150, 3, 2, i, 3, i), Quickly());
+    for (Pool* pool : {&whole, &halves.at(i % 2)})
+      pool->Add(std::to_string(i), Blobs(150, 3, 2, i, 3, i), Quickly());
   }
   halves[0].Merge(halves[1]);
   const Table batch = Blobs(30, 3, 2, 9, 3, 1.5).features;

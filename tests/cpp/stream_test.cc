@@ -17,7 +17,8 @@ Dataset Runs(const std::vector<double>& levels, std::size_t length, std::size_t 
   std::vector<std::string> labels;
   for (std::size_t run = 0; run < levels.size(); ++run) {
     rows.Append(Blobs(length, 3, 2, 100 + run, 5, levels[run]).features);
-    for (std::size_t i = 0; i < length; ++i) labels.push_back(std::to_string((i + (run >= flipped_from ? 1 : 0)) % 2));
+    for (std::size_t i = 0; i < length; ++i)
+      labels.push_back(std::to_string((i + (run >= flipped_from ? 1 : 0)) % 2));
   }
   return Dataset(rows.Finish(), Labels(labels));
 }
@@ -37,7 +38,10 @@ Pool TwoStates(const PoolOptions& options = {}) {
 std::vector<std::string> Lines(const StreamOutput& output) {
   std::vector<std::string> lines = output.models;
   for (std::size_t row = 0; row < lines.size(); ++row) {
-    if (!lines[row].empty()) lines[row] += output.predictions.label(row) + testing::PrintToString(std::ranges::max(output.predictions.probabilities_of(row)));
+    if (!lines[row].empty())
+      lines[row] +=
+          output.predictions.label(row) +
+          testing::PrintToString(std::ranges::max(output.predictions.probabilities_of(row)));
   }
   return lines;
 }
@@ -46,7 +50,8 @@ TEST(Stream, ReportsOneEventForEachChangeAndPredictsThroughIt) {
   const Dataset data = Runs({0, 6, 0}, 400);
   Stream stream(TwoStates());
   const StreamOutput output = stream.Process(data);
-  ASSERT_THAT(Map(output.events, [](const StreamEvent& one) { return one.model; }), testing::ElementsAre("high", "low"));
+  ASSERT_THAT(Map(output.events, [](const StreamEvent& one) { return one.model; }),
+              testing::ElementsAre("high", "low"));
   EXPECT_NEAR(output.events[0].row, 490, 10);
   EXPECT_EQ(output.models[700], "high");
   EXPECT_GT(Accuracy(output.predictions, data), 0.96);
@@ -58,7 +63,8 @@ TEST(Stream, KeepsTheWindowsExactScores) {
   Stream stream(pool, {.window = 70});
   stream.Process(data);
   const Ranking ranking = pool.Rank(data.features.Slice(590, 660));
-  for (const std::size_t i : {0, 1}) EXPECT_NEAR(stream.Scores()[i].mmd2, ranking.models[i].mmd2, 1e-6);
+  for (const std::size_t i : {0, 1})
+    EXPECT_NEAR(stream.Scores()[i].mmd2, ranking.models[i].mmd2, 1e-6);
 }
 
 TEST(Stream, SoundsOneAlarmForANewState) {
@@ -69,14 +75,20 @@ TEST(Stream, SoundsOneAlarmForANewState) {
 TEST(Stream, GivesTheSameOutputInAnyPiecesAndAcrossCheckpoints) {
   const Dataset data = Runs({0, 6, 12}, 150, 2);
   for (const bool learn : {false, true}) {
-    const StreamOptions options{.window = 40, .learn = learn, .label_delay = 7, .most_learned = 2, .train = Quickly().train};
+    const StreamOptions options{.window = 40,
+                                .learn = learn,
+                                .label_delay = 7,
+                                .most_learned = 2,
+                                .train = Quickly().train};
     const auto fresh_pool = [&] { return learn ? Pool() : TwoStates(); };
     const std::vector<std::string> whole = Lines(Stream(fresh_pool(), options).Process(data));
     const Pool pool = fresh_pool();
     Stream stream(pool, options);
     std::vector<std::string> pieces;
     for (std::size_t begin = 0, step = 1; begin < 450; begin += step, step += 3) {
-      std::ranges::copy(Lines(stream.Process(Part(data, begin, std::min<std::size_t>(450, begin + step)))), std::back_inserter(pieces));
+      std::ranges::copy(
+          Lines(stream.Process(Part(data, begin, std::min<std::size_t>(450, begin + step)))),
+          std::back_inserter(pieces));
       stream = Stream(pool, options, stream.Checkpoint());
     }
     EXPECT_EQ(pieces, whole);
@@ -84,7 +96,8 @@ TEST(Stream, GivesTheSameOutputInAnyPiecesAndAcrossCheckpoints) {
 }
 
 TEST(Stream, SkipsARowWithNoUsableCell) {
-  const StreamOutput output = Stream(TwoStates()).Process(Dataset(ToTable({{5, 0, 0}, {NAN, NAN, NAN}, {0, 5, 0}})));
+  const StreamOutput output =
+      Stream(TwoStates()).Process(Dataset(ToTable({{5, 0, 0}, {NAN, NAN, NAN}, {0, 5, 0}})));
   EXPECT_THAT(output.models, testing::ElementsAre("low", "", "low"));
   EXPECT_EQ(output.predictions.label(2), "1");
 }
@@ -103,11 +116,13 @@ TEST(Stream, LearnsAChangeOfRuleAndRemovesOnlyItsOwnModels) {
   const Dataset last = Part(data, 1000, 1500);
   EXPECT_GT(Accuracy(stream.Process(last).predictions, last), 0.95);
   EXPECT_GT(stream.summary().models_added, 0);
-  EXPECT_THAT(Map(pool.Info().models, [](const MemberInfo& one) { return one.name; }), testing::ElementsAre("high", testing::StartsWith("learned"), "low"));
+  EXPECT_THAT(Map(pool.Info().models, [](const MemberInfo& one) { return one.name; }),
+              testing::ElementsAre("high", testing::StartsWith("learned"), "low"));
 }
 
 TEST(Stream, UsesNoLabelBeforeItIsDue) {
-  const StreamOutput output = Stream(Pool(), {.learn = true, .label_delay = 200}).Process(Runs({0}, 300));
+  const StreamOutput output =
+      Stream(Pool(), {.learn = true, .label_delay = 200}).Process(Runs({0}, 300));
   EXPECT_EQ(output.models[209], "");
   EXPECT_NE(output.models[210], "");
 }

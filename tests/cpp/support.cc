@@ -25,9 +25,12 @@ Table ToTable(const Rows& rows) {
   return Table::FromRows(cells, rows.front().size());
 }
 
-Column Labels(const std::vector<std::string>& labels) { return Column::Categories("label", labels); }
+Column Labels(const std::vector<std::string>& labels) {
+  return Column::Categories("label", labels);
+}
 
-Dataset Blobs(std::size_t rows, std::size_t columns, std::size_t classes, std::uint64_t seed, double spread, double mean) {
+Dataset Blobs(std::size_t rows, std::size_t columns, std::size_t classes, std::uint64_t seed,
+              double spread, double mean) {
   Rows x = Noise(rows, columns, seed, mean);
   std::vector<std::string> labels;
   for (std::size_t row = 0; row < rows; ++row) {
@@ -41,7 +44,8 @@ Dataset Blobs(std::size_t rows, std::size_t columns, std::size_t classes, std::u
 
 double Accuracy(const Predictions& predictions, const Dataset& truth) {
   double right = 0;
-  for (std::size_t row = 0; row < predictions.rows(); ++row) right += predictions.label(row) == truth.labels->text(row) ? 1 : 0;
+  for (std::size_t row = 0; row < predictions.rows(); ++row)
+    right += predictions.label(row) == truth.labels->text(row) ? 1 : 0;
   return right / static_cast<double>(predictions.rows());
 }
 
@@ -90,7 +94,10 @@ double ReferenceMmd(const Rows& a, const Rows& b, const KernelFunction& kernel, 
   return mean(a, a, unbiased) + mean(b, b, unbiased) - 2 * mean(a, b, false);
 }
 
-PoolOptions PlainPool(const Kernel& kernel) { return {.kernel = kernel, .standardize = false, .size_correction = false, .fingerprint_size = 1e6}; }
+PoolOptions PlainPool(const Kernel& kernel) {
+  return {
+      .kernel = kernel, .standardize = false, .size_correction = false, .fingerprint_size = 1e6};
+}
 AddOptions WithoutModel() { return {.source = AddOptions::Source::kNone}; }
 AddOptions Quickly() { return {.train = {.method = Method::kOvo, .learners = {"lda"}}}; }
 

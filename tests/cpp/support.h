@@ -15,20 +15,23 @@
 namespace poolwise::test {
 
 using Rows = std::vector<std::vector<double>>;
-using KernelFunction = std::function<double(const std::vector<double>&, const std::vector<double>&)>;
+using KernelFunction =
+    std::function<double(const std::vector<double>&, const std::vector<double>&)>;
 
 Rows Noise(std::size_t rows, std::size_t columns, std::uint64_t seed, double mean = 0);
 Table ToTable(const Rows& rows);
 Column Labels(const std::vector<std::string>& labels);
 // Row i has class i % classes, and lies `spread` from the origin along that class's own direction.
-Dataset Blobs(std::size_t rows, std::size_t columns, std::size_t classes, std::uint64_t seed, double spread = 3, double mean = 0);
+Dataset Blobs(std::size_t rows, std::size_t columns, std::size_t classes, std::uint64_t seed,
+              double spread = 3, double mean = 0);
 double Accuracy(const Predictions& predictions, const Dataset& truth);
 
 double SquaredDistance(const std::vector<double>& a, const std::vector<double>& b);
 // The mean of exp(-gamma * D) over `gammas`.
 KernelFunction Gaussian(const std::vector<double>& gammas);
 double MedianNonZeroDistance(const Rows& a, const Rows& b);
-double ReferenceMmd(const Rows& a, const Rows& b, const KernelFunction& kernel, bool unbiased = false);
+double ReferenceMmd(const Rows& a, const Rows& b, const KernelFunction& kernel,
+                    bool unbiased = false);
 
 // Keeps every row unscaled and adds no correction, so that scores are plain MMDs.
 PoolOptions PlainPool(const Kernel& kernel);

@@ -15,9 +15,13 @@ using testing::HasSubstr;
 class EveryMethod : public testing::TestWithParam<Method> {
  protected:
   static TrainOptions Options() { return {.method = GetParam(), .folds = 3}; }
-  static Dataset Labelled(const std::vector<std::string>& labels) { return Dataset(ToTable(Noise(labels.size(), 2, 1)), Labels(labels)); }
+  static Dataset Labelled(const std::vector<std::string>& labels) {
+    return Dataset(ToTable(Noise(labels.size(), 2, 1)), Labels(labels));
+  }
 };
-INSTANTIATE_TEST_SUITE_P(Methods, EveryMethod, testing::Values(Method::kAuto, Method::kOdoao, Method::kDoao, Method::kVote, Method::kOvo, Method::kOvr),
+INSTANTIATE_TEST_SUITE_P(Methods, EveryMethod,
+                         testing::Values(Method::kAuto, Method::kOdoao, Method::kDoao,
+                                         Method::kVote, Method::kOvo, Method::kOvr),
                          [](const auto& info) { return std::string(NameOf(info.param)); });
 
 void ExpectProper(const Predictions& predictions) {
@@ -35,14 +39,17 @@ TEST_P(EveryMethod, GivesOneAccurateModelAtAnyThreadCount) {
   EXPECT_EQ(model.Serialize(), Train(train, Options(), {.threads = 2}).Serialize());
   const Predictions predictions = model.Predict(test.features);
   EXPECT_GT(Accuracy(predictions, test), 0.92);
-  EXPECT_EQ(Model::Parse(model.Serialize()).Predict(test.features).probabilities, predictions.probabilities);
-  EXPECT_THAT(model.Predict(test.features.Slice(77, 78)).probabilities, testing::ElementsAreArray(predictions.probabilities_of(77)));
+  EXPECT_EQ(Model::Parse(model.Serialize()).Predict(test.features).probabilities,
+            predictions.probabilities);
+  EXPECT_THAT(model.Predict(test.features.Slice(77, 78)).probabilities,
+              testing::ElementsAreArray(predictions.probabilities_of(77)));
   ExpectProper(predictions);
   ExpectProper(model.Predict(ToTable({{1e300, -1e300, NAN, 0}, {NAN, NAN, NAN, NAN}})));
 }
 
 TEST_P(EveryMethod, KeepsEveryClassOfTinySets) {
-  const std::vector<std::vector<std::string>> cases = {{"a", "b"}, {"a", "b", "c"}, {"a", "a", "a", "b", "b", "b", "b", "c"}};
+  const std::vector<std::vector<std::string>> cases = {
+      {"a", "b"}, {"a", "b", "c"}, {"a", "a", "a", "b", "b", "b", "b", "c"}};
   for (const auto& labels : cases) {
     const Dataset data = Labelled(labels);
     const Predictions predictions = Train(data, Options()).Predict(data.features);
@@ -55,7 +62,8 @@ TEST_P(EveryMethod, KeepsEveryClassOfTinySets) {
 
 // Were a copy on the other side of a split, the model would be sure of itself on new rows.
 TEST_P(EveryMethod, LearnsNothingFromRandomLabelsEvenOnCopiedRows) {
-  Dataset copies = Blobs(60, 3, 2, 1, 0).Take(Map(Iota(180), [](std::size_t row) { return row % 60; }));
+  Dataset copies =
+      Blobs(60, 3, 2, 1, 0).Take(Map(Iota(180), [](std::size_t row) { return row % 60; }));
   const MethodScore score = Evaluate(copies, {Options(), 3}).scores.front();
   EXPECT_NEAR(score.accuracy, 0.5, 0.17);
   EXPECT_LT(score.log_loss, 1.2);
@@ -64,8 +72,10 @@ TEST_P(EveryMethod, LearnsNothingFromRandomLabelsEvenOnCopiedRows) {
 TEST(Train, HonoursGroupsOfNearCopies) {
   Rows rows = Noise(180, 3, 1);
   const Rows centers = Noise(60, 3, 2);
-  for (std::size_t i = 0; i < rows.size() * 3; ++i) rows[i / 3][i % 3] = centers[i / 3 % 60][i % 3] + 1e-3 * rows[i / 3][i % 3];
-  Dataset data(ToTable(rows), Labels(Map(Iota(180), [](std::size_t row) { return std::to_string(row % 2); })));
+  for (std::size_t i = 0; i < rows.size() * 3; ++i)
+    rows[i / 3][i % 3] = centers[i / 3 % 60][i % 3] + 1e-3 * rows[i / 3][i % 3];
+  Dataset data(ToTable(rows),
+               Labels(Map(Iota(180), [](std::size_t row) { return std::to_string(row % 2); })));
   EXPECT_GT(Evaluate(data).scores.front().accuracy, 0.85);
   data.groups = Labels(Map(Iota(180), [](std::size_t row) { return std::to_string(row % 60); }));
   const MethodScore score = Evaluate(data).scores.front();
@@ -81,8 +91,12 @@ TEST(Train, ReturnsLabelsExactlyAsGiven) {
 TEST(Train, GivesAConstantModelForOneClassAndCountsUnlabelledRows) {
   Listener listener;
   const Dataset data(ToTable(Noise(4, 2, 1)), Labels({"a", "", "a", "a"}));
-  EXPECT_THAT(Model::Parse(Train(data, {}, listener.runtime()).Serialize()).Predict(data.features).probabilities, ElementsAre(1, 1, 1, 1));
-  EXPECT_THAT(listener.heard, testing::AllOf(HasSubstr("always predicts"), HasSubstr("1 row with no label")));
+  EXPECT_THAT(Model::Parse(Train(data, {}, listener.runtime()).Serialize())
+                  .Predict(data.features)
+                  .probabilities,
+              ElementsAre(1, 1, 1, 1));
+  EXPECT_THAT(listener.heard,
+              testing::AllOf(HasSubstr("always predicts"), HasSubstr("1 row with no label")));
 }
 
 TEST(Train, GivesAZeroColumnToAClassWithNoWeight) {
@@ -97,14 +111,18 @@ TEST(Train, GivesAZeroColumnToAClassWithNoWeight) {
 }
 
 TEST(Train, BalancesClasses) {
-  const Dataset data = Blobs(600, 2, 2, 1, 1).Take(Where(600, [](std::size_t row) { return row % 2 == 0 || row < 60; }));
+  const Dataset data = Blobs(600, 2, 2, 1, 1).Take(Where(600, [](std::size_t row) {
+    return row % 2 == 0 || row < 60;
+  }));
   const Dataset even = Blobs(400, 2, 2, 2, 1);
-  EXPECT_GT(Accuracy(Train(data, {.balance_classes = true}).Predict(even.features), even), Accuracy(Train(data).Predict(even.features), even) + 0.05);
+  EXPECT_GT(Accuracy(Train(data, {.balance_classes = true}).Predict(even.features), even),
+            Accuracy(Train(data).Predict(even.features), even) + 0.05);
 }
 
 TEST(Train, RefusesARegressionTarget) {
   const Table table = ToTable(Noise(300, 2, 1));
-  EXPECT_THAT([&] { Train(Dataset(table, table.columns()[0])); }, FailsWith<DataError>("looks like a regression target"));
+  EXPECT_THAT([&] { Train(Dataset(table, table.columns()[0])); },
+              FailsWith<DataError>("looks like a regression target"));
 }
 
 TEST(Train, RefusesBadOptionsBeforeAnyWork) {
@@ -118,17 +136,21 @@ TEST(Train, RefusesBadOptionsBeforeAnyWork) {
       {{.grids = {{"svm", {{"cost", {1}}}}}}, "it has gamma, C"},
       {{.folds = 1}, "folds is 1"},
       {{.time_limit_seconds = 0}, "time limit"}};
-  for (const auto& one : cases) EXPECT_THAT([&] { Train(Dataset(Table()), one.first); }, FailsWith<OptionError>(one.second));
+  for (const auto& one : cases)
+    EXPECT_THAT([&] { Train(Dataset(Table()), one.first); }, FailsWith<OptionError>(one.second));
 }
 
 TEST(Train, HandlesFarMoreColumnsThanRows) {
   const Dataset test = Blobs(60, 1500, 3, 2, 30);
-  EXPECT_GT(Accuracy(Train(Blobs(30, 1500, 3, 1, 30), {.folds = 3}).Predict(test.features), test), 0.8);
+  EXPECT_GT(Accuracy(Train(Blobs(30, 1500, 3, 1, 30), {.folds = 3}).Predict(test.features), test),
+            0.8);
 }
 
 TEST(Train, AutoDropsMembersThatAddNothing) {
   Rows rows = Noise(400, 2, 1);
-  const Dataset rings(ToTable(rows), Labels(Map(rows, [](const auto& row) { return std::string(std::hypot(row[0], row[1]) > 1.2 ? "out" : "in"); })));
+  const Dataset rings(ToTable(rows), Labels(Map(rows, [](const auto& row) {
+                        return std::string(std::hypot(row[0], row[1]) > 1.2 ? "out" : "in");
+                      })));
   const TrainSummary summary = Train(rings, {.learners = {"svm", "lda"}}).summary();
   EXPECT_GT(summary.members[0].weight, 0.5);
   EXPECT_LT(summary.members[1].weight, 0.5);
@@ -167,11 +189,17 @@ TEST(Evaluate, ComparesEveryMethodAndCountsEveryRow) {
   const TrainOptions doao{.method = Method::kDoao, .learners = {"lda", "knn"}};
   const Evaluation all = Evaluate(data, {doao, 3, true});
   EXPECT_THAT(Map(all.scores, [](const MethodScore& one) { return one.method; }),
-              testing::UnorderedElementsAre("auto", "doao", "vote", "ovo lda", "ovo knn", "ovr lda", "odoao svm", "odoao mlp", "odoao tree"));
+              testing::UnorderedElementsAre("auto", "doao", "vote", "ovo lda", "ovo knn", "ovr lda",
+                                            "odoao svm", "odoao mlp", "odoao tree"));
   const MethodScore alone = Evaluate(data, {doao, 3}).scores.front();
-  EXPECT_NEAR(std::ranges::find(all.scores, "doao", &MethodScore::method)->log_loss, alone.log_loss, 1e-6);
-  EXPECT_THAT(Map(alone.confusion, [](const auto& row) { return Sum(row); }), ElementsAre(30, 30, 30));
-  EXPECT_DOUBLE_EQ(alone.accuracy, static_cast<double>(alone.confusion[0][0] + alone.confusion[1][1] + alone.confusion[2][2]) / 90);
+  EXPECT_NEAR(std::ranges::find(all.scores, "doao", &MethodScore::method)->log_loss, alone.log_loss,
+              1e-6);
+  EXPECT_THAT(Map(alone.confusion, [](const auto& row) { return Sum(row); }),
+              ElementsAre(30, 30, 30));
+  EXPECT_DOUBLE_EQ(
+      alone.accuracy,
+      static_cast<double>(alone.confusion[0][0] + alone.confusion[1][1] + alone.confusion[2][2]) /
+          90);
 }
 
 }  // namespace

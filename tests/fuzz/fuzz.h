@@ -23,7 +23,8 @@ int Survive(const std::uint8_t* data, std::size_t size, Work work) try {
 inline Table RowsFor(const Schema& schema) {
   std::vector<Column> columns;
   columns.reserve(schema.fields.size());
-  for (const Schema::Field& field : schema.fields) columns.push_back(Column::Numbers(field.name, {0.5, -2}));
+  for (const Schema::Field& field : schema.fields)
+    columns.push_back(Column::Numbers(field.name, {0.5, -2}));
   return Table(columns, "the batch", schema.named);
 }
 

@@ -25,7 +25,11 @@ def test_help_has_an_example(cli, words):
 
 
 def test_the_main_job(cli, pooled, today):
-    assert [m["name"] for m in cli.json("pool", "list", pooled)["models"]] == ["site0", "site1", "site2"]
+    assert [m["name"] for m in cli.json("pool", "list", pooled)["models"]] == [
+        "site0",
+        "site1",
+        "site2",
+    ]
     ranking = cli.json("rank", pooled, "today.csv", "--top", 2)
     assert [m["name"] for m in ranking["ranking"]][:1] == ["site1"]
     assert (len(ranking["ranking"]), ranking["novel"]) == (2, False)
@@ -52,11 +56,34 @@ def test_members_move_between_files(cli, pooled):
 
 
 def test_training_flags(cli, history):
-    words = ["history.csv", "--target", 6, "--ignore", "site", "--method", "ovo", "--grid", "svm.C=3"]
+    words = [
+        "history.csv",
+        "--target",
+        6,
+        "--ignore",
+        "site",
+        "--method",
+        "ovo",
+        "--grid",
+        "svm.C=3",
+    ]
     model = cli.json("train", *words, "--grid", "svm.gamma=0.5", "-o", "m")
     assert model["members"] == [{"learner": "svm", "settings": "gamma=0.5 C=3", "weight": 1}]
     assert cli.json("evaluate", *words, "--groups", "site", "--folds", 9)["folds"] == 3
-    paper = cli.json("train", "history.csv", "--target", "label", "--method", "doao", "--preset", "paper", "--learners", "knn,lda", "-o", "m")
+    paper = cli.json(
+        "train",
+        "history.csv",
+        "--target",
+        "label",
+        "--method",
+        "doao",
+        "--preset",
+        "paper",
+        "--learners",
+        "knn,lda",
+        "-o",
+        "m",
+    )
     assert paper["method"] == "doao"
 
 
@@ -122,7 +149,9 @@ def test_parquet_is_read_or_the_way_to_it_is_named(cli, history):
 
 def test_progress_shows_on_a_terminal_and_ctrl_c_keeps_the_old_file(cli):
     rng = np.random.default_rng(0)
-    np.save(cli.folder / "rows.npy", np.c_[rng.normal(size=(40_000, 30)), rng.integers(20, size=40_000)])
+    np.save(
+        cli.folder / "rows.npy", np.c_[rng.normal(size=(40_000, 30)), rng.integers(20, size=40_000)]
+    )
     (cli.folder / "m").write_text("the old model")
     screen, terminal = pty.openpty()
     process = cli.start("train", "rows.npy", "--target", 31, "-o", "m", stderr=terminal)
@@ -154,7 +183,20 @@ def test_a_stream_resumes_with_the_same_output(cli, second):
     flags = ["--target", "label", "--learn", "--label-delay", 20]
     cli("stream", "whole.pool", "all.csv", *flags, "-o", "whole.csv", "--events", "whole.jsonl")
     for name in ["first.csv", second]:
-        cli("stream", "cut.pool", name, *flags, "-o", "cut.csv", "--events", "cut.jsonl", "--checkpoint", "state")
+        cli(
+            "stream",
+            "cut.pool",
+            name,
+            *flags,
+            "-o",
+            "cut.csv",
+            "--events",
+            "cut.jsonl",
+            "--checkpoint",
+            "state",
+        )
     for ending in ["csv", "jsonl"]:
-        assert (cli.folder / f"cut.{ending}").read_text() == (cli.folder / f"whole.{ending}").read_text()
+        assert (cli.folder / f"cut.{ending}").read_text() == (
+            cli.folder / f"whole.{ending}"
+        ).read_text()
     assert "model_added" in (cli.folder / "cut.jsonl").read_text()

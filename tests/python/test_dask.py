@@ -16,7 +16,12 @@ FEATURES = ["a", "b", "c", "shade"]
 
 @pytest.fixture(scope="module")
 def client():
-    options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    options = {
+        "n_workers": 2,
+        "threads_per_worker": 1,
+        "host": "127.0.0.1",
+        "dashboard_address": None,
+    }
     with LocalCluster(**options) as cluster, Client(cluster) as connected:
         yield connected
 
@@ -34,8 +39,13 @@ def in_one_process(rows):
 
 def test_workers_give_the_pool_ranking_and_predictions_of_one_process(client, rows, tmp_path):
     local, pool = in_one_process(rows), pw.Pool(tmp_path / "p")
-    assert poolwise.dask.add_by(pool, dd.from_pandas(rows, npartitions=3), by="site", target="label") == local.names
-    batch = simulate([1, 1, 3], 8000, seed=1)[FEATURES]  # long enough for the self term to be sampled
+    assert (
+        poolwise.dask.add_by(pool, dd.from_pandas(rows, npartitions=3), by="site", target="label")
+        == local.names
+    )
+    batch = simulate([1, 1, 3], 8000, seed=1)[
+        FEATURES
+    ]  # long enough for the self term to be sampled
     np.testing.assert_array_equal(pool.predict_proba(batch), local.predict_proba(batch))
 
     spread = dd.from_pandas(batch, npartitions=3)
@@ -43,7 +53,11 @@ def test_workers_give_the_pool_ranking_and_predictions_of_one_process(client, ro
     assert (ranking.names, ranking.novel_share) == (expected.names, expected.novel_share)
     np.testing.assert_allclose(ranking.mmd2, expected.mmd2, atol=1e-7)
     assert poolwise.dask.predict(pool, spread).compute().tolist() == local.predict(batch).tolist()
-    np.testing.assert_allclose(poolwise.dask.predict(pool, spread, proba=True).compute(), local.predict_proba(batch), atol=1e-4)
+    np.testing.assert_allclose(
+        poolwise.dask.predict(pool, spread, proba=True).compute(),
+        local.predict_proba(batch),
+        atol=1e-4,
+    )
 
 
 def test_a_worker_killed_midway_loses_nothing(client, rows, tmp_path):
@@ -59,4 +73,6 @@ def test_a_worker_killed_midway_loses_nothing(client, rows, tmp_path):
     pool = pw.Pool()
     poolwise.dask.add_by(pool, dd.from_pandas(rows, npartitions=3), by="site", target="label")
     assert os.path.exists(marker)
-    np.testing.assert_array_equal(pool.predict_proba(rows), in_one_process(rows).predict_proba(rows))
+    np.testing.assert_array_equal(
+        pool.predict_proba(rows), in_one_process(rows).predict_proba(rows)
+    )

@@ -16,7 +16,17 @@ from conftest import PROGRAM, Cli
 
 import poolwise as pw
 
-QUICK = ["history.csv", "--target", "label", "--ignore", "site", "--method", "ovo", "--learners", "knn"]
+QUICK = [
+    "history.csv",
+    "--target",
+    "label",
+    "--ignore",
+    "site",
+    "--method",
+    "ovo",
+    "--learners",
+    "knn",
+]
 
 
 def test_kills_at_random_moments(cli, history, today):
@@ -49,7 +59,18 @@ def test_a_full_disk(cli, pooled):
         return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
 
     for size in (1000, pooled.stat().st_size):
-        cli("pool", "add", pooled, "history.csv", "--target", "label", "--by", "label", code=1, preexec_fn=room(size))
+        cli(
+            "pool",
+            "add",
+            pooled,
+            "history.csv",
+            "--target",
+            "label",
+            "--by",
+            "label",
+            code=1,
+            preexec_fn=room(size),
+        )
         assert cli("predict", pooled, "today.csv", "--proba") == before
     cli("train", *QUICK, "--seed", 1, "-o", "m", code=1, preexec_fn=room(1000))
     assert (cli.folder / "m").read_bytes() == model
@@ -80,6 +101,8 @@ def test_a_read_only_pool_in_a_read_only_folder(cli, pooled, command):
         for path in (PROGRAM, pooled, cli.folder / "today.csv"):
             os.chmod(shutil.copy(path, folder), 0o555)
         os.chmod(folder, 0o555)
-        out = subprocess.check_output(["./poolwise", command, pooled.name, "today.csv"], cwd=folder, user=user, text=True)
+        out = subprocess.check_output(
+            ["./poolwise", command, pooled.name, "today.csv"], cwd=folder, user=user, text=True
+        )
         assert Path(folder, pooled.name).read_bytes() == before
     assert out == cli(command, pooled, "today.csv")

@@ -31,7 +31,10 @@ def exceptions(_):
     }
 
 
-@parametrize_with_checks([pw.Classifier(), pw.Classifier("odoao", folds=2), pw.PoolClassifier()], expected_failed_checks=exceptions)
+@parametrize_with_checks(
+    [pw.Classifier(), pw.Classifier("odoao", folds=2), pw.PoolClassifier()],
+    expected_failed_checks=exceptions,
+)
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
 
@@ -56,21 +59,31 @@ def test_convex_learners_give_scikit_learns_values(learner, grid, peer, toleranc
     expected = -peer.fit(x[::2][pair], y[::2][pair]).decision_function(x[1::2])
     np.testing.assert_allclose(scores(learner, grid, x, y)[:, 1], expected, atol=tolerance)
     expected = peer.fit(x[::2], y[::2] == 1).decision_function(x[1::2])
-    np.testing.assert_allclose(scores(learner, grid, x, y, method="ovr")[:, 1], expected, atol=tolerance)
+    np.testing.assert_allclose(
+        scores(learner, grid, x, y, method="ovr")[:, 1], expected, atol=tolerance
+    )
     if learner != "lda":
         weights = np.resize([0.5, 1.5], 90)
         expected = peer.fit(x[::2], y[::2] == 1, sample_weight=weights).decision_function(x[1::2])
-        np.testing.assert_allclose(scores(learner, grid, x, y, weights, "ovr")[:, 1], expected, atol=tolerance)
+        np.testing.assert_allclose(
+            scores(learner, grid, x, y, weights, "ovr")[:, 1], expected, atol=tolerance
+        )
 
 
 def test_neighbours_and_trees_agree_with_scikit_learn():
     x, y = make_classification(400, 5, n_informative=4, n_redundant=0, n_classes=3, random_state=0)
     shares = KNeighborsClassifier(7).fit(x[::2], y[::2]).predict_proba(x[1::2])
-    np.testing.assert_allclose(scores("knn", {"k": 7}, x, y, method="ovr"), 2 * shares - 1, atol=1e-6)
+    np.testing.assert_allclose(
+        scores("knn", {"k": 7}, x, y, method="ovr"), 2 * shares - 1, atol=1e-6
+    )
     x, y = x[y < 2], y[y < 2]
     shares = KNeighborsClassifier(7).fit(x[::2], y[::2]).predict_proba(x[1::2])
     np.testing.assert_allclose(scores("knn", {"k": 7}, x, y)[:, 0], 2 * shares[:, 0] - 1, atol=1e-6)
-    labels = DecisionTreeClassifier(min_samples_leaf=15, random_state=0).fit(x[::2], y[::2]).predict(x[1::2])
+    labels = (
+        DecisionTreeClassifier(min_samples_leaf=15, random_state=0)
+        .fit(x[::2], y[::2])
+        .predict(x[1::2])
+    )
     assert np.mean((scores("tree", {"min_leaf": 15}, x, y)[:, 0] < 0) == labels) > 0.97
 
 
@@ -78,8 +91,17 @@ def test_every_kind_of_array_gives_one_model():
     x, y = load_wine(return_X_y=True)
     x = x.round().astype(np.float32).astype(float)
     expected = pw.Classifier().fit(x, y).predict_proba(x)
-    forms = [np.asfortranarray(x), x.astype(np.float32), x.astype(int), x.astype(">f8"), x[::-1].copy()[::-1],
-             np.repeat(x, 2, axis=1)[:, ::2], x.tolist(), sparse.csr_array(x), pd.DataFrame(x)]
+    forms = [
+        np.asfortranarray(x),
+        x.astype(np.float32),
+        x.astype(int),
+        x.astype(">f8"),
+        x[::-1].copy()[::-1],
+        np.repeat(x, 2, axis=1)[:, ::2],
+        x.tolist(),
+        sparse.csr_array(x),
+        pd.DataFrame(x),
+    ]
     for form in forms:
         np.testing.assert_array_equal(pw.Classifier().fit(form, y).predict_proba(form), expected)
 
@@ -105,12 +127,16 @@ def test_every_kind_of_frame_gives_one_model(history):
 
 def test_a_frames_columns_are_matched_by_name(history):
     model = pw.Classifier().fit(history[FEATURES], history["label"])
-    np.testing.assert_array_equal(model.predict(history.iloc[:, ::-1]), model.predict(history[FEATURES]))
+    np.testing.assert_array_equal(
+        model.predict(history.iloc[:, ::-1]), model.predict(history[FEATURES])
+    )
     with pytest.raises(pw.DataError, match='lacks the column "b"'):
         model.predict(history.drop(columns="b"))
 
 
-@pytest.mark.parametrize("classes", [[-1, 1], [True, False], ["10", "9"], [2.0, 7.0], ["NA", "None"]])
+@pytest.mark.parametrize(
+    "classes", [[-1, 1], [True, False], ["10", "9"], [2.0, 7.0], ["NA", "None"]]
+)
 def test_labels_come_back_as_given(tmp_path, classes):
     y = np.resize(classes, 40)
     x = np.resize([[0.0], [9.0]], (40, 1))
@@ -125,10 +151,20 @@ def test_labels_come_back_as_given(tmp_path, classes):
 
 def test_pipelines_searches_and_routing(history):
     x, y = history[["b", "c"]], history["label"]
-    search = GridSearchCV(make_pipeline(StandardScaler(), pw.Classifier("ovo")), {"classifier__learners": [["lda"], ["svm"]]}, n_jobs=2)
-    assert search.fit(x.sample(frac=1, random_state=0), y.sample(frac=1, random_state=0)).best_params_ == {"classifier__learners": ["svm"]}
+    search = GridSearchCV(
+        make_pipeline(StandardScaler(), pw.Classifier("ovo")),
+        {"classifier__learners": [["lda"], ["svm"]]},
+        n_jobs=2,
+    )
+    assert search.fit(
+        x.sample(frac=1, random_state=0), y.sample(frac=1, random_state=0)
+    ).best_params_ == {"classifier__learners": ["svm"]}
     with sklearn.config_context(enable_metadata_routing=True):
-        pool = pw.PoolClassifier().set_fit_request(groups=True, sample_weight=True).set_score_request(sample_weight=False)
+        pool = (
+            pw.PoolClassifier()
+            .set_fit_request(groups=True, sample_weight=True)
+            .set_score_request(sample_weight=False)
+        )
         routed = {"groups": history["site"], "sample_weight": np.ones(len(y))}
         fits = cross_validate(pool, x, y, cv=GroupKFold(3), params=routed, return_estimator=True)
     assert [len(fit.pool_) for fit in fits["estimator"]] == [2, 2, 2]

@@ -24,8 +24,21 @@ def test_a_page_has_no_errors_and_keeps_names_as_text(cli, history, words):
     hostile.to_csv(cli.folder / "hostile.csv", index=False)
     cli("pool", "add", "p", "hostile.csv", "--target", "label", "--by", "site")
     cli(*words.split(), "--report", "page.html")
-    flags = ["--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking", "--enable-logging=stderr", f"--user-data-dir={cli.folder / 'profile'}"]
-    shown = subprocess.run(["chromium", *flags, "--dump-dom", cli.folder / "page.html"], capture_output=True, text=True, check=True, timeout=120)
+    flags = [
+        "--headless",
+        "--no-sandbox",
+        "--disable-gpu",
+        "--disable-background-networking",
+        "--enable-logging=stderr",
+        f"--user-data-dir={cli.folder / 'profile'}",
+    ]
+    shown = subprocess.run(
+        ["chromium", *flags, "--dump-dom", cli.folder / "page.html"],
+        capture_output=True,
+        text=True,
+        check=True,
+        timeout=120,
+    )
     assert "CONSOLE" not in shown.stderr
     assert "<svg" in shown.stdout
     assert "&lt;script&gt;" in shown.stdout

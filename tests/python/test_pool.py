@@ -49,10 +49,16 @@ def test_a_ranking_keeps_its_own_sample_of_the_batch():
 
 def test_other_tools_models_are_blended_and_get_the_batch_untouched(history, today):
     pool, rule = pw.Pool(), Rule("owl")
-    for site, model in [("site0", LogisticRegression()), ("site1", LGBMClassifier(verbose=-1)), ("site2", rule)]:
+    for site, model in [
+        ("site0", LogisticRegression()),
+        ("site1", LGBMClassifier(verbose=-1)),
+        ("site2", rule),
+    ]:
         rows = history[history["site"] == site]
         x = rows[["b", "c"]]
-        pool.add(site, x, rows["label"], model=model if model is rule else model.fit(x, rows["label"]))
+        pool.add(
+            site, x, rows["label"], model=model if model is rule else model.fit(x, rows["label"])
+        )
     assert (pool.predict(today[["b", "c"]]) == today["label"]).mean() > 0.9
     batch = history[["b", "c"]]
     labels = pickle.loads(pickle.dumps(pool)).predict(batch)
@@ -87,15 +93,23 @@ def test_a_novel_batch_warns_or_raises(pooled, today):
 
 
 def test_bad_options_name_the_choices():
-    for call in [lambda: pw.Pool(kernel="rbf"), lambda: pw.Pool(scale="max"), lambda: pw.Classifier("best").fit([[1]], [1])]:
+    for call in [
+        lambda: pw.Pool(kernel="rbf"),
+        lambda: pw.Pool(scale="max"),
+        lambda: pw.Classifier("best").fit([[1]], [1]),
+    ]:
         with pytest.raises(pw.OptionError, match="choose from"):
             call()
 
 
 def test_analyses(history, cli):
     x, y = history[FEATURES], history["label"]
-    assert pw.evaluate(x, y).to_dict() == cli.json("evaluate", "history.csv", "--target", "label", "--ignore", "site")
-    assert pw.backtest(x, y, history["site"]).to_dict() == cli.json("backtest", "history.csv", "--target", "label", "--by", "site")
+    assert pw.evaluate(x, y).to_dict() == cli.json(
+        "evaluate", "history.csv", "--target", "label", "--ignore", "site"
+    )
+    assert pw.backtest(x, y, history["site"]).to_dict() == cli.json(
+        "backtest", "history.csv", "--target", "label", "--by", "site"
+    )
     assert pw.mmd_test(x[:120], x[120:240], permutations=100).p_value == 1 / 101
     assert pw.read_table(cli.folder / "history.csv").astype(history.dtypes).equals(history)
     assert pw.inspect(cli.folder / "history.csv").rows == len(history)

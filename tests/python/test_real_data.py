@@ -29,7 +29,11 @@ def test_files_as_they_were_shipped(cli, data, name, target, rows, features, cla
     path = data / "raw" / name
     other_labels = ["--ignore", ",".join(map(str, range(1451, 1495)))] if "medical" in name else []
     model = cli.json("train", path, "--target", target, *other_labels, "-o", "m")
-    assert (model["rows"], len(model["columns"]), len(model["classes"])) == (rows, features, classes)
+    assert (model["rows"], len(model["columns"]), len(model["classes"])) == (
+        rows,
+        features,
+        classes,
+    )
     assert len(cli("predict", "m", path).splitlines()) == rows + 1
 
 

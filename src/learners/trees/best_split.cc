@@ -6,7 +6,11 @@ namespace poolwise {
 
 SplitFinder::SplitFinder(const Bins& bins, MatrixView<const float> targets,
                          std::span<const float> masses, const Context& context)
-    : bins_(bins), targets_(targets), masses_(masses), context_(context), total_(targets.columns()) {}
+    : bins_(bins),
+      targets_(targets),
+      masses_(masses),
+      context_(context),
+      total_(targets.columns()) {}
 
 std::optional<Split> SplitFinder::Find(NodeSpan rows, std::span<const std::size_t> columns,
                                        simd::SplitRule rule, double least_gain) {
@@ -21,7 +25,8 @@ std::optional<Split> SplitFinder::Find(NodeSpan rows, std::span<const std::size_
   const simd::NodeRows node{rows, targets, node_masses_, total_, static_cast<float>(mass)};
 
   constexpr std::size_t kCellsWorthAThread = 30'000;
-  const std::size_t shares = rows.size() * columns.size() < kCellsWorthAThread ? 1 : context_.threads();
+  const std::size_t shares =
+      rows.size() * columns.size() < kCellsWorthAThread ? 1 : context_.threads();
   while (scratch_.size() < shares) scratch_.emplace_back(simd::kBins + 1, width);
   splits_.resize(columns.size());
   const auto search = [&](std::size_t share) {

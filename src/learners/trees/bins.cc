@@ -59,7 +59,8 @@ Bins Bins::Take(std::span<const std::size_t> rows) const {
   Bins taken(rows.size(), lows_, highs_);
   for (std::size_t column = 0; column < columns(); ++column) {
     const std::uint8_t* codes = codes_[column].data();
-    std::ranges::transform(rows, taken.codes_[column].begin(), [=](std::size_t row) { return codes[row]; });
+    std::ranges::transform(rows, taken.codes_[column].begin(),
+                           [=](std::size_t row) { return codes[row]; });
   }
   return taken;
 }

@@ -2,7 +2,6 @@
 #include <cmath>
 #include <deque>
 
-#include "base/knob.h"
 #include "learners/trees/best_split.h"
 #include "learners/trees/ensembles.h"
 #include "learners/trees/forest.h"
@@ -14,13 +13,18 @@ namespace {
 constexpr std::size_t kBlockRows = 256;
 constexpr std::size_t kRoundsPerStep = 10;
 constexpr std::size_t kMostRounds = 1000;
+constexpr double kRowShare = 0.9;
+constexpr float kRate = 0.15F;
+constexpr float kLargestStep = 1;
+constexpr simd::SplitRule kRule{.ridge = 0.5F, .least_mass = 0.3F};
+constexpr double kLeastGain = 1e-3;
 
 // More rows can support finer bins and deeper trees.
 std::size_t BinCount(const Problem& problem) {
   return std::clamp<std::size_t>(problem.size() / 6, 32, simd::kBins);
 }
 std::size_t Depth(const Problem& problem) {
-  return static_cast<std::size_t>(std::clamp(std::log2(problem.size()) - Knob("BD", 5), 3.0, Knob("BX", 11.0)));
+  return static_cast<std::size_t>(std::clamp(std::log2(problem.size()) - 5, 3.0, 11.0));
 }
 
 class Booster {
@@ -54,13 +58,14 @@ class Booster {
     rows.resize(drawn);
     const std::size_t depth = Depth(problem_);
     const auto width = static_cast<double>(columns_.size());
-    const auto tries = static_cast<std::size_t>(std::ceil(std::min(width * kColumnShare, kRoot * std::sqrt(width))));
+    const auto tries =
+        static_cast<std::size_t>(std::ceil(std::min(width / 2, 2 * std::sqrt(width))));
     const auto choose = [&](NodeSpan node, std::size_t level) -> std::optional<Split> {
       if (level == depth || node.size() < 4) return std::nullopt;
       for (std::size_t i = 0; i < tries; ++i) {
         std::swap(columns_[i], columns_[i + random_.Below(columns_.size() - i)]);
       }
-      return finder_.Find(node, std::span(columns_).first(tries), {kRidge, kLeastMass}, kGain);
+      return finder_.Find(node, std::span(columns_).first(tries), kRule, kLeastGain);
     };
     // A Newton step for each class. A gradient g = w (y - p) has the curvature |g| (1 - |g| / w).
     std::vector<float> leaves;
@@ -68,7 +73,7 @@ class Booster {
     const auto make_leaf = [&](NodeSpan node) {
       leaves.resize(leaves.size() + classes);
       float* steps = &leaves[leaves.size() - classes];
-      std::ranges::fill(curvatures, kRidge);
+      std::ranges::fill(curvatures, kRule.ridge);
       for (const std::uint32_t row : node) {
         const float inverse_weight = 1 / problem_[row].weight;
         const float* gradient = gradients_[row].data();
@@ -90,27 +95,20 @@ class Booster {
     double loss = 0;
     for (const std::size_t row : problem_.HeldOutRows(fold_)) {
       const Problem::Row& own = problem_[row];
-      loss -= own.weight * std::log(std::max(1.0 - gradients_[row][own.label] / own.weight, 0.0) + 1e-3);
+      loss -= own.weight *
+              std::log(std::max(1.0 - gradients_[row][own.label] / own.weight, 0.0) + 1e-3);
     }
     return loss;
   }
 
   ScorerPtr Finish(std::size_t rounds) {
     const auto forest = std::make_shared<Forest>(Forest::Output::kSoftmax, problem_.classes());
-    for (std::size_t i = 0; i <= rounds; ++i) forest->Add(std::move(trees_[i].first), trees_[i].second);
+    for (std::size_t i = 0; i <= rounds; ++i)
+      forest->Add(std::move(trees_[i].first), trees_[i].second);
     return forest;
   }
 
  private:
-  const double kRowShare = Knob("BS", 0.9);
-  const double kColumnShare = Knob("BC", 0.5);
-  const double kRoot = Knob("BQ", 2);
-  const float kRate = Knob("BR", 0.15F);
-  const float kRidge = Knob("BL", 0.5F);
-  const float kLeastMass = Knob("BM", 0.3F);
-  const float kGain = Knob("BG", 1e-3F);
-  static constexpr float kLargestStep = 1;
-
   // Adds a tree to every row's logits, and finds the gradients there.
   void Apply(Tree tree, std::vector<float> leaves) {
     const std::size_t classes = problem_.classes();
@@ -120,7 +118,8 @@ class Booster {
       const std::size_t end = std::min(problem_.size(), begin + kBlockRows);
       std::array<std::uint32_t, kBlockRows> found{};
       tree.FindLeaves(problem_.x().Rows(begin, end), found);
-      simd::AddRows({leaves.data(), leaves.size() / classes, classes}, found, logits_.Rows(begin, end));
+      simd::AddRows({leaves.data(), leaves.size() / classes, classes}, found,
+                    logits_.Rows(begin, end));
       Matrix<float> probabilities(classes, kBlockRows);
       for (std::size_t row = begin; row < end; ++row) {
         for (std::size_t k = 0; k < classes; ++k) probabilities[k][row - begin] = logits_[row][k];
@@ -167,7 +166,8 @@ BoostedFolds BoostWithEarlyStopping(const Problem& problem, const Context& conte
   double best_loss = Sum(losses);
   std::size_t best = 0;
   try {
-    for (std::size_t rounds = 0; rounds < std::min(kMostRounds, best + 2 * kRoundsPerStep + best / 10);) {
+    for (std::size_t rounds = 0;
+         rounds < std::min(kMostRounds, best + 2 * kRoundsPerStep + best / 10);) {
       context.For(boosters.size(), [&](std::size_t fold) {
         for (std::size_t i = 0; i < kRoundsPerStep; ++i) boosters[fold].Round();
         losses[fold] = boosters[fold].HeldOutLoss();

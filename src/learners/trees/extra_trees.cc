@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/knob.h"
 #include "learners/trees/ensembles.h"
 #include "learners/trees/forest.h"
 #include "simd/histogram.h"
@@ -41,7 +40,9 @@ class ExtraTree {
     float weight;
   };
 
-  bool IsPure(NodeSpan node) const { return problem_[node.front()].label == problem_[node.back()].label; }
+  bool IsPure(NodeSpan node) const {
+    return problem_[node.front()].label == problem_[node.back()].label;
+  }
 
   std::optional<Split> Choose(NodeSpan node) {
     if (IsPure(node)) return std::nullopt;
@@ -49,7 +50,8 @@ class ExtraTree {
     for (std::size_t i = 0; i < node.size();) {
       const std::size_t class_end = problem_.class_end(problem_[node[i]].label);
       float weight = 0;
-      for (; i < node.size() && node[i] < class_end; ++i) weight += weights_[i] = problem_[node[i]].weight;
+      for (; i < node.size() && node[i] < class_end; ++i)
+        weight += weights_[i] = problem_[node[i]].weight;
       runs_.push_back({i, weight});
     }
     std::optional<Split> best;
@@ -81,7 +83,8 @@ class ExtraTree {
     if (least == most) return std::nullopt;
     const std::span<const float> lows = bins_.lows(column);
     const std::span<const float> highs = bins_.highs(column);
-    const float value = highs[least] + static_cast<float>(random_.Uniform()) * (lows[most] - highs[least]);
+    const float value =
+        highs[least] + static_cast<float>(random_.Uniform()) * (lows[most] - highs[least]);
     std::size_t bin = least;  // the last that starts at or below the value
     for (std::size_t count = most - least; count > 1; count -= count / 2) {
       bin += lows[bin + count / 2] <= value ? count / 2 : 0;
@@ -145,12 +148,14 @@ std::vector<ScorerPtr> FitExtraTrees(const Problem& problem, std::span<const std
       grown[task].emplace(std::move(tree), grower.TakeLeaves());
     });
   } catch (const OutOfTime&) {
-    if (Contains(Map(std::span(grown).first(folds.size()), [](auto& one) { return !one; }), true)) throw;
+    if (Contains(Map(std::span(grown).first(folds.size()), [](auto& one) { return !one; }), true))
+      throw;
   }
   return Map(Iota(folds.size()), [&](std::size_t f) -> ScorerPtr {
     const auto forest = std::make_shared<Forest>(Forest::Output::kMean, problem.classes());
     for (std::size_t task = f; task < grown.size(); task += folds.size()) {
-      if (auto& one = grown[task]) forest->Add(std::move(one->first), one->second, problem.classes());
+      if (auto& one = grown[task])
+        forest->Add(std::move(one->first), one->second, problem.classes());
     }
     return forest;
   });

@@ -28,21 +28,26 @@ Forest::Forest(const Record& record, std::size_t dimension)
   const auto& links = record.Get<std::int32_t>("links", 2 * columns.size());
   const Indices sizes = record.GetIndices("sizes", columns.size() + 1);
   const auto& roots = record.Get<std::int32_t>("roots", sizes.size());
-  RequireStored(width_ > 0 && !sizes.empty() && Sum(sizes) == static_cast<double>(columns.size()), "forest");
+  RequireStored(width_ > 0 && !sizes.empty() && Sum(sizes) == static_cast<double>(columns.size()),
+                "forest");
   std::size_t at = 0;
   for (std::size_t t = 0; t < sizes.size(); ++t) {
     // Links only lead forward, so every walk ends.
     const auto checked = [&](std::int32_t link, std::size_t first_node) {
       const auto target = static_cast<std::size_t>(link < 0 ? ~link : link);
-      RequireStored(link < 0 ? target < leaves_.size() / width_ : target >= first_node && target < sizes[t], "links");
+      RequireStored(
+          link < 0 ? target < leaves_.size() / width_ : target >= first_node && target < sizes[t],
+          "links");
       return link;
     };
     Tree& tree = trees_.emplace_back();
     tree.root = checked(roots[t], 0);
     tree.nodes.reserve(sizes[t]);
     for (std::size_t node = 0; node < sizes[t]; ++node, ++at) {
-      tree.nodes.push_back({static_cast<std::uint32_t>(columns[at]), thresholds[at],
-                            {checked(links[2 * at], node + 1), checked(links[2 * at + 1], node + 1)}});
+      tree.nodes.push_back(
+          {static_cast<std::uint32_t>(columns[at]),
+           thresholds[at],
+           {checked(links[2 * at], node + 1), checked(links[2 * at + 1], node + 1)}});
     }
   }
 }

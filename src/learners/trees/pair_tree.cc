@@ -29,7 +29,8 @@ class PairTree {
         masses_(Map(duel.rows, [&](std::size_t row) { return job.problem[row].weight; })),
         finder_(bins_, targets_, masses_, job.context),
         columns_(Iota(bins_.columns())) {
-    for (std::size_t i = 0; i < masses_.size(); ++i) targets_[i][duel.targets[i] > 0 ? 0 : 1] = masses_[i];
+    for (std::size_t i = 0; i < masses_.size(); ++i)
+      targets_[i][duel.targets[i] > 0 ? 0 : 1] = masses_[i];
     // The first of equally good columns wins, so let it be another one in each duel.
     job.problem.random().Fork(duel.duel.first).Fork(duel.duel.second).Shuffle(columns_);
   }
@@ -37,11 +38,14 @@ class PairTree {
   void Fit(const Setting& setting, std::size_t fold, bool /*warm*/) {
     job_.context.Check();
     fold_ = fold;
-    const Indices rows = Where(masses_.size(), [&](std::size_t i) { return job_.problem.Trains(duel_.rows[i], fold); });
+    const Indices rows = Where(
+        masses_.size(), [&](std::size_t i) { return job_.problem.Trains(duel_.rows[i], fold); });
     // Half a row of slack, as weights are not whole.
     const simd::SplitRule rule{0, static_cast<float>(setting[0] - 0.5)};
     const auto choose = [&](NodeSpan node, std::size_t /*depth*/) -> std::optional<Split> {
-      const auto differs = [&](std::uint32_t i) { return duel_.targets[i] != duel_.targets[node.back()]; };
+      const auto differs = [&](std::uint32_t i) {
+        return duel_.targets[i] != duel_.targets[node.back()];
+      };
       if (static_cast<double>(node.size()) < setting[1] || std::ranges::none_of(node, differs)) {
         return std::nullopt;
       }

@@ -11,7 +11,8 @@ namespace {
 constexpr Quoting kValues{',', true};
 
 // A sparse row leaves out zeros, and for a category zero is the first declared level.
-void AddAttribute(std::string_view declaration, TextFormat& format, std::vector<std::string>& zeros) {
+void AddAttribute(std::string_view declaration, TextFormat& format,
+                  std::vector<std::string>& zeros) {
   declaration = Trim(declaration);
   std::size_t end = declaration.find_first_of(" \t{");
   if (declaration.starts_with('\'') || declaration.starts_with('"')) {
@@ -27,7 +28,8 @@ void AddAttribute(std::string_view declaration, TextFormat& format, std::vector<
 
   const std::string_view type = Trim(declaration.substr(end));
   const std::string word = Lowercase(type);
-  const bool number = word.starts_with("numeric") || word.starts_with("real") || word.starts_with("integer");
+  const bool number =
+      word.starts_with("numeric") || word.starts_with("real") || word.starts_with("integer");
   format.declared_types.push_back(number ? ColumnType::kNumber : ColumnType::kCategory);
   zeros.emplace_back(number ? "0" : "");
   if (type.starts_with('{')) {
@@ -53,7 +55,8 @@ void SplitSparse(std::string_view record, const std::vector<std::string>& zeros,
     rest = Trim(rest.substr(stop - rest.data()));
     const bool quoted = rest.starts_with('\'') || rest.starts_with('"');
     std::size_t end = quoted ? 1 : 0;
-    while (quoted && end < rest.size() && rest[end] != rest.front()) end += rest[end] == '\\' ? 2 : 1;
+    while (quoted && end < rest.size() && rest[end] != rest.front())
+      end += rest[end] == '\\' ? 2 : 1;
     end = std::min(rest.find(',', end), rest.size());
     SplitCells(rest.substr(0, end), kValues, cells);
     row[index] = cells.views.back();

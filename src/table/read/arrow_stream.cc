@@ -26,7 +26,10 @@ std::shared_ptr<T> Owned(T value = {}) {
 class Cursor {
  public:
   Cursor(const ArrowSchema& schema, const ArrowArray& array, std::int64_t parent_offset)
-      : schema_(schema), array_(array), type_(schema.format), offset_(array.offset + parent_offset) {}
+      : schema_(schema),
+        array_(array),
+        type_(schema.format),
+        offset_(array.offset + parent_offset) {}
 
   std::optional<ColumnType> Type() const {
     if (schema_.dictionary != nullptr) {
@@ -34,7 +37,8 @@ class Cursor {
     }
     if (IsText() || type_ == "b" || SecondsPerTick() > 0) return ColumnType::kCategory;
     const bool plain = type_.size() == 1 && std::strchr("ncCsSiIlLefg", type_[0]) != nullptr;
-    const bool decimal = type_.starts_with("d:") && (type_.ends_with(",128") || std::ranges::count(type_, ',') == 1);
+    const bool decimal =
+        type_.starts_with("d:") && (type_.ends_with(",128") || std::ranges::count(type_, ',') == 1);
     return plain || decimal ? std::optional(ColumnType::kNumber) : std::nullopt;
   }
 
@@ -49,18 +53,30 @@ class Cursor {
 
   double Number(std::int64_t row) const {
     switch (type_[0]) {
-      case 'c': return *Cells<std::int8_t>(row);
-      case 'C': return *Cells<std::uint8_t>(row);
-      case 's': return *Cells<std::int16_t>(row);
-      case 'S': return *Cells<std::uint16_t>(row);
-      case 'i': return *Cells<std::int32_t>(row);
-      case 'I': return *Cells<std::uint32_t>(row);
-      case 'l': return static_cast<double>(*Cells<std::int64_t>(row));
-      case 'L': return static_cast<double>(*Cells<std::uint64_t>(row));
-      case 'e': return FromHalf(*Cells<std::uint16_t>(row));
-      case 'f': return *Cells<float>(row);
-      case 'g': return *Cells<double>(row);
-      default: return Decimal(row);
+      case 'c':
+        return *Cells<std::int8_t>(row);
+      case 'C':
+        return *Cells<std::uint8_t>(row);
+      case 's':
+        return *Cells<std::int16_t>(row);
+      case 'S':
+        return *Cells<std::uint16_t>(row);
+      case 'i':
+        return *Cells<std::int32_t>(row);
+      case 'I':
+        return *Cells<std::uint32_t>(row);
+      case 'l':
+        return static_cast<double>(*Cells<std::int64_t>(row));
+      case 'L':
+        return static_cast<double>(*Cells<std::uint64_t>(row));
+      case 'e':
+        return FromHalf(*Cells<std::uint16_t>(row));
+      case 'f':
+        return *Cells<float>(row);
+      case 'g':
+        return *Cells<double>(row);
+      default:
+        return Decimal(row);
     }
   }
 
@@ -87,13 +103,15 @@ class Cursor {
 
   bool Bit(int buffer, std::int64_t row) const {
     const auto bit = static_cast<std::uint64_t>(offset_ + row);
-    return (static_cast<const std::uint8_t*>(array_.buffers[buffer])[bit / 8] >> (bit % 8) & 1U) != 0;
+    return (static_cast<const std::uint8_t*>(array_.buffers[buffer])[bit / 8] >> (bit % 8) & 1U) !=
+           0;
   }
 
   static double FromHalf(unsigned bits) {
     const int exponent = static_cast<int>(bits >> 10U & 31U);
     const unsigned fraction = bits & 1023U;
-    double size = exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(fraction + 1024, exponent - 25);
+    double size =
+        exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(fraction + 1024, exponent - 25);
     if (exponent == 31) size = fraction == 0 ? INFINITY : NAN;
     return bits >> 15U != 0 ? -size : size;
   }
@@ -102,19 +120,22 @@ class Cursor {
     __int128_t digits = 0;
     std::memcpy(&digits, Cells<std::array<char, sizeof digits>>(row), sizeof digits);
     const std::string_view scale = type_.substr(type_.find(',') + 1);
-    return static_cast<double>(digits) / std::pow(10, ParseNumber(scale.substr(0, scale.find(','))).value_or(0));
+    return static_cast<double>(digits) /
+           std::pow(10, ParseNumber(scale.substr(0, scale.find(','))).value_or(0));
   }
 
   std::string_view Text(std::int64_t row) const {
     const auto between = [&](const auto* offsets) {
-      return std::string_view(static_cast<const char*>(array_.buffers[2]) + offsets[0], offsets[1] - offsets[0]);
+      return std::string_view(static_cast<const char*>(array_.buffers[2]) + offsets[0],
+                              offsets[1] - offsets[0]);
     };
     if (type_ == "u") return between(Cells<std::int32_t>(row));
     if (type_ == "U") return between(Cells<std::int64_t>(row));
     // A view is a length, then up to twelve bytes, or else a prefix, a buffer and an offset.
     const auto& view = *Cells<std::array<std::int32_t, 4>>(row);
-    const char* first = view[0] <= 12 ? reinterpret_cast<const char*>(&view[1])
-                                      : static_cast<const char*>(array_.buffers[2 + view[2]]) + view[3];
+    const char* first = view[0] <= 12
+                            ? reinterpret_cast<const char*>(&view[1])
+                            : static_cast<const char*>(array_.buffers[2 + view[2]]) + view[3];
     return {first, static_cast<std::size_t>(view[0])};
   }
 
@@ -128,9 +149,11 @@ class Cursor {
   }
 
   std::string Date(std::int64_t row) const {
-    const auto ticks = static_cast<double>(type_ == "tdD" ? *Cells<std::int32_t>(row) : *Cells<std::int64_t>(row));
+    const auto ticks =
+        static_cast<double>(type_ == "tdD" ? *Cells<std::int32_t>(row) : *Cells<std::int64_t>(row));
     const double seconds = std::clamp(std::floor(ticks * SecondsPerTick() + 1e-5), -6e10, 2.5e11);
-    std::string text = fmt::format("{:%Y-%m-%d %H:%M:%S}", fmt::gmtime(static_cast<std::time_t>(seconds)));
+    std::string text =
+        fmt::format("{:%Y-%m-%d %H:%M:%S}", fmt::gmtime(static_cast<std::time_t>(seconds)));
     if (text.ends_with(" 00:00:00")) text.resize(text.find(' '));
     return text;
   }
@@ -141,8 +164,8 @@ class Cursor {
   std::int64_t offset_;
 };
 
-std::optional<Column> ImportColumn(const ArrowSchema& schema, const std::shared_ptr<ArrowArray>& batch,
-                                   std::int64_t index) {
+std::optional<Column> ImportColumn(const ArrowSchema& schema,
+                                   const std::shared_ptr<ArrowArray>& batch, std::int64_t index) {
   const ArrowArray& array = *batch->children[index];
   const Cursor cursor(schema, array, batch->offset);
   const std::optional<ColumnType> type = cursor.Type();
@@ -152,7 +175,8 @@ std::optional<Column> ImportColumn(const ArrowSchema& schema, const std::shared_
   const auto rows = static_cast<std::size_t>(batch->length);
   const std::string_view format = schema.format;
   if (array.null_count == 0 && format == "g") {
-    return Column::View(name, std::shared_ptr<const double>(batch, cursor.Cells<double>(0)), rows, 1);
+    return Column::View(name, std::shared_ptr<const double>(batch, cursor.Cells<double>(0)), rows,
+                        1);
   }
   if (array.null_count == 0 && format == "f") {
     return Column::View(name, std::shared_ptr<const float>(batch, cursor.Cells<float>(0)), rows, 1);
@@ -165,7 +189,8 @@ std::optional<Column> ImportColumn(const ArrowSchema& schema, const std::shared_
 
 }  // namespace
 
-BlockSource ArrowBlocks(ArrowArrayStream& stream, const std::string& source, const Context& context) {
+BlockSource ArrowBlocks(ArrowArrayStream& stream, const std::string& source,
+                        const Context& context) {
   const auto owned = Owned(stream);
   stream.release = nullptr;
   const auto require = [owned, source](int status) {

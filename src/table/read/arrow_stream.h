@@ -10,6 +10,7 @@ struct ArrowArrayStream;
 namespace poolwise {
 
 // Takes over `stream`, and gives a table for each of its record batches.
-BlockSource ArrowBlocks(ArrowArrayStream& stream, const std::string& source, const Context& context);
+BlockSource ArrowBlocks(ArrowArrayStream& stream, const std::string& source,
+                        const Context& context);
 
 }  // namespace poolwise

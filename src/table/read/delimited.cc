@@ -24,7 +24,8 @@ struct Sample {
   Sample(Input& input, char delimiter, const ReadOptions& options) : delimiter(delimiter) {
     std::map<std::size_t, std::size_t> rows_by_width;
     Cells cells;
-    for (const Line& line : PeekLines(input, {delimiter, false, !options.tolerant}, options.live ? 1 : 4 * kHeadBytes, kSampleLines)) {
+    for (const Line& line : PeekLines(input, {delimiter, false, !options.tolerant},
+                                      options.live ? 1 : 4 * kHeadBytes, kSampleLines)) {
       cells.Clear();
       try {
         SplitCells(line.text, {delimiter}, cells);
@@ -121,7 +122,8 @@ bool CountsFromZero(std::span<const Row> rows) {
     if (cells[i] != std::to_string(i)) return false;
   }
   const auto fraction = [](const std::string& cell) { return Contains(cell, '.'); };
-  return cells.size() >= 5 || (cells.size() >= 2 && std::ranges::any_of(rows.back().cells, fraction));
+  return cells.size() >= 5 ||
+         (cells.size() >= 2 && std::ranges::any_of(rows.back().cells, fraction));
 }
 
 bool HasHeader(std::span<const Row> rows, const ReadOptions& options, const std::string& source) {

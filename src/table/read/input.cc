@@ -24,7 +24,8 @@ constexpr std::size_t kStep = std::size_t{256} << 10U;
 }
 
 Input::Source FileBytes(const std::string& path, const std::string& name, const Context& context) {
-  std::FILE* opened = path == "-" ? fdopen(dup(STDIN_FILENO), "rb") : std::fopen(path.c_str(), "rbe");
+  std::FILE* opened =
+      path == "-" ? fdopen(dup(STDIN_FILENO), "rb") : std::fopen(path.c_str(), "rbe");
   if (opened == nullptr) FailToRead(name);
   const std::shared_ptr<std::FILE> file(opened, &std::fclose);
   return [file, name, &context](std::string& out) {
@@ -73,7 +74,8 @@ class Gunzip {
     }
     out.resize(out.size() - stream_.avail_out);
     unpacked_bytes_ += out.size() - size;
-    if (unpacked_bytes_ > std::max(limits::kFreelyDecompressedBytes, limits::kExpansion * packed_bytes_)) {
+    if (unpacked_bytes_ >
+        std::max(limits::kFreelyDecompressedBytes, limits::kExpansion * packed_bytes_)) {
       Fail<DataError>("{} expands over {} times, to more than 1 GB. Decompress it first.", name_,
                       limits::kExpansion);
     }
@@ -111,7 +113,8 @@ bool Convert(void* converter, std::string& raw, std::string& out) {
   std::size_t room = 4 * left;
   out.resize(out.size() + room);
   char* to = out.data() + out.size() - room;
-  const bool valid = iconv(converter, &from, &left, &to, &room) != std::size_t(-1) || errno == EINVAL;
+  const bool valid =
+      iconv(converter, &from, &left, &to, &room) != std::size_t(-1) || errno == EINVAL;
   out.resize(out.size() - room);
   raw.erase(0, raw.size() - left);
   return valid;
@@ -126,7 +129,8 @@ bool IsUtf8(std::string_view text) {
   thread_local const std::shared_ptr<void> converter = OpenConverter("UTF-8");
   std::string raw(text);
   std::string out;
-  return text.find('\0') == std::string_view::npos && Convert(converter.get(), raw, out) && raw.empty();
+  return text.find('\0') == std::string_view::npos && Convert(converter.get(), raw, out) &&
+         raw.empty();
 }
 
 Input::Input(const std::string& path, const std::string& encoding, const Context& context)
@@ -141,7 +145,8 @@ Input::Input(const std::string& path, const std::string& encoding, const Context
              raw = std::exchange(buffer_, {}), started = false](std::string& out) mutable {
     const bool more = !std::exchange(started, true) || source(raw);
     if (!Convert(converter.get(), raw, out) || (!more && !raw.empty())) {
-      Fail<DataError>("{} is not valid {}. Name its real encoding with --encoding.", name, encoding);
+      Fail<DataError>("{} is not valid {}. Name its real encoding with --encoding.", name,
+                      encoding);
     }
     return more;
   };

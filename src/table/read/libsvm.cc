@@ -80,7 +80,8 @@ TextFormat OpenLibsvm(Input& input, const ReadOptions& options) {
   };
   if (options.schema) {
     for (const Schema::Field& field : options.schema->fields) {
-      const std::string word = field.name.substr(std::min<std::size_t>(1, field.name.size())) + ":0";
+      const std::string word =
+          field.name.substr(std::min<std::size_t>(1, field.name.size())) + ":0";
       if (const auto entry = ParseEntry(word)) note(*entry);
     }
   } else {

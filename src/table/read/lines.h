@@ -16,8 +16,8 @@ struct Line {
 };
 
 struct Quoting {
-  char delimiter = ',';  // ' ' stands for any run of blanks
-  bool arff = false;     // single quotes too, and backslash escapes
+  char delimiter = ',';    // ' ' stands for any run of blanks
+  bool arff = false;       // single quotes too, and backslash escapes
   bool multiline = !arff;  // a quoted cell may hold line breaks
 };
 

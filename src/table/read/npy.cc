@@ -84,8 +84,9 @@ Header ReadHeader(Input& input) {
 BlockSource NpyBlocks(Input& input) {
   return [&input, header = ReadHeader(input)]() mutable -> std::optional<Table> {
     constexpr std::size_t kBlockCells = 1U << 19U;
-    const std::size_t rows =
-        header.by_column ? header.rows : std::min(header.rows, DivideUp(kBlockCells, header.columns));
+    const std::size_t rows = header.by_column
+                                 ? header.rows
+                                 : std::min(header.rows, DivideUp(kBlockCells, header.columns));
     if (rows == 0) return std::nullopt;
     header.rows -= rows;
     const std::size_t bytes = rows * header.columns * header.cell_bytes;
@@ -95,7 +96,8 @@ BlockSource NpyBlocks(Input& input) {
     const auto load = [&](std::size_t column) {
       std::vector<double> values(rows);
       for (std::size_t row = 0; row < rows; ++row) {
-        const std::size_t cell = header.by_column ? column * rows + row : row * header.columns + column;
+        const std::size_t cell =
+            header.by_column ? column * rows + row : row * header.columns + column;
         values[row] = header.load(first + cell * header.cell_bytes);
       }
       return Column::Numbers(Table::PositionName(column), std::move(values));

@@ -22,7 +22,8 @@ namespace poolwise {
 
 BlockSource ParquetBlocks(Input& input, const std::string& path, const Context& context) {
   const auto require = [&](const arrow::Status& status) {
-    if (!status.ok()) Fail<DataError>("{} is not valid Parquet: {}", input.name(), status.message());
+    if (!status.ok())
+      Fail<DataError>("{} is not valid Parquet: {}", input.name(), status.message());
   };
   const auto value = [&](auto result) {
     require(result.status());
@@ -36,7 +37,8 @@ BlockSource ParquetBlocks(Input& input, const std::string& path, const Context& 
     input.Fill(std::numeric_limits<std::size_t>::max());
     file = std::make_shared<arrow::io::BufferReader>(std::make_shared<arrow::Buffer>(input.held()));
   }
-  const std::shared_ptr reader = value(parquet::arrow::OpenFile(file, arrow::default_memory_pool()));
+  const std::shared_ptr reader =
+      value(parquet::arrow::OpenFile(file, arrow::default_memory_pool()));
   ArrowArrayStream stream{};
   require(arrow::ExportRecordBatchReader(value(reader->GetRecordBatchReader()), &stream));
   // Members are destroyed last first, and the stream must go before the file that it reads.

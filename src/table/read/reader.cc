@@ -26,10 +26,12 @@ void RequireText(const Input& input) {
     Fail<DataError>("{} is a spreadsheet or a zip archive. Save the table as CSV.", input.name());
   }
   // The last letter may be cut in two.
-  const auto last = std::find_if(head.rbegin(), head.rend(), [](unsigned char c) { return c < 0x80; });
+  const auto last =
+      std::find_if(head.rbegin(), head.rend(), [](unsigned char c) { return c < 0x80; });
   if (!IsUtf8({head.begin(), last.base()})) {
     Fail<DataError>(
-        "{} is not UTF-8 text. Name its encoding, as in --encoding windows-1252 or --encoding utf-16.",
+        "{} is not UTF-8 text. Name its encoding, as in --encoding windows-1252 or --encoding "
+        "utf-16.",
         input.name());
   }
 }
@@ -115,7 +117,8 @@ struct TableReader::State {
   bool has_rows = false;
 };
 
-TableReader::TableReader(const std::string& path, const ReadOptions& options, const Runtime& runtime) {
+TableReader::TableReader(const std::string& path, const ReadOptions& options,
+                         const Runtime& runtime) {
   CheckOptions(options);
   state_ = std::make_unique<State>(path, options, runtime);
 }

@@ -48,8 +48,8 @@ class TextDecoder {
   std::optional<Table> operator()() {
     // Sparse rows are far shorter than their cells, so a block is bounded in those too.
     const std::size_t most = DivideUp(kBlockBytes, format_.names.size());
-    const std::vector<Line> lines = TakeLines(*input_, format_.quoting,
-                                              options_->live ? 1 : kBlockBytes, most, format_.next_line);
+    const std::vector<Line> lines = TakeLines(
+        *input_, format_.quoting, options_->live ? 1 : kBlockBytes, most, format_.next_line);
     if (lines.empty()) return std::nullopt;
     if (!types_.empty()) return ParseOrReport(lines);
     // A few lines nearly always give the types. Only a surprise costs a second look.
@@ -125,8 +125,9 @@ class TextDecoder {
       if (cells.views.empty() || (cells.views.front().empty() && cells.Filled() == 0)) return false;
       while (cells.views.size() > width && cells.views.back().empty()) cells.views.pop_back();
       if (cells.views.size() != width) {
-        Fail<DataError>("found {}, but the table has {}. Fix the line, or name the right --delimiter.",
-                        Counted(cells.views.size(), "cell"), Counted(width, "column"));
+        Fail<DataError>(
+            "found {}, but the table has {}. Fix the line, or name the right --delimiter.",
+            Counted(cells.views.size(), "cell"), Counted(width, "column"));
       }
     } catch (const DataError& error) {
       Fail<DataError>("{}, line {}: {}", input_->name(), line.number, error.what());
@@ -149,12 +150,14 @@ class TextDecoder {
 
   std::vector<ColumnBuilder> Builders(std::size_t rows) const {
     std::vector<ColumnBuilder> builders;
-    for (std::size_t i = 0; i < types_.size(); ++i) builders.emplace_back(format_.names[i], types_[i]).Reserve(rows);
+    for (std::size_t i = 0; i < types_.size(); ++i)
+      builders.emplace_back(format_.names[i], types_[i]).Reserve(rows);
     return builders;
   }
 
   Table Finish(std::vector<ColumnBuilder>& builders) const {
-    return Table(Map(Iota(builders.size()), [&](std::size_t i) { return builders[i].Finish(); }), input_->name(), format_.named);
+    return Table(Map(Iota(builders.size()), [&](std::size_t i) { return builders[i].Finish(); }),
+                 input_->name(), format_.named);
   }
 
   Table ParsePart(std::span<const Line> lines) const {
@@ -162,7 +165,8 @@ class TextDecoder {
     Cells cells;
     for (const Line& line : lines) {
       if (!Split(line, cells)) continue;
-      for (std::size_t i = 0; i < builders.size(); ++i) AddCell(line, i, cells.views[i], builders[i]);
+      for (std::size_t i = 0; i < builders.size(); ++i)
+        AddCell(line, i, cells.views[i], builders[i]);
     }
     return Finish(builders);
   }
@@ -200,14 +204,17 @@ class TextDecoder {
     }
   }
 
-  [[noreturn]] void FailOnNumber(const Line& line, std::size_t column, std::string_view cell) const {
+  [[noreturn]] void FailOnNumber(const Line& line, std::size_t column,
+                                 std::string_view cell) const {
     CheckText(line, column, cell);
     const bool marks = ParseNumber(cell, {'.', true}) || ParseNumber(cell, {',', true});
-    std::string fix = marks ? "Say which mark is the decimal one with --decimal"
-                            : fmt::format("Fix the cell, or read such cells as missing with --missing {}",
-                                          Quoted(cell));
+    std::string fix =
+        marks ? "Say which mark is the decimal one with --decimal"
+              : fmt::format("Fix the cell, or read such cells as missing with --missing {}",
+                            Quoted(cell));
     if (!requests_[column].type) fix += ", or the column as text with --categorical";
-    Fail<DataError>("{}: expected a number, found {}.\n{}.", Place(line, column), Quoted(cell), fix);
+    Fail<DataError>("{}: expected a number, found {}.\n{}.", Place(line, column), Quoted(cell),
+                    fix);
   }
 
   Input* input_;

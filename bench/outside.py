@@ -1,0 +1,66 @@
+"""Peers whose own requirements conflict with ours, run in an environment of their own.
+
+``run`` is called from the benchmarks, and starts this file there: ``outside.py JOB ARRAYS.npz``.
+"""
+
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+PYTHON = Path(__file__).resolve().parent.parent / "build" / "peers" / "bin" / "python"
+
+
+def run(job: str, **arrays: Any) -> Any:
+    """Return what the job, one of the functions below, makes of the arrays."""
+    with tempfile.NamedTemporaryFile(suffix=".npz") as file:
+        np.savez(file.name, **arrays)
+        return json.loads(
+            subprocess.check_output([PYTHON, __file__, job, file.name]).splitlines()[-1]
+        )
+
+
+def alibi_seconds(x: Any, y: Any, permutations: Any) -> float:
+    """Time alibi-detect's test, on PyTorch."""
+    from alibi_detect.cd import MMDDrift
+
+    times = []
+    for _ in range(2):
+        start = time.perf_counter()
+        MMDDrift(x, backend="pytorch", n_permutations=int(permutations)).predict(y)
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def learnware_search(stored: Any, batches: Any) -> dict[str, Any]:
+    """Find each batch's nearest model by RKME distance, as Learnware's table searcher does."""
+    from learnware.specification import RKMETableSpecification
+
+    def specify(rows: Any) -> Any:
+        specification = RKMETableSpecification(cuda_idx=-1)
+        specification.generate_stat_spec_from_data(rows)
+        return specification
+
+    models = [specify(rows) for rows in stored]
+    winners, specifying, searching = [], [], []
+    for batch in batches:
+        start = time.perf_counter()
+        wanted = specify(batch)
+        middle = time.perf_counter()
+        winners.append(int(np.argmin([model.dist(wanted) for model in models])))
+        specifying.append(middle - start)
+        searching.append(time.perf_counter() - middle)
+    return {
+        "winners": winners,
+        "specifying": np.median(specifying),
+        "searching": np.median(searching),
+    }
+
+
+if __name__ == "__main__":
+    print(json.dumps(globals()[sys.argv[1]](**np.load(sys.argv[2]))))
