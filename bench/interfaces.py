@@ -55,9 +55,8 @@ def python(data: Path) -> None:
         with ThreadPoolExecutor(threads) as workers:
             list(workers.map(pool.rank, [forms["NumPy"][:2000]] * 100))
 
-    print(
-        f"Two Python threads ranking one pool: {best_time(rank_often, 1) / best_time(rank_often, 2):.2f}x one."
-    )
+    gain = best_time(rank_often, 1) / best_time(rank_often, 2)
+    print(f"Two Python threads ranking one pool: {gain:.2f}x one.")
     threading.Timer(1, os.kill, (os.getpid(), signal.SIGINT)).start()
     start = time.perf_counter()
     try:

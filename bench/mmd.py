@@ -83,7 +83,7 @@ def transform(_: Path) -> None:
 
 
 def level(_: Path) -> None:
-    """How often the test rejects at 5% when both samples, of 500 rows by 3, come from one process."""
+    """How often the test rejects at 5% on two samples, of 500 rows by 3, from one process."""
     rng = np.random.default_rng(0)
 
     def measure(correlation: float, block: int | str) -> list[Any]:
@@ -102,7 +102,7 @@ def level(_: Path) -> None:
     )
 
 
-def test_speed(_: Path) -> None:
+def permutation_speed(_: Path) -> None:
     """The test with 200 permutations, on two threads."""
     from frouros.callbacks import PermutationTestDistanceBased
     from frouros.detectors.data_drift import MMD
@@ -152,4 +152,4 @@ def test_speed(_: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(growth, transform, level, test_speed)
+    main(growth, transform, level, permutation_speed)

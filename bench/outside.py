@@ -27,6 +27,9 @@ def run(job: str, **arrays: Any) -> Any:
 
 def alibi_seconds(x: Any, y: Any, permutations: Any) -> float:
     """Time alibi-detect's test, on PyTorch."""
+    import torch
+
+    torch.jit.script = getattr(torch.jit, "script", None) or torch.jit._script  # since renamed
     from alibi_detect.cd import MMDDrift
 
     times = []

@@ -113,7 +113,7 @@ class Flaml:
 
 
 def probabilities(peer: type[Peer], split: Split) -> Any:
-    """Return a peer's test probabilities. They are kept under build/, as they take an hour in all."""
+    """Return a peer's test probabilities. They are kept under build/, as they take long."""
     path = BIN.parent / "peer-cache" / f"{peer.__name__}-{split.key}.npy"
     if not path.exists():
         path.parent.mkdir(exist_ok=True)

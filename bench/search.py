@@ -124,7 +124,7 @@ def learnware(data: Path) -> None:
 
 
 def huge_pool(data: Path) -> None:
-    """A pool file of letter models as it grows. The cold time is a whole `poolwise rank --top 5`."""
+    """A growing pool file of letter models. The cold time is a whole `poolwise rank --top 5`."""
     source = Mixtures(data, "letter")
 
     def rows(folder: Path) -> Iterator[list[Any]]:

@@ -66,7 +66,7 @@ def river_forest(x: Any, y: Any, known: Any, delay: int) -> Any:
 
 
 def retrained(x: Any, y: Any, known: Any, delay: int, frozen: bool) -> Any:
-    """Train a default model on the last 1,000 labels: every 250 rows, or only over the first tenth."""
+    """Train on the last 1,000 labels every 250 rows; if `frozen`, only over the first tenth."""
     predictions, model = np.full(len(y), -1), None
     for begin in range(0, len(y), 250):
         rows = np.flatnonzero(known[: max(begin - delay, 0)])[-1000:]

@@ -61,7 +61,7 @@ class Flags {
     Value(name, target, help).last_->delimiter(',');
     return *this;
   }
-  Flags& Choice(const std::string& name, std::vector<std::string> choices,
+  Flags& Choice(const std::string& name, const std::vector<std::string>& choices,
                 const std::function<void(std::size_t)>& action, const std::string& help) {
     const auto choose = [=](const std::string& value) {
       action(std::ranges::find(choices, value) - choices.begin());

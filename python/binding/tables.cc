@@ -95,6 +95,7 @@ void BindDatasets(nb::module_& module) {
       .def_ro("named", &Schema::named)
       .def_prop_ro("names", [](const Schema& schema) {
         std::vector<std::string> names;
+        names.reserve(schema.fields.size());
         for (const Schema::Field& field : schema.fields) names.push_back(field.name);
         return names;
       });

@@ -29,7 +29,7 @@ Cholesky::Cholesky(const Matrix<double>& matrix, double ridge) {
 }
 
 void Cholesky::Solve(std::span<double> vector) const {
-  Eigen::Map<Eigen::VectorXd> values(vector.data(), std::ssize(vector));
+  const Eigen::Map<Eigen::VectorXd> values(vector.data(), std::ssize(vector));
   const auto upper = Transposed<const Eigen::MatrixXd>(factor_);
   upper.transpose().triangularView<Eigen::Lower>().solveInPlace(values);
   upper.triangularView<Eigen::Upper>().solveInPlace(values);

@@ -1,5 +1,4 @@
 // `auto`: every member predicts the rows it did not see, and those predictions set the weights.
-#include <array>
 #include <cmath>
 
 #include "base/fail.h"
@@ -12,7 +11,6 @@
 namespace poolwise {
 namespace {
 
-constexpr std::array kAllRows = {kNoFold};
 // Budgets in rows. Learners that keep rows grow with their square; the pair learners' fits grow
 // with rows times classes.
 constexpr double kTuningRows = 5'000;  // for two classes
@@ -172,7 +170,7 @@ class Automatic {
       return std::make_shared<Panel>(classes, false,
                                      std::vector{Panel::Member::Whole(std::move(scorer), trials)});
     };
-    candidate.by_fold = Map(scorers, couple);
+    candidate.by_fold = Map(scorers, std::cref(couple));
     candidate.refit = [=, this, &learner, assignments = tuned.assignments](const Context& step) {
       return couple(learner.fit({*rows, step, unconverged_}, assignments, kAllRows).front());
     };

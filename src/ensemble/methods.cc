@@ -1,15 +1,11 @@
 // One-against-one and its descendants (Kang, Cho and Kang 2015), over shared base fits.
 #include "ensemble/methods.h"
 
-#include <array>
-
 #include "base/fail.h"
 #include "ensemble/classifiers.h"
 
 namespace poolwise {
 namespace {
-
-constexpr std::array kAllRows = {kNoFold};
 
 // Tunes the learners once. Everything else is fitted when a method first needs it.
 class BaseFits {

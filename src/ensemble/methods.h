@@ -1,6 +1,7 @@
 // The training methods, on an encoded problem with at least two classes.
 #pragma once
 
+#include <array>
 #include <string>
 #include <vector>
 
@@ -11,6 +12,9 @@ namespace poolwise {
 
 inline constexpr std::string_view kExtraTrees = "extra_trees";
 inline constexpr std::string_view kBoosting = "boosting";
+
+// As a list of folds: one fit, with nothing held out.
+inline constexpr std::array kAllRows = {kNoFold};
 
 struct Fitted {
   struct Pair {

@@ -132,12 +132,7 @@ void Check(const Dataset& data, const BacktestOptions& options) {
   CheckDataset(data);
 }
 
-}  // namespace
-
-BacktestResult Backtest(const Dataset& given, const BacktestOptions& options,
-                        const Runtime& runtime) {
-  Check(given, options);
-  const Dataset data = given.Take(UsableRows(given, Context(runtime)));
+BacktestResult Run(const Dataset& data, const BacktestOptions& options, const Runtime& runtime) {
   Runtime quiet = runtime;  // each model would repeat the same notices
   quiet.notice = nullptr;
   const Context context(quiet);
@@ -193,6 +188,14 @@ BacktestResult Backtest(const Dataset& given, const BacktestOptions& options,
   for (auto& strategy : result.strategies)
     strategy.accuracy = Sum(strategy.by_domain) / static_cast<double>(tested.size());
   return result;
+}
+
+}  // namespace
+
+BacktestResult Backtest(const Dataset& data, const BacktestOptions& options,
+                        const Runtime& runtime) {
+  Check(data, options);
+  return Run(data.Take(UsableRows(data, Context(runtime))), options, runtime);
 }
 
 }  // namespace poolwise

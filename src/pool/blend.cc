@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "base/fail.h"
-#include "base/knob.h"
 #include "model/parts.h"
 #include "model/prediction_sum.h"
 #include "pool/diagnosis.h"
@@ -135,9 +134,10 @@ std::vector<Voter> VotersByScore(std::span<const Scored> best_first, Combine com
   return voters;
 }
 
-// A model of all the rows is the better guess where no one member accounts for the batch.
+// The members know their own domains better, and the overall model is the better guess elsewhere.
+// An even split beats each alone in both cases, and shares that follow the fit did no better.
 void AddOverallVoters(const Snapshot& snapshot, std::vector<Voter>& voters) {
-  const double share = Knob("OA", 0.5) + Knob("OB", 0) * (1 - voters.front().weight);
+  constexpr double kShare = 0.5;
   const std::size_t locals = voters.size();
   for (std::size_t k = 0; k < locals; ++k) {
     const BlobRef overall = snapshot.entry(voters[k].member).overall;
@@ -146,9 +146,9 @@ void AddOverallVoters(const Snapshot& snapshot, std::vector<Voter>& voters) {
       return one.overall && snapshot.entry(one.member).overall.id == overall.id;
     };
     if (std::ranges::none_of(voters, same)) voters.push_back({voters[k].member, true});
-    std::ranges::find_if(voters, same)->weight += share * voters[k].weight;
-    voters[k].weight *= 1 - share;
-    for (double& weight : voters[k].class_weights) weight *= 1 - share;
+    std::ranges::find_if(voters, same)->weight += kShare * voters[k].weight;
+    voters[k].weight *= 1 - kShare;
+    for (double& weight : voters[k].class_weights) weight *= 1 - kShare;
   }
   std::ranges::stable_sort(voters, std::greater<>(), &Voter::weight);
 }

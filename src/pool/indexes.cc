@@ -3,7 +3,6 @@
 #include <cstring>
 #include <unordered_map>
 
-#include "base/knob.h"
 #include "pool/snapshot.h"
 #include "simd/products.h"
 
@@ -69,7 +68,7 @@ LandmarkIndex::LandmarkIndex(const Snapshot& snapshot, const std::optional<Recor
     landmarks.emplace(stored->GetOne<Record>("landmarks"), snapshot.space().encoder().width());
   } else {
     // Projecting a batch costs as much as scoring a member for every hundred landmarks.
-    const std::size_t count = snapshot.size() < 2000 ? 256 : Knob("LM", 512);
+    const std::size_t count = snapshot.size() < 2000 ? 256 : 512;
     Indices members =
         OrderBy(snapshot.size(), [&](std::size_t i) { return snapshot.entry(i).fingerprint.hash; });
     members.resize(std::min(members.size(), count / 2));

@@ -44,7 +44,7 @@ double Excess(const ColumnSurvey& known, double value) {
   return std::max(known.least - value, value - known.most) / (known.most - known.least);
 }
 
-const char* Problem(const ColumnSurvey& known, const Column& column, std::size_t row) {
+const char* ProblemWith(const ColumnSurvey& known, const Column& column, std::size_t row) {
   if (column.missing(row)) return 4 * known.missing < known.rows ? "is missing" : nullptr;
   if (column.type() == ColumnType::kCategory) {
     return known.level_rows.contains(std::string(CanonicalLevel(column.levels()[column.code(row)])))
@@ -120,7 +120,7 @@ std::vector<Novelty::ColumnAlarm> CheckColumns(const Survey& survey, const Table
     const Column& column = cells.columns()[k];
     std::vector<const char*> problems;
     for (std::size_t row = 0; row < cells.rows(); ++row) {
-      if (const char* problem = Problem(survey[k], column, row)) problems.push_back(problem);
+      if (const char* problem = ProblemWith(survey[k], column, row)) problems.push_back(problem);
     }
     if (2 * problems.size() <= cells.rows() && !HasWildValues(survey[k], column)) continue;
     const double share = static_cast<double>(problems.size()) / static_cast<double>(cells.rows());

@@ -26,8 +26,8 @@ Ranking RankOnce(const SnapshotPtr& snapshot, const Batch& batch, const RankOpti
   if (options.top) widened.top = std::max(*options.top, kLeaders);
   Scores scores = ScoreMembers(query, widened, Iota(snapshot->size()), context);
   std::vector<Scored>& ranked = scores.best_first;
-  Indices leaders = Map(std::span(ranked).first(std::min(ranked.size(), kLeaders)),
-                        [](const Scored& one) { return one.member; });
+  const Indices leaders = Map(std::span(ranked).first(std::min(ranked.size(), kLeaders)),
+                              [](const Scored& one) { return one.member; });
   ranked.resize(std::min(ranked.size(), options.top.value_or(ranked.size())));
   tally.Report(context);
   if (scores.estimated) {

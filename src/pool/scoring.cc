@@ -155,7 +155,7 @@ std::vector<Scored> ScoreByRandomPairs(const Query& query, const Indices& candid
 Scores ScoreByMmd(const Query& query, const RankOptions& options, const Indices& candidates,
                   const Context& context) {
   const Snapshot& snapshot = query.snapshot();
-  const auto all_read = [](std::vector<Scored> scores) {
+  const auto all_read = [](const std::vector<Scored>& scores) {
     return Scores{.best_first = scores, .read = scores.size()};
   };
   if (options.estimator == Estimator::kLinear)

@@ -9,6 +9,28 @@
 #include "base/fail.h"
 
 namespace poolwise {
+namespace {
+
+void Require(int status) {
+  switch (status) {
+    case SQLITE_OK:
+    case SQLITE_ROW:
+    case SQLITE_DONE:
+      return;
+    case SQLITE_NOTADB:
+      Fail<FileError>("the file is not a poolwise pool");
+    case SQLITE_CORRUPT:
+    case SQLITE_CONSTRAINT:
+    case SQLITE_ERROR:
+      Fail<FileError>("the file is damaged; restore it from a copy");
+    case SQLITE_BUSY:
+      Fail<FileError>("another process has kept the pool locked; try again");
+    default:
+      Fail<FileError>("{}", sqlite3_errstr(status));
+  }
+}
+
+}  // namespace
 
 Database::Database(const std::string& path, bool create) {
   // An absolute path cannot be taken for ":memory:" or a URI.
@@ -29,25 +51,6 @@ Database::Database(const std::string& path, bool create) {
   Run("PRAGMA secure_delete = ON");
 }
 
-void Database::Require(int status) const {
-  switch (status) {
-    case SQLITE_OK:
-    case SQLITE_ROW:
-    case SQLITE_DONE:
-      return;
-    case SQLITE_NOTADB:
-      Fail<FileError>("the file is not a poolwise pool");
-    case SQLITE_CORRUPT:
-    case SQLITE_CONSTRAINT:
-    case SQLITE_ERROR:
-      Fail<FileError>("the file is damaged; restore it from a copy");
-    case SQLITE_BUSY:
-      Fail<FileError>("another process has kept the pool locked; try again");
-    default:
-      Fail<FileError>("{}", sqlite3_errstr(status));
-  }
-}
-
 Database::Rows Database::Query(const char* sql) {
   std::shared_ptr<sqlite3_stmt>& statement = statements_[sql];
   if (!statement) {
@@ -55,7 +58,7 @@ Database::Rows Database::Query(const char* sql) {
     Require(sqlite3_prepare_v2(connection_.get(), sql, -1, &prepared, nullptr));
     statement.reset(prepared, sqlite3_finalize);
   }
-  return {*this, statement.get()};
+  return Rows(statement.get());
 }
 
 void Database::SetPatient(bool patient) {
@@ -92,7 +95,7 @@ Database::Rows::~Rows() { sqlite3_reset(statement_); }
 
 bool Database::Rows::Next() {
   const int status = sqlite3_step(statement_);
-  database_.Require(status);
+  Require(status);
   return status == SQLITE_ROW;
 }
 
@@ -106,17 +109,17 @@ std::string_view Database::Rows::Text(int column) const {
 }
 
 void Database::Rows::BindOne(int position, std::uint64_t value) {
-  database_.Require(sqlite3_bind_int64(statement_, position, static_cast<sqlite3_int64>(value)));
+  Require(sqlite3_bind_int64(statement_, position, static_cast<sqlite3_int64>(value)));
 }
 
 void Database::Rows::BindOne(int position, std::string_view text) {
-  database_.Require(sqlite3_bind_text64(statement_, position, text.data(), text.size(),
-                                        SQLITE_TRANSIENT, SQLITE_UTF8));
+  Require(sqlite3_bind_text64(statement_, position, text.data(), text.size(), SQLITE_TRANSIENT,
+                              SQLITE_UTF8));
 }
 
 void Database::Rows::BindOne(int position, Bytes bytes) {
-  database_.Require(sqlite3_bind_blob64(statement_, position, bytes.view.data(), bytes.view.size(),
-                                        SQLITE_TRANSIENT));
+  Require(sqlite3_bind_blob64(statement_, position, bytes.view.data(), bytes.view.size(),
+                              SQLITE_TRANSIENT));
 }
 
 }  // namespace poolwise

@@ -21,16 +21,14 @@ class Database {
   // A statement in use. Values are always bound, never pasted into SQL.
   class Rows {
    public:
-    Rows(const Database& database, sqlite3_stmt* statement)
-        : database_(database), statement_(statement) {}
+    explicit Rows(sqlite3_stmt* statement) : statement_(statement) {}
     Rows(const Rows&) = delete;
     Rows& operator=(const Rows&) = delete;
     ~Rows();
 
     template <typename... Values>
     Rows& Bind(const Values&... values) {
-      [[maybe_unused]] int position = 0;
-      (BindOne(++position, values), ...);
+      (BindOne(++bound_, values), ...);
       return *this;
     }
     bool Next();
@@ -43,8 +41,8 @@ class Database {
     void BindOne(int position, std::string_view text);
     void BindOne(int position, Bytes bytes);
 
-    const Database& database_;
     sqlite3_stmt* statement_;
+    int bound_ = 0;
   };
 
   // An empty path is in memory. A file that cannot be written is opened to read.
@@ -64,8 +62,6 @@ class Database {
   void Deserialize(std::string_view bytes);
 
  private:
-  void Require(int status) const;
-
   std::shared_ptr<sqlite3> connection_;
   std::map<const char*, std::shared_ptr<sqlite3_stmt>> statements_;
 };

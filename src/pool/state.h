@@ -12,7 +12,7 @@ namespace poolwise {
 
 // A member that is ready to be written.
 struct NewMember {
-  void SetModel(const Model& model);
+  void SetModel(const Model& given);
   void AddClasses(const std::vector<std::string>& classes);
 
   Entry entry;  // its blobs are filled in on writing

@@ -20,6 +20,26 @@ std::string CsvCell(std::string_view text) {
   return quoted ? cell + '"' : cell;
 }
 
+// Models compute in float, whose shortest form is also the quickest to write.
+void AppendProbability(std::span<const double> row, std::size_t column, std::string& out) {
+  std::array<char, 32> digits{};
+  const auto probability = static_cast<float>(column < row.size() ? row[column] : 0);
+  out.append(digits.data(), fmt::format_to(digits.data(), FMT_COMPILE("{}"), probability));
+}
+
+std::vector<std::string> ColumnNames(std::span<const Column> kept, bool with_model,
+                                     const std::vector<std::string>& classes) {
+  std::vector<std::string> names = Map(kept, [](const Column& column) { return column.name(); });
+  names.emplace_back("prediction");
+  if (with_model) names.emplace_back("model");
+  for (const std::string& name : classes) names.push_back("p_" + name);
+  for (const Column& column : kept) {
+    if (std::ranges::count(names, column.name()) > 1)
+      Fail<OptionError>("the output would have two columns {}; rename one", Quoted(column.name()));
+  }
+  return names;
+}
+
 }  // namespace
 
 std::string PredictionWriter::Format(const Predictions& predictions, std::span<const Column> kept,
@@ -28,14 +48,7 @@ std::string PredictionWriter::Format(const Predictions& predictions, std::span<c
   const auto cell = [&](const std::string& text) { return json ? Dump(text) : CsvCell(text); };
   const std::string nothing = json ? "null" : "";
   if (options_.probabilities && (json || !started_)) classes_ = predictions.classes;
-  std::vector<std::string> names = Map(kept, [](const Column& column) { return column.name(); });
-  names.emplace_back("prediction");
-  if (!models.empty()) names.emplace_back("model");
-  for (const std::string& name : classes_) names.push_back("p_" + name);
-  for (const Column& column : kept) {
-    if (std::ranges::count(names, column.name()) > 1)
-      Fail<OptionError>("the output would have two columns {}; rename one", Quoted(column.name()));
-  }
+  const std::vector<std::string> names = ColumnNames(kept, !models.empty(), classes_);
 
   std::string out;
   if (!std::exchange(started_, true) && !json)
@@ -58,14 +71,8 @@ std::string PredictionWriter::Format(const Predictions& predictions, std::span<c
     out.append(*lead++).append(predicted ? labels[predictions.labels[row]] : nothing);
     if (!models.empty()) out.append(*lead++).append(routed ? cell(models[row]) : nothing);
     for (const std::size_t column : columns) {
-      out.append(*lead++);
-      // Models compute in float, whose shortest form is also the quickest to write.
-      const auto probability = static_cast<float>(
-          column < labels.size() ? predictions.probabilities_of(row)[column] : 0);
-      std::array<char, 32> digits{};
-      predicted
-          ? out.append(digits.data(), fmt::format_to(digits.data(), FMT_COMPILE("{}"), probability))
-          : out.append(nothing);
+      out.append(*lead++).append(predicted ? "" : nothing);
+      if (predicted) AppendProbability(predictions.probabilities_of(row), column, out);
     }
     out += json ? "}\n" : "\n";
   }

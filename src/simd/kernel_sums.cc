@@ -67,7 +67,7 @@ struct Guard {
     constexpr std::size_t kTooFewToAverage = 64;
     if (!targets.separate && sources.rows.rows() * targets.lanes.size() <= kTooFewToAverage) return;
     // In units of the bandwidth. Three widths are seven times as steep at zero as one.
-    const double harmless = (three_widths ? 4 : 16) / std::sqrt(targets.lanes.dimension() + 1e-9);
+    const double harmless = (three_widths ? 4 : 16) / std::sqrt(targets.lanes.dimension());
     slope = 0.125F;
     margin = static_cast<float>(slope * harmless * kGaussianUnit / 2);
   }
@@ -92,7 +92,7 @@ class StripSums {
   }
 
   // Sums a few tiles in float, then moves that into double, so rounding cannot build up.
-  HWY_NOINLINE void AddTo(float farthest_offset, double* sums) const {
+  HWY_NOINLINE void AddTo(float farthest_offset, std::span<double> sums) const {
     constexpr std::size_t kRowsInFloat = 4 * kTileRows;
     // No exponent is above zero, so where no limit is below it there is nothing to check.
     const bool guarded = lowest_limit_ + slope_ * farthest_offset < 0;
@@ -207,10 +207,10 @@ void AddKernelSums(const Sources& sources, const Targets& targets, bool three_wi
   ForEachStrip(targets.lanes, [&]<std::size_t kVectors>(const Strip<kVectors>& strip) {
     if (three_widths) {
       StripSums<true, kVectors>(sources, targets, guard, strip)
-          .AddTo(sources.farthest_offset, sums.data());
+          .AddTo(sources.farthest_offset, sums);
     } else {
       StripSums<false, kVectors>(sources, targets, guard, strip)
-          .AddTo(sources.farthest_offset, sums.data());
+          .AddTo(sources.farthest_offset, sums);
     }
   });
 }

@@ -18,8 +18,9 @@ HWY_INLINE void StoreTile(MatrixView<const float> rows, std::size_t row,
   for (std::size_t r = 0; r < kRows; ++r) {
     HWY_UNROLL(4)
     for (std::size_t v = 0; v < kVectors; ++v) {
-      Vector value = sums[r][v];
-      if constexpr (kStart == Start::kBothOffsets) value = hn::Max(hn::Mul(value, All(-2)), All(0));
+      const Vector value = kStart == Start::kBothOffsets
+                               ? hn::Max(hn::Mul(sums[r][v], All(-2)), All(0))
+                               : sums[r][v];
       Write(value, out[row + r].data() + strip.first + v * kLanes);
     }
   }

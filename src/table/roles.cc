@@ -97,7 +97,7 @@ const char* WhyNotFeature(const Table& table, std::size_t position) {
 Indices ChooseFeatures(const Table& table, const Indices& taken, const Indices& included,
                        const Context& context) {
   const std::size_t width = table.columns().size();
-  const Indices free = Where(width, [&](std::size_t i) { return !Contains(taken, i); });
+  Indices free = Where(width, [&](std::size_t i) { return !Contains(taken, i); });
   if (free.empty()) Fail<DataError>("{} has no column left to use as a feature.", table.source());
   std::vector<const char*> reasons(width);
   context.For(free.size(), [&](std::size_t i) {

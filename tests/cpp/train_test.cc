@@ -62,7 +62,7 @@ TEST_P(EveryMethod, KeepsEveryClassOfTinySets) {
 
 // Were a copy on the other side of a split, the model would be sure of itself on new rows.
 TEST_P(EveryMethod, LearnsNothingFromRandomLabelsEvenOnCopiedRows) {
-  Dataset copies =
+  const Dataset copies =
       Blobs(60, 3, 2, 1, 0).Take(Map(Iota(180), [](std::size_t row) { return row % 60; }));
   const MethodScore score = Evaluate(copies, {Options(), 3}).scores.front();
   EXPECT_NEAR(score.accuracy, 0.5, 0.17);
@@ -147,7 +147,7 @@ TEST(Train, HandlesFarMoreColumnsThanRows) {
 }
 
 TEST(Train, AutoDropsMembersThatAddNothing) {
-  Rows rows = Noise(400, 2, 1);
+  const Rows rows = Noise(400, 2, 1);
   const Dataset rings(ToTable(rows), Labels(Map(rows, [](const auto& row) {
                         return std::string(std::hypot(row[0], row[1]) > 1.2 ? "out" : "in");
                       })));

@@ -14,7 +14,6 @@ constexpr std::size_t kBlockRows = 256;
 constexpr std::size_t kRoundsPerStep = 10;
 constexpr std::size_t kMostRounds = 1000;
 constexpr double kRowShare = 0.9;
-constexpr float kRate = 0.15F;
 constexpr float kLargestStep = 1;
 constexpr simd::SplitRule kRule{.ridge = 0.5F, .least_mass = 0.3F};
 constexpr double kLeastGain = 1e-3;
@@ -67,6 +66,8 @@ class Booster {
       }
       return finder_.Find(node, std::span(columns_).first(tries), kRule, kLeastGain);
     };
+    // One tree serves few of many classes, so each must move further when its turn comes.
+    const float rate = 0.15F * std::clamp(std::sqrt(static_cast<float>(classes) / 6), 1.0F, 2.5F);
     // A Newton step for each class. A gradient g = w (y - p) has the curvature |g| (1 - |g| / w).
     std::vector<float> leaves;
     std::vector<float> curvatures(classes);
@@ -83,7 +84,7 @@ class Booster {
         }
       }
       for (std::size_t k = 0; k < classes; ++k) {
-        steps[k] = std::clamp(kRate * steps[k] / curvatures[k], -kLargestStep, kLargestStep);
+        steps[k] = std::clamp(rate * steps[k] / curvatures[k], -kLargestStep, kLargestStep);
       }
       return leaves.size() / classes - 1;
     };
@@ -164,6 +165,8 @@ BoostedFolds BoostWithEarlyStopping(const Problem& problem, const Context& conte
   }
   std::vector<double> losses = Map(boosters, [](const Booster& one) { return one.HeldOutLoss(); });
   double best_loss = Sum(losses);
+  const auto held_out = Sum(Map(
+      Iota(boosters.size()), [&](std::size_t fold) { return problem.HeldOutRows(fold).size(); }));
   std::size_t best = 0;
   try {
     for (std::size_t rounds = 0;
@@ -176,7 +179,7 @@ BoostedFolds BoostWithEarlyStopping(const Problem& problem, const Context& conte
       // Most runs stop early, so the bar moves fastest at first.
       context.Advance(std::sqrt(static_cast<double>(rounds) / kMostRounds) -
                       std::sqrt(static_cast<double>(rounds - kRoundsPerStep) / kMostRounds));
-      if (Sum(losses) < best_loss - 2e-3 * std::abs(best_loss)) {
+      if (Sum(losses) < best_loss - 4e-3 * std::abs(best_loss) - 1e-4 * held_out) {
         best_loss = Sum(losses);
         best = rounds;
       }

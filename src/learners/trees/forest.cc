@@ -11,7 +11,7 @@ void Forest::Add(Tree tree, std::span<const float> leaves, std::size_t shared) {
   const std::size_t skipped = trees_.empty() ? 0 : shared;
   const auto shift = static_cast<std::int32_t>(leaves_.size() / width_ - skipped);
   const auto renumber = [&](std::int32_t& link) {
-    if (link < 0 && static_cast<std::size_t>(~link) >= shared) link -= shift;
+    if (link < 0 && std::cmp_greater_equal(~link, shared)) link -= shift;
   };
   renumber(tree.root);
   for (Tree::Node& node : tree.nodes) std::ranges::for_each(node.links, renumber);

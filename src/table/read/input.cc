@@ -114,7 +114,7 @@ bool Convert(void* converter, std::string& raw, std::string& out) {
   out.resize(out.size() + room);
   char* to = out.data() + out.size() - room;
   const bool valid =
-      iconv(converter, &from, &left, &to, &room) != std::size_t(-1) || errno == EINVAL;
+      iconv(converter, &from, &left, &to, &room) != static_cast<std::size_t>(-1) || errno == EINVAL;
   out.resize(out.size() - room);
   raw.erase(0, raw.size() - left);
   return valid;

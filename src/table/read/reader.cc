@@ -13,7 +13,7 @@ namespace {
 
 void CheckOptions(const ReadOptions& options) {
   if (options.decimal && *options.decimal != '.' && *options.decimal != ',') {
-    Fail<OptionError>("--decimal is {}; give \".\" or \",\"", Quoted({&*options.decimal, 1}));
+    Fail<OptionError>("--decimal is {}; give a point or a comma", Quoted({&*options.decimal, 1}));
   }
   if (options.delimiter && Contains(std::string_view("\"\r\n"), *options.delimiter)) {
     Fail<OptionError>("--delimiter cannot be a quote or a line break");

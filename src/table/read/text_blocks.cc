@@ -181,10 +181,9 @@ class TextDecoder {
       if (builder.level_count() > known) CheckText(line, column, cell);
     } else if (const auto value = ParseNumber(cell, format_.numbers)) {
       builder.AddNumber(*value);
-    } else if (IsMissingNumber(cell)) {
-      builder.AddMissing();
     } else {
-      FailOnNumber(line, column, cell);
+      if (!IsMissingNumber(cell)) FailOnNumber(line, column, cell);
+      builder.AddMissing();
     }
   }
 
