@@ -1,6 +1,7 @@
 """What every benchmark shares: its arguments, its clock and its tables."""
 
 import argparse
+import os
 import subprocess
 import sys
 import time
@@ -21,6 +22,7 @@ def main(*parts: Callable[[Path], None]) -> None:
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(by_name)}")
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
+    os.environ["PYTHONWARNINGS"] = "ignore"  # in the peers' worker processes too
     for name in arguments.parts or by_name:
         print(f"\n### {by_name[name].__doc__}\n", flush=True)
         by_name[name](arguments.data)

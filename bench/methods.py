@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from daal4py import daalinit  # before poolwise, whose oneTBB may be too old for it
 from scipy.stats import wilcoxon
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression
@@ -15,6 +16,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
+from sklearnex.svm import SVC as IntelSVC
 from threadpoolctl import threadpool_limits
 
 import datasets
@@ -126,8 +128,6 @@ def comparison(data: Path) -> None:
 
 def svm_speed(data: Path) -> None:
     """A 3 x 3 SVM grid with five folds, then 10,000 predictions, against the faster peer."""
-    from daal4py import daalinit
-    from sklearnex.svm import SVC as IntelSVC
 
     def rows() -> Iterator[list[Any]]:
         for name, size in [
@@ -201,7 +201,7 @@ def paper_speed(data: Path) -> None:
 
     table(
         ["set", "poolwise", "scikit-learn", "ratio", "error %, ours / peer"],
-        map(measure, ["iris", "wine", "seeds", "glass", "balance"]),
+        map(measure, ["iris", "wine", "seeds", "ecoli"]),
     )
 
 

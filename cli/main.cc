@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "arguments.h"
-#include "console.h"
+#include "commands.h"
 #include "poolwise/error.h"
 
 namespace poolwise::cli {
@@ -25,10 +24,15 @@ bool SameFile(const std::string& a, const std::string& b) {
 // Before any work, so that an hour of training is not lost to a mistyped folder.
 void CheckOutputs(const Arguments& a) {
   std::vector<std::string> taken = {a.data, a.store, a.model};
-  for (const std::string& output : {a.output, a.report, a.events, a.checkpoint}) {
-    if (output.empty() || output == "-") continue;
+  for (const std::string* path : {&a.output, &a.report, &a.events, &a.checkpoint}) {
+    const std::string& output = *path;
+    if (output.empty()) continue;
+    if (output == "-") {
+      if (path == &a.output && (a.command == RunPredict || a.command == RunStream)) continue;
+      throw OptionError("only predictions can go to standard output; give a file's path");
+    }
     if (std::ranges::any_of(taken,
-                            [&](const std::string& path) { return SameFile(output, path); })) {
+                            [&](const std::string& other) { return SameFile(output, other); })) {
       throw OptionError(fmt::format(
           "{} is already an input or an output of this command; write to another path", output));
     }

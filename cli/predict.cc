@@ -1,11 +1,23 @@
 // rank and predict.
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "commands.h"
 #include "poolwise/error.h"
 
 namespace poolwise::cli {
 namespace {
+
+// Unused columns are skipped anyway, and a stored feature cannot be.
+ReadOptions OptionsFor(const Arguments& arguments, const Schema& schema) {
+  for (const Schema::Field& field : schema.fields) {
+    if (std::ranges::count(arguments.roles.ignore, field.name) == 0) continue;
+    throw OptionError(fmt::format("{} uses the column \"{}\", so it cannot be ignored",
+                                  arguments.store, field.name));
+  }
+  return BatchOptions(arguments, schema);
+}
 
 // Only the scores that use labels need the whole batch in memory.
 Batch ReadBatch(const Arguments& arguments, const Pool& pool, Console& console) {
@@ -14,7 +26,7 @@ Batch ReadBatch(const Arguments& arguments, const Pool& pool, Console& console) 
       arguments.rank.score == Score::kJoint || arguments.rank.score == Score::kAccuracy;
   if (labelled && arguments.roles.target.empty())
     throw OptionError("this --score needs the batch's labels; name their column with --target");
-  TableReader reader(arguments.data, BatchOptions(arguments, pool.schema()), console.Step());
+  TableReader reader(arguments.data, OptionsFor(arguments, *pool.schema()), console.Step());
   if (!labelled) return Batch(reader);
   const Table table = reader.ReadAll();
   return {table, table.at(arguments.roles.target)};
@@ -121,7 +133,7 @@ void RunPredict(const Arguments& arguments, Console& console) {
     const Model model = Model::Load(arguments.store);
     if (arguments.fail_on_novel)
       throw OptionError("--fail-on-novel needs a pool; a model keeps no fingerprint");
-    TableReader reader(arguments.data, BatchOptions(arguments, model.schema()), console.Step());
+    TableReader reader(arguments.data, OptionsFor(arguments, model.schema()), console.Step());
     while (const std::optional<Table> block = reader.Next())
       writer.Write(*block, model.Predict(*block, quiet));
   }

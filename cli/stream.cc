@@ -12,17 +12,31 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-// A file that grows as the stream runs, and that a resumed stream adds to.
+// A file that grows as the stream runs, and that a resumed stream adds to. It is first touched when
+// there are rows, so a run that never starts leaves it as it was.
 class Log {
  public:
-  Log(const std::string& path, bool resumed)
-      : path_(path), file_(path, std::ios::binary | (resumed ? std::ios::app : std::ios::trunc)) {}
-  void Write(std::string_view text) {
+  Log(std::string path, bool resumed) : path_(std::move(path)), resumed_(resumed) {}
+
+  // A header is written only if the file does not have it yet.
+  void Write(std::string_view text, bool starts_with_header = false) {
+    if (!file_.is_open()) {
+      std::string header;
+      if (resumed_ && starts_with_header && std::filesystem::is_regular_file(path_) &&
+          std::getline(std::ifstream(path_), header)) {
+        if (!text.starts_with(header + '\n'))
+          throw OptionError(path_ +
+                            " has other columns; resume with the same flags, or write elsewhere");
+        text.remove_prefix(header.size() + 1);
+      }
+      file_.open(path_, std::ios::binary | (resumed_ ? std::ios::app : std::ios::trunc));
+    }
     if (!(file_ << text << std::flush)) throw FileError("cannot write " + path_);
   }
 
  private:
   std::string path_;
+  bool resumed_;
   std::ofstream file_;
 };
 
@@ -34,10 +48,14 @@ class Session {
         stream_(std::move(stream)),
         writer_({arguments.json, arguments.probabilities}) {
     if (!arguments.events.empty()) events_.emplace(arguments.events, resumed);
-    if (arguments.output.empty() || arguments.output == "-") return;
-    has_header_ = resumed && !arguments.json && std::filesystem::exists(arguments.output) &&
-                  !std::filesystem::is_empty(arguments.output);
-    output_.emplace(arguments.output, resumed);
+    if (!arguments.output.empty() && arguments.output != "-")
+      output_.emplace(arguments.output, resumed);
+    if (stream_.PoolHasChanged()) {
+      console.Warn(
+          fmt::format("{} differs from the pool in {}, which is the one in use; delete the "
+                      "checkpoint to start afresh",
+                      arguments.store, arguments.checkpoint));
+    }
   }
 
   void Run() {
@@ -66,6 +84,7 @@ class Session {
   }
 
   void Finish() {
+    for (const std::string& notice : filled_.Notices()) console_.Notice(notice);
     SaveCheckpoint();
     if (!arguments_.report.empty())
       WriteFile(arguments_.report, Describe(stream_.summary()).Html());
@@ -82,10 +101,12 @@ class Session {
     data.features = data.features.Slice(begin, end);
     if (data.labels) data.labels = data.labels->Slice(begin, end);
     const StreamOutput result = stream_.Process(data, {.threads = arguments_.threads});
-    std::string text = writer_.Format(
+    const std::string text = writer_.Format(
         result.predictions, KeptColumns(arguments_, block.Slice(begin, end)), result.models);
-    if (std::exchange(has_header_, false)) text.erase(0, text.find('\n') + 1);
-    output_ ? output_->Write(text) : console_.Print(text);
+    filled_.missing += result.predictions.filled.missing;
+    filled_.unseen += result.predictions.filled.unseen;
+    output_ ? output_->Write(text, !arguments_.json) : console_.Print(text);
+    if (events_) events_->Write("");
     for (const StreamEvent& event : result.events) {
       if (events_) events_->Write(ToJson(event));
       if (event.kind == StreamEvent::Kind::kNovel)
@@ -105,7 +126,7 @@ class Session {
   PredictionWriter writer_;
   std::optional<Log> events_;
   std::optional<Log> output_;
-  bool has_header_ = false;
+  FilledCells filled_;
   Clock::time_point saved_ = Clock::now();
 };
 

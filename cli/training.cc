@@ -1,6 +1,5 @@
 // train, evaluate and backtest.
 #include "commands.h"
-#include "poolwise/error.h"
 
 namespace poolwise::cli {
 namespace {
@@ -12,8 +11,6 @@ Dataset Read(const Arguments& arguments, Console& console) {
 }  // namespace
 
 void RunTrain(const Arguments& arguments, Console& console) {
-  if (arguments.output == "-")
-    throw OptionError("a model is written to a file; give its path with -o");
   const Dataset data = Read(arguments, console);
   const Model model = Train(data, arguments.train, console.Step("training"));
   model.Save(arguments.output);

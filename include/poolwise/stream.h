@@ -75,6 +75,8 @@ class Stream {
   // Nothing until an empty pool's stream has seen rows.
   const std::optional<Schema>& schema() const;
   LabelType label_type() const;
+  // Whether the pool's members now differ from the copy's, as they may after a checkpoint.
+  bool PoolHasChanged() const;
   const StreamSummary& summary() const;
 
   // Predicts each row from those before it and itself. No row's own label is used for it.

@@ -12,6 +12,7 @@ void BindPredictions(nb::module_& module) {
              new (self)
                  Predictions{std::move(classes), {}, {cells.data(), cells.data() + cells.size()}};
            })
+      .def_prop_ro("notices", [](const Predictions& self) { return self.filled.Notices(); })
       .def_ro("classes", &Predictions::classes)
       .def_prop_ro("labels",
                    [](Predictions& self) {

@@ -34,6 +34,7 @@ void BindStreams(nb::module_& module) {
           [](Stream* self, const Pool& pool, const StreamOptions& options,
              const nb::bytes& checkpoint) { new (self) Stream(pool, options, ViewOf(checkpoint)); })
       .def_prop_ro("schema", &Stream::schema, nb::rv_policy::copy)
+      .def_prop_ro("pool_has_changed", &Stream::PoolHasChanged)
       .def_prop_ro("label_type", &Stream::label_type)
       .def("report", [](const Stream& stream) { return Describe(stream.summary()); })
       .def("checkpoint", [](const Stream& stream) { return ToBytes(stream.Checkpoint()); })

@@ -1,6 +1,9 @@
+#include <cmath>
+
 #include "binding.h"
 #include "poolwise/read.h"
 #include "poolwise/report.h"
+#include "poolwise/types.h"
 
 namespace poolwise::python {
 namespace {
@@ -30,6 +33,25 @@ Column ColumnOfArray(std::string name, const Array<T, 1>& array) {
                       array.shape(0), array.stride(0));
 }
 
+// Nothing unless the cells are all plain numbers or all plain strings, apart from None and NaN.
+std::optional<Column> ColumnOfList(const std::string& name, const nb::list& cells) {
+  std::vector<double> numbers;
+  std::vector<std::string> words;
+  bool has_number = false;
+  bool has_word = false;
+  for (const nb::handle cell : cells) {
+    const bool word = PyUnicode_CheckExact(cell.ptr());
+    const bool number = PyFloat_Check(cell.ptr()) || PyLong_CheckExact(cell.ptr());
+    if (!word && !number && !cell.is_none()) return std::nullopt;
+    numbers.push_back(number ? nb::cast<double>(cell) : std::nan(""));
+    if (words.emplace_back(word ? nb::cast<std::string>(cell) : "") == "?") words.back().clear();
+    has_number = has_number || !std::isnan(numbers.back());
+    has_word = has_word || word;
+  }
+  if (has_number && has_word) return std::nullopt;
+  return has_word ? Column::Categories(name, words) : Column::Numbers(name, std::move(numbers));
+}
+
 // A number column gives its values, and a category column its codes.
 nb::ndarray<nb::numpy, double> CellsOf(const Column& column) {
   auto cells = std::make_unique<std::vector<double>>(column.size());
@@ -55,6 +77,7 @@ void BindColumns(nb::module_& module) {
             return Column::Categories(std::move(name), {codes.data(), codes.data() + codes.size()},
                                       std::move(levels));
           })
+      .def_static("of_list", ColumnOfList)
       .def_prop_ro("name", &Column::name)
       .def_prop_ro("levels",
                    [](const Column& column) {
@@ -64,6 +87,12 @@ void BindColumns(nb::module_& module) {
       .def("cells", CellsOf);
 
   nb::class_<Table>(module, "Table")
+      .def("settled",
+           [](const Table& table, const std::vector<std::string>& categorical, const Call& call) {
+             return Run(call, [&](const Runtime& runtime) {
+               return SettleTypes(table, categorical, runtime);
+             });
+           })
       .def("__init__",
            [](Table* table, std::vector<Column> columns, bool named) {
              new (table) Table(std::move(columns), "the data frame", named);

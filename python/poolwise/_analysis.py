@@ -8,7 +8,7 @@ from ._classifier import Classifier, seed_of
 from ._kernels import Kernel, to_core
 from ._pool import Pool
 from ._results import Result
-from ._tables import to_dataset, to_table
+from ._tables import to_dataset, to_table, training_table
 
 
 def _mmd_options(
@@ -19,7 +19,7 @@ def _mmd_options(
 
 
 def _pair(x: Any, y: Any) -> tuple[_core.Table, _core.Table]:
-    return to_dataset(to_table(x)).features, to_table(y)
+    return to_dataset(training_table(x)).features, to_table(y)
 
 
 def mmd2(
@@ -123,7 +123,9 @@ def evaluate(
     """
     how = estimator or Classifier()
     weights = how._weights(y, sample_weight)
-    data = to_dataset(to_table(X), y, groups=groups, sample_weight=weights, include=how.include)
+    data = to_dataset(
+        training_table(X), y, groups=groups, sample_weight=weights, include=how.include
+    )
     held_out = None if test is None else to_dataset(to_table(test[0]), test[1], find_ids=False)
     with long_call("evaluating", how.n_jobs, how.progress) as settings:
         return Result(
@@ -175,7 +177,7 @@ def backtest(
         chosen, settings._options(), how._options(), batch_rows, max_rows, skew
     )
     data = to_dataset(
-        to_table(X), y, domains=by, sample_weight=how._weights(y, None), include=how.include
+        training_table(X), y, domains=by, sample_weight=how._weights(y, None), include=how.include
     )
     with long_call("backtesting", settings.n_jobs, settings.progress) as running:
         return Result(_core.backtest(data, options, running), "strategies")

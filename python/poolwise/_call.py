@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import Enum
 from functools import cache
+from os import PathLike
 from types import FrameType
 from typing import TypeVar
 
@@ -87,3 +88,10 @@ def is_standard(scale: str) -> bool:
     if scale not in ("standard", "none"):
         raise _core.OptionError(f"scale is {scale!r}; choose from standard, none")
     return scale == "standard"
+
+
+def refuse_pool(path: str | PathLike[str]) -> str | PathLike[str]:
+    """Check that a path may be written over."""
+    if _core.Pool.recognizes(path):
+        raise _core.OptionError(f"{path} is a pool, and writing there would destroy it")
+    return path

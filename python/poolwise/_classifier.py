@@ -11,7 +11,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils.class_weight import compute_sample_weight
 
 from . import _core
-from ._call import call, choose, is_paper, long_call
+from ._call import call, choose, is_paper, long_call, refuse_pool
 from ._estimator import TableClassifier
 from ._labels import restore
 from ._results import Result
@@ -176,7 +176,7 @@ class Classifier(TableClassifier):
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model file that `load` and the command line read."""
-        self._model.save(path)
+        self._model.save(refuse_pool(path))
 
 
 def seed_of(random_state: Any) -> int:

@@ -12,8 +12,8 @@ from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import column_or_1d
 
 from . import _core
-from ._labels import text
-from ._tables import to_table
+from ._labels import plain, text
+from ._tables import to_table, training_table
 
 
 class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -29,7 +29,7 @@ class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             raise ValueError(
                 f"{type(self).__name__} requires y to be passed, but the target y is None"
             )
-        table = to_table(X)
+        table = training_table(X)
         labels = column_or_1d(y, warn=True)
         assert_all_finite(labels, input_name="y")
         if type_of_target(labels, raise_unknown=True) == "continuous":
@@ -46,7 +46,7 @@ class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         else:
             self.feature_names_in_ = np.array(names, dtype=object)
         self.classes_ = classes
-        columns = [order.index(text(label)) for label in classes.tolist()]
+        columns = [order.index(text(label)) for label in plain(classes)]
         self._columns = None if columns == sorted(columns) else np.array(columns)
 
     def _check_batch(self, X: Any) -> _core.Table:

@@ -19,6 +19,11 @@ def text(value: Any) -> str:
     return str(value)
 
 
+def plain(values: NDArray[Any]) -> list[Any]:
+    """Return an array's values as Python's own, but for times, which would turn into integers."""
+    return list(values if values.dtype.kind in "Mm" else values.tolist())
+
+
 def _is_missing(value: Any) -> bool:
     return value is None or (not isinstance(value, str) and str(value) in ("nan", "<NA>", "NaT"))
 
@@ -27,7 +32,7 @@ def factorize(values: Any) -> tuple[NDArray[np.int32], list[Any]]:
     """Return each value's code, -1 if it is missing, and the distinct values."""
     if isinstance(values, np.ndarray) and values.dtype.kind != "O":
         unique, codes = np.unique(values, return_inverse=True)
-        distinct = list(unique) if unique.dtype.kind == "M" else unique.tolist()
+        distinct = plain(unique)
     else:
         places: dict[Any, int] = {}
         codes = np.array([places.setdefault(value, len(places)) for value in values], np.intp)

@@ -15,7 +15,7 @@ from ._external import ExternalModels
 from ._kernels import Kernel, to_core
 from ._labels import label_column, restore
 from ._results import Ranking, Result
-from ._tables import to_dataset, to_table
+from ._tables import to_dataset, to_table, training_table
 
 
 class Pool:
@@ -159,7 +159,8 @@ class Pool:
         if isinstance(model, Classifier):
             sample_weight, roles["include"] = model._weights(y, sample_weight), model.include
         first = self._pool.schema() is None
-        return to_dataset(to_table(X), y, sample_weight=sample_weight, find_ids=first, **roles)
+        table = training_table(X) if first else to_table(X)
+        return to_dataset(table, y, sample_weight=sample_weight, find_ids=first, **roles)
 
     def add(
         self,
@@ -196,8 +197,10 @@ class Pool:
         options = self._plan(model, uri, replace, no_rows)
         data = self._dataset(X, y, model, sample_weight, groups=groups)
         with long_call("training", self.n_jobs, self.progress) as settings:
-            self._pool.add(name, data, options, settings)
-        self._external.keep(name, uri, model if options.source is _core.Source.EXTERNAL else None)
+            self._pool.add(str(name), data, options, settings)
+        self._external.keep(
+            str(name), uri, model if options.source is _core.Source.EXTERNAL else None
+        )
 
     def add_by(
         self,
@@ -221,6 +224,8 @@ class Pool:
         if options.source is _core.Source.EXTERNAL:
             raise _core.OptionError("add another tool's models one at a time, with add")
         options.overall = overall
+        if isinstance(by, str):
+            raise _core.OptionError(f"by takes a value for each row, as in frame[{by!r}]")
         data = self._dataset(X, y, model, sample_weight, groups=groups, domains=by)
         with long_call("training", self.n_jobs, self.progress) as settings:
             return self._pool.add_by_domain(data, options, settings)

@@ -10,7 +10,7 @@ from ._call import choose
 from ._classifier import Classifier
 from ._estimator import TableClassifier
 from ._kernels import Kernel
-from ._labels import text
+from ._labels import plain, text
 from ._pool import Pool
 
 
@@ -99,7 +99,7 @@ class PoolClassifier(TableClassifier):
         self.pool_ = pool
         known = pool._pool.classes()
         classes = np.unique(labels)
-        classes = classes[[text(label) in known for label in classes.tolist()]]
+        classes = classes[[text(label) in known for label in plain(classes)]]
         self._remember(table.width, table.names if table.named else None, classes, known)
         return self
 

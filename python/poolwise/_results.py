@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
+from ._call import refuse_pool
 
 
 class Result:
@@ -55,7 +56,7 @@ class Result:
 
     def to_html(self, path: str | PathLike[str]) -> None:
         """Write the page that ``--report`` writes."""
-        _core.write_file(path, self._report.html().encode())
+        _core.write_file(refuse_pool(path), self._report.html().encode())
 
 
 class _FrozenReport:

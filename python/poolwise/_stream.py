@@ -13,12 +13,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._call import call
+from ._call import call, refuse_pool, warn
 from ._classifier import Classifier
 from ._labels import restore
 from ._pool import Pool
 from ._results import Result
-from ._tables import row_table, to_dataset, to_table
+from ._tables import row_table, to_dataset, to_table, training_table
 
 _MOST_EVENTS = 10_000
 
@@ -112,6 +112,8 @@ class Stream:
     def _open(self, state: bytes | None) -> None:
         options = _core.StreamOptions()
         for name, value in self._settings.items():
+            if value is not None and value < 0:
+                raise _core.OptionError(f"{name} is {value}; it cannot be negative")
             setattr(options, name, value)
         if self._estimator is None:
             options.train.seed = self.pool._seed
@@ -122,6 +124,8 @@ class Stream:
             _core.Stream(pool, options) if state is None else _core.Stream(pool, options, state)
         )
         self._lock = Lock()
+        if state is not None and self._stream.pool_has_changed:
+            warn("the pool differs from the checkpoint's copy, which is the one in use")
 
     def __getstate__(self) -> dict[str, Any]:
         with self._lock:
@@ -137,7 +141,8 @@ class Stream:
         return events
 
     def _dataset(self, X: Any, y: Any) -> _core.Dataset:
-        return to_dataset(to_table(X), y, find_ids=self._stream.schema is None)
+        first = self._stream.schema is None
+        return to_dataset(training_table(X) if first else to_table(X), y, find_ids=first)
 
     def process(self, X: Any, y: Any = None) -> StreamOutput:
         """Predict rows in order, then learn from those of their labels that are not None."""
@@ -145,6 +150,8 @@ class Stream:
             output = self._stream.process(self._dataset(X, y), call(self.pool.n_jobs))
             classes = restore(output.predictions.classes, self._stream.label_type)
         probabilities, models = output.predictions.probabilities, output.models
+        for notice in output.predictions.notices:
+            warn(notice)
         predicted = probabilities.any(axis=1)
         if len(classes) and predicted.all():
             labels = classes[output.predictions.labels]
@@ -189,4 +196,4 @@ class Stream:
     def save(self, path: str | PathLike[str]) -> None:
         """Write a checkpoint. It holds the pool and recent rows, so share it as you would them."""
         with self._lock:
-            _core.write_file(path, self._stream.checkpoint())
+            _core.write_file(refuse_pool(path), self._stream.checkpoint())

@@ -3,6 +3,7 @@
 import numbers
 import sys
 from collections.abc import Mapping, Sequence
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,8 @@ from ._labels import factorize, label_column, text
 
 _FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
 _BLANKS = ("", "?")
+_PLAIN = ("int", "uint", "float", "bool", "object", "str")
+_FEW_ROWS = 1000
 
 
 def _categories(name: str, codes: Any, values: Sequence[Any]) -> _core.Column:
@@ -27,7 +30,7 @@ def _categories(name: str, codes: Any, values: Sequence[Any]) -> _core.Column:
 
 
 def _is_number(value: Any) -> bool:
-    return isinstance(value, numbers.Number) and not isinstance(value, bool)
+    return isinstance(value, numbers.Real | Decimal) and not isinstance(value, bool)
 
 
 def _object_column(name: str, codes: Any, values: Sequence[Any]) -> _core.Column:
@@ -42,9 +45,10 @@ def _series_column(name: str, series: Any) -> _core.Column:
         return _core.Column.numbers(name, series.to_numpy())
     if kind in "iuf":
         return _core.Column.numbers(name, series.to_numpy(np.float64, na_value=np.nan))
-    if kind == "c":
-        raise _core.DataError(f"column {name!r} holds complex numbers; take their real part")
-    codes, values = series.factorize()
+    try:
+        codes, values = series.factorize()
+    except TypeError:  # cells such as lists, in a column that may never be used
+        codes, values = series.astype(str).factorize()
     if kind in "Mm":
         values = values.astype(str)
     return (_categories if series.dtype.name == "category" else _object_column)(
@@ -52,14 +56,25 @@ def _series_column(name: str, series: Any) -> _core.Column:
     )
 
 
+def _lists_table(names: Sequence[str], lists: Sequence[list[Any]], named: bool) -> _core.Table:
+    columns = [
+        _core.Column.of_list(name, cells) or _object_column(name, *factorize(cells))
+        for name, cells in zip(names, lists, strict=True)
+    ]
+    return _core.Table(columns, named)
+
+
 def _pandas_table(frame: Any) -> _core.Table:
     labels = frame.columns.tolist()
-    named = any(isinstance(label, str) for label in labels)
+    named = labels != list(range(len(labels)))
     names = [str(label) if named else f"c{i + 1}" for i, label in enumerate(labels)]
-    # A frame of one block of floats, as from an array, is that array.
-    if frame._mgr.is_single_block and frame.dtypes.iloc[0] in _FLOATS:
-        table = _core.Table.of_array(frame.to_numpy())
+    # For a few rows, one copy costs less than taking the frame apart column by column.
+    dtypes = set(frame.dtypes.tolist()) if len(frame) <= _FEW_ROWS else {None}
+    if all(isinstance(dtype, np.dtype) and dtype.kind in "iuf" for dtype in dtypes):
+        table = _core.Table.of_array(frame.to_numpy(np.float64))
         return table.renamed(names) if named else table
+    if len(frame) <= _FEW_ROWS // 10 and all(str(dtype).startswith(_PLAIN) for dtype in dtypes):
+        return _lists_table(names, frame.to_numpy(object).T.tolist(), named)
     columns = zip(names, frame.items(), strict=True)
     return _core.Table([_series_column(name, series) for name, (_, series) in columns], named)
 
@@ -99,16 +114,21 @@ def to_table(x: Any) -> _core.Table:
     return _array_table(x)
 
 
+def training_table(x: Any) -> _core.Table:
+    """Convert rows whose column types are not yet known. Text may turn out to hold numbers."""
+    types = getattr(x, "schema", getattr(x, "dtypes", {}))
+    pairs = types.items() if hasattr(types, "items") else ((f.name, f.type) for f in types)
+    kinds = ("categor", "enum", "dictionary")  # in pandas, Polars and Arrow
+    declared = [str(name) for name, kind in pairs if str(kind).lower().startswith(kinds)]
+    return x if isinstance(x, _core.Table) else to_table(x).settled(declared, call())
+
+
 def row_table(row: Mapping[Any, Any], names: Sequence[str]) -> _core.Table:
     """Convert one row given as a dictionary. Those of `names` that it lacks are missing."""
-    cells = dict.fromkeys(names) | {str(key): value for key, value in row.items()}
-    if all(value is None or _is_number(value) for value in cells.values()):
-        return _core.Table.of_array(np.array([list(cells.values())], np.float64)).renamed(
-            list(cells)
-        )
-    return _core.Table(
-        [_object_column(name, *factorize([value])) for name, value in cells.items()], True
-    )
+    cells = {str(key): value for key, value in row.items()}
+    given = {name.strip().lower() for name in cells}
+    cells |= dict.fromkeys(name for name in names if name.lower() not in given)
+    return _lists_table(list(cells), [[value] for value in cells.values()], named=True)
 
 
 def to_dataset(

@@ -29,7 +29,7 @@ from ._classifier import Classifier
 from ._labels import restore
 from ._pool import Pool
 from ._results import Ranking
-from ._tables import to_dataset, to_table
+from ._tables import to_dataset, to_table, training_table
 
 __all__ = ["add_by", "predict", "rank"]
 
@@ -104,7 +104,7 @@ def add_by(
     schema = pool._pool.schema()
     if schema is None:
         first = frame.drop(columns=named).partitions[0].compute()
-        schema = to_dataset(to_table(first), include=getattr(model, "include", None)).schema
+        schema = to_dataset(training_table(first), include=getattr(model, "include", None)).schema
     values = frame[by].dropna().unique().compute().tolist()
     # Each group goes to a partition of its own.
     places = {value: place for place, value in enumerate(values)}

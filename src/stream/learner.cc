@@ -45,7 +45,9 @@ Predictions Advice::Apply(Predictions blended, const Table& rows, const Context&
   PredictionSum sum(votes, rows.rows());
   for (std::size_t i = 0; i < votes.size(); ++i)
     sum.Add(votes[i], [&](std::size_t row) { return std::pair(row, shares[i]); });
-  return sum.Finish();
+  Predictions mixed = sum.Finish();
+  mixed.filled = votes.back().filled;
+  return mixed;
 }
 
 Advice StreamLearner::Advise(const Snapshot& snapshot) const {

@@ -47,6 +47,16 @@ Record Library::Save() const {
   return record;
 }
 
+bool Library::UsersHasChanged() const {
+  const auto contents = [](const Pool& pool) {
+    std::uint64_t sum = 0;
+    for (const Entry& entry : pool.state().store->List().entries)
+      sum += entry.learned ? 0 : Hash(entry.name, entry.fingerprint.hash ^ entry.model.hash);
+    return sum;
+  };
+  return contents(users_) != contents(own_);
+}
+
 const SnapshotPtr& Library::Current(const Context& context) {
   if (snapshot_) return snapshot_;
   const auto head = own_.state().store->ReadHead();

@@ -21,6 +21,8 @@ class Library {
   std::optional<Schema> schema() const { return own_.schema(); }
   LabelType label_type() const { return own_.label_type(); }
 
+  // In any member that was not learned.
+  bool UsersHasChanged() const;
   void MarkUsed(const std::string& name, std::size_t row) { last_used_[name] = row; }
   // Returns the new member's name.
   std::string Add(const Dataset& rows, const Model& model, Tracker& tracker,

@@ -22,6 +22,8 @@ class RowCodec {
  public:
   explicit RowCodec(Schema schema) : schema_(std::move(schema)) {}
 
+  // Only for fields that every row so far has had missing.
+  void Retype(Schema schema) { schema_ = std::move(schema); }
   RawRow Read(const Table& table, std::size_t row);
   Table Features(const RawRows& rows) const;
   Dataset Labelled(const RawRows& rows) const;

@@ -1,6 +1,7 @@
 #include "poolwise/stream.h"
 
 #include <bit>
+#include <cmath>
 
 #include "base/envelope.h"
 #include "base/fail.h"
@@ -60,6 +61,7 @@ class Stream::State {
     }
     if (!record.Has("schema")) return;
     SetSchema(LoadSchema(record.GetOne<Record>("schema")));
+    untyped_ = record.GetIndices("untyped", schema_->fields.size());
     label_type_ = record.GetCount("label_type", LabelType::kBoolean);
     learner_ = StreamLearner(options.train, record.GetOne<Record>("learner"), *codec_);
     last_rows_ = codec_->Load(record.GetOne<Record>("last_rows"));
@@ -80,6 +82,7 @@ class Stream::State {
         .PutOne("input_digest", std::to_string(input_digest_));
     if (!schema_) return record;
     record.PutOne("schema", SaveSchema(*schema_))
+        .PutIndices("untyped", untyped_)
         .PutCount("label_type", label_type_)
         .PutOne("learner", learner_.Save(*codec_))
         .PutOne("last_rows", codec_->Save(last_rows_))
@@ -89,6 +92,7 @@ class Stream::State {
   }
 
   const std::optional<Schema>& schema() const { return schema_; }
+  bool PoolHasChanged() const { return library_.UsersHasChanged(); }
   LabelType label_type() const { return label_type_; }
   const StreamSummary& summary() const { return tracker_.summary(); }
 
@@ -183,15 +187,39 @@ class Stream::State {
     label_type_ = library_.label_type();
   }
 
+  // A column that was empty in the first rows was taken for numbers. If it turns out to hold text,
+  // it changes type while there is no model yet, and after that it stays empty.
+  Table SettleUntyped(const Table& table) {
+    if (untyped_.empty()) return table;
+    const Indices positions = Locate(*schema_, table.names(), table.named(), table.source());
+    std::vector<Column> columns = table.columns();
+    for (const std::size_t k : untyped_) {
+      Column& column = columns[positions[k]];
+      if (column.type() == schema_->fields[k].type || column.type() == ColumnType::kNumber)
+        continue;
+      if (library_.schema()) {
+        column = Column::Numbers(column.name(), std::vector(table.rows(), std::nan("")));
+      } else {
+        schema_->fields[k].type = ColumnType::kCategory;
+        codec_->Retype(*schema_);
+      }
+    }
+    return Table(std::move(columns), table.source(), table.named());
+  }
+
   // Refuses bad rows before anything changes.
   Table Accept(const Dataset& data) {
     if (data.labels && data.labels->size() != data.features.rows()) {
       Fail<DataError>("there are {} but {}.", Counted(data.features.rows(), "row"),
                       Counted(data.labels->size(), "label"));
     }
-    Table table = Conform(schema_.value_or(data.schema), data.features);
-    SurveyOf(table);
-    if (!schema_) SetSchema(data.schema);
+    Table table = Conform(schema_.value_or(data.schema), SettleUntyped(data.features));
+    const Survey survey = SurveyOf(table);
+    if (!schema_) {
+      SetSchema(data.schema);
+      untyped_ = Iota(survey.size());
+    }
+    std::erase_if(untyped_, [&](std::size_t k) { return survey[k].missing < survey[k].rows; });
     if (data.labels && !window_ && !library_.schema()) label_type_ = data.label_type;
     return table;
   }
@@ -264,7 +292,11 @@ class Stream::State {
       sum.Add(parts[k],
               [&](std::size_t row) { return std::pair(places[pieces[k].begin + row], 1.0); });
     }
-    return sum.Finish();
+    Predictions predictions = sum.Finish();
+    for (const Predictions& part : parts)
+      predictions.filled = {predictions.filled.missing + part.filled.missing,
+                            predictions.filled.unseen + part.filled.unseen};
+    return predictions;
   }
 
   StreamOptions options_;
@@ -272,6 +304,7 @@ class Stream::State {
   Tracker tracker_;
   StreamLearner learner_;
   std::optional<Schema> schema_;
+  Indices untyped_;  // the fields of a new pool that have had no value yet
   LabelType label_type_ = LabelType::kText;
   std::optional<RowCodec> codec_;
   RawRows last_rows_;
@@ -299,6 +332,7 @@ Stream& Stream::operator=(Stream&&) noexcept = default;
 Stream::~Stream() = default;
 
 const std::optional<Schema>& Stream::schema() const { return state_->schema(); }
+bool Stream::PoolHasChanged() const { return state_->PoolHasChanged(); }
 LabelType Stream::label_type() const { return state_->label_type(); }
 const StreamSummary& Stream::summary() const { return state_->summary(); }
 std::string Stream::Checkpoint() const { return Seal(kCheckpoint, state_->Save()); }

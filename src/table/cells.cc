@@ -120,6 +120,7 @@ bool LooksLikeDate(std::string_view cell) {
   static const regex_t pattern = [] {
     const std::string month = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\\.?";
     const std::string date = fmt::format(
+        "(19|20)[0-9]{{2}}-(0[1-9]|1[0-2])|"
         "[0-9]{{4}}[-/.][0-9]{{1,2}}[-/.][0-9]{{1,2}}|[0-9]{{1,2}}[-/.][0-9]{{1,2}}[-/.]"
         "([0-9]{{2}}|[0-9]{{4}})|[0-9]{{1,2}}[-. ]+{0}[-, ]+[0-9]{{2,4}}|{0} [0-9]{{1,2}},? "
         "[0-9]{{4}}",

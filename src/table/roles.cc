@@ -31,6 +31,12 @@ bool IsWhole(const Column& column) {
   return true;
 }
 
+// As 7 and -1 are, and 007 and +1 are not.
+bool IsPlainInteger(const std::string& text) {
+  const double value = ParseNumber(text).value_or(0);
+  return std::abs(value) < 1e15 && std::to_string(std::llround(value)) == text;
+}
+
 bool IsFlag(const Column& column) {
   for (std::size_t row = 0; row < column.size(); ++row) {
     if (const std::string cell = column.text(row); cell != "0" && cell != "1") return false;
@@ -165,6 +171,9 @@ Dataset AssignRoles(const Table& table, const Roles& roles, const Runtime& runti
   for (std::size_t i = 0; i < features.size(); ++i) data.schema.fields[i].position = features[i];
   data.schema.source_width = names.size();
   if (labels) data.schema.target_position = find(roles.target);
+  if (labels && labels->type() == ColumnType::kCategory &&
+      std::ranges::all_of(labels->levels(), IsPlainInteger))
+    data.label_type = LabelType::kInteger;
   data.groups = groups;
   data.domains = domains;
   if (weights) {

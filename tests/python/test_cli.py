@@ -100,6 +100,8 @@ def test_training_flags(cli, history):
         ("pool add sites.pool history.csv --name site0", 1, "--replace"),
         ("pool add sites.pool history.csv --name x --kernel linear", 2, "kernel was fixed"),
         ("pool add sites.pool bad.csv --name x", 1, 'bad.csv, line 3, column "b"'),
+        ("predict sites.pool today.csv --ignore b", 2, "cannot be ignored"),
+        ("rank sites.pool today.csv --report -", 2, "standard output"),
         ("rank typo.pool today.csv", 1, "there is no pool"),
         ("rank history.csv today.csv", 1, "not a poolwise pool"),
         ("rank sites.pool today.csv --score joint", 2, "--target"),
@@ -200,3 +202,25 @@ def test_a_stream_resumes_with_the_same_output(cli, second):
             cli.folder / f"whole.{ending}"
         ).read_text()
     assert "model_added" in (cli.folder / "cut.jsonl").read_text()
+
+
+def test_a_pipe_may_show_its_decimal_mark_late(cli, pooled):
+    process = cli.start("stream", pooled, "--json", "--keep", "id", stdin=subprocess.PIPE)
+    answers = []
+    for line in ["id;a;b;c;shade\nr1;11;6;6;dark\n", "r2;6,5;11,5;6;dark\n", "r3;x;6;6;dark\n"]:
+        process.stdin.write(line)
+        process.stdin.flush()
+        answers.append(tuple(json.loads(process.stdout.readline()).values())[:2])
+    process.communicate()
+    assert answers == [("r1", "ant"), ("r2", "bee"), ("r3", None)]
+
+
+def test_a_stream_guards_its_output_and_its_checkpoint(cli, pooled):
+    flags = ["-o", "out.csv", "--checkpoint", "state"]
+    cli("stream", pooled, "today.csv", *flags)
+    written = (cli.folder / "out.csv").read_text()
+    cli("stream", pooled, "typo.csv", "-o", "out.csv", code=1)
+    cli("pool", "remove", pooled, "site0")
+    cli("stream", pooled, "history.csv", *flags, "--proba", code=2)
+    assert "differs from the pool" in cli.err
+    assert (cli.folder / "out.csv").read_text() == written

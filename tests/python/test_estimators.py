@@ -168,3 +168,27 @@ def test_pipelines_searches_and_routing(history):
         routed = {"groups": history["site"], "sample_weight": np.ones(len(y))}
         fits = cross_validate(pool, x, y, cv=GroupKFold(3), params=routed, return_estimator=True)
     assert [len(fit.pool_) for fit in fits["estimator"]] == [2, 2, 2]
+
+
+@pytest.mark.parametrize("convert", [lambda x: x, pl.from_pandas, pa.Table.from_pandas])
+def test_numbers_held_as_text_are_never_silently_categories(history, convert):
+    x, y = history[FEATURES], history["label"]
+    text = x.assign(a=x["a"].astype(str).replace("nan", "?"))
+    expected = pw.Classifier().fit(x, y).predict_proba(x)
+    np.testing.assert_array_equal(pw.Classifier().fit(convert(text), y).predict_proba(x), expected)
+    text.loc[5, "a"] = "oops"
+    with pytest.raises(pw.DataError, match='row 6, column "a"'):
+        pw.Classifier().fit(convert(text), y)
+    coded = x.assign(a=(x.index % 30).astype(str)).astype({"a": "category"})
+    assert pw.Classifier().fit(convert(coded), y).summary_.columns[0]["type"] == "category"
+
+
+def test_numbered_columns_are_matched_by_their_numbers(history):
+    x = history[["b", "c"]].set_axis([400, 410], axis="columns")
+    model = pw.Classifier().fit(x, history["label"])
+    np.testing.assert_array_equal(model.predict(x[[410, 400]]), model.predict(x))
+
+
+def test_saving_never_replaces_a_pool(pooled):
+    with pytest.raises(pw.OptionError, match="is a pool"):
+        pw.load(pooled).export("site0").save(pooled)

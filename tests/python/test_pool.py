@@ -155,3 +155,10 @@ def test_a_child_forked_after_use_works(pooled, history, today):
     process.start()
     process.join(60)
     assert process.exitcode == 0
+
+
+def test_a_stream_takes_a_category_that_is_missing_at_first():
+    stream = pw.Stream()
+    for i in range(40):
+        stream.learn_one({"x": i % 3, "shade": None if i == 0 else "ab"[i % 2]}, i % 2)
+    assert [stream.predict_one({"X": 0, "shade": shade}) for shade in "ab"] == [0, 1]

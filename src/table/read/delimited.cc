@@ -151,7 +151,10 @@ bool HasHeader(std::span<const Row> rows, const ReadOptions& options, const std:
 
 std::vector<std::string> ColumnNames(std::span<const Row> rows, bool header, std::size_t width) {
   std::vector<std::string> names = header ? rows.front().cells : std::vector<std::string>(width);
-  if (names.front().starts_with("# ")) names.front().erase(0, 2);  // as NumPy writes a header
+  for (std::string& name : names) {
+    if (name.starts_with("# "))
+      name.erase(0, 2);  // as NumPy starts a header, wherever it has moved
+  }
   if (names.front() == "#" && names.size() == width + 1) names.erase(names.begin());
   if (names.size() + 1 == width && rows.size() > 1) {
     // R leaves the column of row names out of the header.
@@ -208,6 +211,11 @@ TextFormat OpenDelimited(Input& input, const ReadOptions& options, const Context
   format.named = header;
   format.numbers = {options.decimal ? *options.decimal : DecimalMark(rows.subspan(header ? 1 : 0)),
                     options.decimal.has_value()};
+  const auto marked = [](const Row& row) {
+    return row.line.text.find_first_of(".,") != std::string_view::npos;
+  };
+  format.decimal_open = !options.decimal && sample.delimiter != ',' &&
+                        std::ranges::none_of(rows.subspan(header ? 1 : 0), marked);
   format.layout = {"delimited", sample.delimiter, format.numbers.decimal, header, titles};
   format.quoting = {sample.delimiter, false, !options.tolerant};
   format.split = [quoting = format.quoting](std::string_view record, Cells& cells) {

@@ -26,6 +26,7 @@ struct TextFormat {
   bool named = true;
   std::vector<ColumnType> declared_types;  // empty if the cells must tell
   NumberStyle numbers;
+  bool decimal_open = false;  // no cell so far has had either mark
   Quoting quoting;
   std::size_t next_line = 1;
   // Gives a record's cells, or none for a comment. Throws DataError without saying where.

@@ -1,40 +1,20 @@
 // Turns the records of any text format into typed columns, a block at a time.
 #include <algorithm>
 #include <limits>
-#include <set>
 
 #include "base/fail.h"
 #include "base/sequence.h"
 #include "table/builder.h"
 #include "table/limits.h"
 #include "table/read/format.h"
+#include "table/schema.h"
+#include "table/type_evidence.h"
 
 namespace poolwise {
 namespace {
 
 // Column types are settled by the first block.
 constexpr std::size_t kBlockBytes = std::size_t{4} << 20U;
-
-// Tells a number column that has a stray word from a category such as 2, 3, 4, 5more.
-class TypeEvidence {
- public:
-  void Add(std::string_view cell) {
-    if (IsMissingNumber(cell)) return;
-    ++(LooksNumeric(cell) ? numbers_ : words_);
-    if (distinct_.size() <= kFewLevels) distinct_.emplace(cell);
-  }
-  ColumnType Type() const {
-    const bool coded = words_ > 1 && 20 * words_ > numbers_ && distinct_.size() <= kFewLevels &&
-                       4 * distinct_.size() <= numbers_ + words_;
-    return words_ > numbers_ || coded ? ColumnType::kCategory : ColumnType::kNumber;
-  }
-
- private:
-  static constexpr std::size_t kFewLevels = 12;
-  std::size_t numbers_ = 0;
-  std::size_t words_ = 0;
-  std::set<std::string> distinct_;
-};
 
 class TextDecoder {
  public:
@@ -51,10 +31,24 @@ class TextDecoder {
     const std::vector<Line> lines = TakeLines(
         *input_, format_.quoting, options_->live ? 1 : kBlockBytes, most, format_.next_line);
     if (lines.empty()) return std::nullopt;
-    if (!types_.empty()) return ParseOrReport(lines);
+    Table table = Decode(lines);
+    if (table.rows() < lines.size() && format_.layout.format == "delimited") {
+      context_->Notice(fmt::format("{}: skipped {} with nothing but delimiters", input_->name(),
+                                   Counted(lines.size() - table.rows(), "line")));
+    }
+    return table;
+  }
+
+ private:
+  Table Decode(std::span<const Line> lines) {
+    SettleDecimalMark(lines);
+    if (!types_.empty()) {
+      if (options_->live && !unseen_.empty()) Infer(lines, unseen_);
+      return ParseOrReport(lines);
+    }
     // A few lines nearly always give the types. Only a surprise costs a second look.
     constexpr std::size_t kFewLines = 20;
-    InferTypes(std::span(lines).first(std::min(lines.size(), kFewLines)));
+    InferTypes(lines.first(std::min(lines.size(), kFewLines)));
     const std::vector<ColumnType> guessed = types_;
     try {
       Table table = Parse(lines);
@@ -67,7 +61,26 @@ class TextDecoder {
     return ParseOrReport(lines);
   }
 
- private:
+  // All missing, but for the text that is only passed through, by which the row can be found again.
+  Table Placeholder(const Line& line) const {
+    Cells cells;
+    try {
+      Split(line, cells);
+    } catch (const DataError&) {
+      cells.Clear();
+    }
+    const Indices features =
+        options_->schema ? Locate(*options_->schema, format_.names, format_.named, input_->name())
+                         : Iota(types_.size());
+    std::vector<ColumnBuilder> builders = Builders(1);
+    for (std::size_t i = 0; i < builders.size(); ++i) {
+      const bool passed = i < cells.views.size() && types_[i] == ColumnType::kCategory &&
+                          !Contains(features, i) && IsUtf8(cells.views[i]);
+      passed ? builders[i].AddLevel(cells.views[i]) : builders[i].AddMissing();
+    }
+    return Finish(builders);
+  }
+
   // Halves the lines until each fault stands alone.
   Table ParseOrReport(std::span<const Line> lines) const {
     try {
@@ -77,9 +90,7 @@ class TextDecoder {
       if (lines.size() == 1) context_->Notice(error.what());
     }
     if (lines.size() == 1) {
-      std::vector<ColumnBuilder> builders = Builders(1);
-      for (ColumnBuilder& builder : builders) builder.AddMissing();
-      return Finish(builders);
+      return Placeholder(lines.front());
     }
     TableBuilder joined;
     joined.Append(ParseOrReport(lines.first(lines.size() / 2)));
@@ -100,8 +111,11 @@ class TextDecoder {
         open.push_back(i);
       }
     }
-    if (open.empty()) return;
-    std::vector<TypeEvidence> evidence(width);
+    if (!open.empty()) Infer(lines, open);
+  }
+
+  void Infer(std::span<const Line> lines, const Indices& open) {
+    std::vector<TypeEvidence> evidence(types_.size());
     Cells cells;
     for (const Line& line : lines) {
       try {
@@ -114,6 +128,19 @@ class TextDecoder {
       }
     }
     for (const std::size_t i : open) types_[i] = evidence[i].Type();
+    unseen_ =
+        Gather(open, Where(open.size(), [&](std::size_t k) { return evidence[open[k]].empty(); }));
+  }
+
+  // The first lines, of a pipe above all, may have had only whole numbers.
+  void SettleDecimalMark(std::span<const Line> lines) {
+    if (!format_.decimal_open) return;
+    const auto has = [&](char mark) {
+      return std::ranges::any_of(lines,
+                                 [&](const Line& line) { return Contains(line.text, mark); });
+    };
+    if (has(',') && !has('.')) format_.numbers.decimal = ',';
+    format_.decimal_open = !has(',') && !has('.');
   }
 
   // False for a line that holds no row.
@@ -122,7 +149,10 @@ class TextDecoder {
     try {
       cells.Clear();
       format_.split(line.text, cells);
-      if (cells.views.empty() || (cells.views.front().empty() && cells.Filled() == 0)) return false;
+      if (cells.views.empty()) return false;
+      // Spreadsheets pad with rows of bare delimiters, but a stream must keep its lines in step.
+      if (cells.views.front().empty() && cells.Filled() == 0 && width > 1 && !options_->tolerant)
+        return false;
       while (cells.views.size() > width && cells.views.back().empty()) cells.views.pop_back();
       if (cells.views.size() != width) {
         Fail<DataError>(
@@ -222,6 +252,7 @@ class TextDecoder {
   const Context* context_;
   std::vector<Request> requests_;
   std::vector<ColumnType> types_;
+  Indices unseen_;  // the columns that have had no value to tell their type by
 };
 
 std::vector<Line> FindLines(Input& input, Quoting quoting, std::size_t bytes, std::size_t most,

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "poolwise/runtime.h"
+#include "poolwise/table.h"
+
+namespace poolwise {
+
+// For a table whose text columns were never declared to be categories, as in a data frame. Those
+// that a file's reader would take for numbers become numbers, with a notice, and a stray word in
+// one throws DataError. The `categorical` ones, and those of a few numbered levels, stay as they
+// are.
+Table SettleTypes(const Table& table, std::span<const std::string> categorical,
+                  const Runtime& runtime = {});
+
+}  // namespace poolwise
