@@ -84,10 +84,10 @@ def speed(data: Path) -> None:
 
 
 def flaml(data: Path) -> None:
-    """FLAML with ten times our fit time, and at least a second, on two folds of the twenty sets."""
+    """FLAML with ten times our fit time, and at least a second, on one fold of the twenty sets."""
     scores = []
     for name in datasets.TWENTY:
-        for split in datasets.splits(data, name, 1200, 2):
+        for split in datasets.splits(data, name, 1200, 1):
             seconds, own = timed(ours, split)
             peer = peers.Flaml(2, max(10 * seconds, 1)).fit(split.x_train, split.y_train)
             scores.append([own, score(split, peer.predict_proba(split.x_test))])

@@ -41,13 +41,15 @@ std::string ShadeColor(double share) {
 Figure BarChart(const std::vector<Bar>& bars) {
   std::vector<std::string> names;
   double longest = 1e-12;
+  double origin = 0;  // a corrected score can be below zero
   for (const Bar& bar : bars) {
     names.push_back(bar.name);
     longest = std::max(longest, bar.value + bar.error);
+    origin = std::min(origin, bar.value);
   }
   const double left = Margin(names, 12);
   const auto at = [&](double value) {
-    return left + std::max(value, 0.0) / longest * (kWidth - left - 90);
+    return left + std::max(value - origin, 0.0) / (longest - origin) * (kWidth - left - 90);
   };
   Figure figure{kWidth, 0};
   for (const Bar& bar : bars) {

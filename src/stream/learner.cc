@@ -2,21 +2,22 @@
 
 #include <cmath>
 
-#include "base/knob.h"
 #include "model/parts.h"
 #include "model/prediction_sum.h"
 
 namespace poolwise {
 namespace {
 
-const std::size_t kRecentRows = Knob("SR", 600);
-const std::size_t kReservoirRows = Knob("SH", 5000);
+constexpr std::size_t kRecentRows = 1000;
+constexpr std::size_t kReservoirRows = 5000;
 constexpr std::size_t kLeastFresh = 10;
-const std::size_t kMostFresh = Knob("SF", 100);
+constexpr std::size_t kMostFresh = 100;
 // An expert with this much more error than another gets 1/e of its weight.
-const double kErrorScale = Knob("SE", 0.1);
-// An error this far above the usual one marks a new state, to which older labels do not belong.
-const double kBreak = Knob("SB", 0.3);
+constexpr double kErrorScale = 0.1;
+// A leap in the error from under the first to over the second marks a new rule, to which older
+// labels do not belong. A stream that is always hard to predict needs all the labels it has.
+constexpr double kSettledError = 0.15;
+constexpr double kBrokenError = 0.5;
 
 Predictions Run(const Model& model, const Table& rows, const Context& context) {
   EncodingTally ignored;
@@ -71,8 +72,7 @@ void StreamLearner::Take(RawRow row, const Surroundings& around, const Context& 
   }
   recent_.push_back(std::move(row));
   if (recent_.size() > kRecentRows) recent_.pop_front();
-  if (labels_ - reviewed_at_ <
-      std::clamp<std::size_t>(reviewed_at_ / Knob("SG", 10), kLeastFresh, kMostFresh))
+  if (labels_ - reviewed_at_ < std::clamp<std::size_t>(reviewed_at_ / 30, kLeastFresh, kMostFresh))
     return;
   const std::optional<std::size_t> rows = Review(around, context);
   reviewed_at_ = labels_;
@@ -95,19 +95,22 @@ std::optional<std::size_t> StreamLearner::Review(const Surroundings& around,
   for (std::size_t i = 0; i < advice.models.size(); ++i) {
     if (advice.models[i]) errors[i + 1] = ErrorOf(Run(*advice.models[i], rows, context), fresh);
   }
-  for (std::size_t i = 0; i < errors.size(); ++i)
-    errors_[i] += Knob("SM", 0.3) * (errors[i] - errors_[i]);
+  for (std::size_t i = 0; i < errors.size(); ++i) errors_[i] += 0.3 * (errors[i] - errors_[i]);
 
   const double noise =
       std::sqrt(usual_error_ * (1 - usual_error_) / static_cast<double>(fresh.size()));
-  const double tolerated = usual_error_ + Knob("SN", 0.5) * noise + 0.005;
+  const double tolerated = usual_error_ + 0.5 * noise + 0.005;
   double least = std::min(errors[kBlend], errors[kFavourite]);
-  const bool broke = least > usual_error_ + kBreak;
-  usual_error_ += 0.05 * (least - usual_error_);
+  const bool new_class = std::ranges::any_of(
+      fresh, [&](const RawRow& row) { return !Contains(snapshot->classes(), row.label); });
+  const bool broke = usual_error_ < kSettledError && least > kBrokenError && !new_class;
+  usual_error_ +=
+      std::max(0.05, static_cast<double>(fresh.size()) / static_cast<double>(labels_) / 2) *
+      (least - usual_error_);
   // A state may have come back that looks like another but has its own rule.
   for (std::size_t k = 0; k < blend.state().voters.size() && least > tolerated; ++k) {
     const double error = ErrorOf(Run(*blend.state().models[k], rows, context), fresh);
-    if (blend.state().voters[k].overall || error > tolerated - Knob("SX", 2) * noise) continue;
+    if (blend.state().voters[k].overall || error > tolerated - 2 * noise) continue;
     favourite_ = blend.shares()[k].name;
     errors_[kFavourite] = least = error;
   }
@@ -115,12 +118,10 @@ std::optional<std::size_t> StreamLearner::Review(const Surroundings& around,
     around.library.MarkUsed(favourite_, around.tracker.summary().rows);
 
   if (broke && least > tolerated) state_began_at_ = reviewed_at_;
-  const bool new_class = std::ranges::any_of(
-      fresh, [&](const RawRow& row) { return !Contains(snapshot->classes(), row.label); });
-  // A model that was learned from few rows is worth learning again from twice as many.
-  const bool outgrown =
-      trained_at_ > state_began_at_ && trained_at_ - state_began_at_ < kRecentRows &&
-      labels_ - state_began_at_ >= Knob("SO", 1.5) * (trained_at_ - state_began_at_) && least > 0;
+  // A model that was learned from few rows is worth learning again from a tenth more.
+  const std::size_t learned_from = trained_at_ - std::min(trained_at_, state_began_at_);
+  const bool outgrown = learned_from > 0 && learned_from < kRecentRows && least > 0 &&
+                        10 * (labels_ - trained_at_) >= learned_from;
   if (least <= tolerated && !new_class && !outgrown) return std::nullopt;
   return labels_ - state_began_at_;
 }
@@ -133,9 +134,9 @@ void StreamLearner::Train(std::size_t rows, const Surroundings& around, const Co
   Dataset state = around.codec.Labelled(Last(recent_, rows));
   state.label_type = around.label_type;
   favourite_ = around.library.Add(state, fit(state), around.tracker, quiet);
-  errors_[kFavourite] = std::min(errors_[kFavourite], usual_error_ + kErrorScale * Knob("SZ", 1));
+  errors_[kFavourite] = std::min(errors_[kFavourite], usual_error_);
   trained_at_ = labels_;
-  if (state.features.rows() < labels_ && labels_ >= history_at_ + history_at_ / Knob("SY", 6)) {
+  if (state.features.rows() < labels_ && labels_ >= history_at_ + history_at_ / 12) {
     history_ = fit(around.codec.Labelled(reservoir_));
     history_at_ = labels_;
   }
