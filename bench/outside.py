@@ -20,16 +20,16 @@ def run(job: str, **arrays: Any) -> Any:
     """Return what the job, one of the functions below, makes of the arrays."""
     with tempfile.NamedTemporaryFile(suffix=".npz") as file:
         np.savez(file.name, **arrays)
-        return json.loads(
-            subprocess.check_output([PYTHON, __file__, job, file.name]).splitlines()[-1]
-        )
+        # -P keeps this folder off the path, where our `datasets` would hide the peers' own.
+        printed = subprocess.check_output([PYTHON, "-P", __file__, job, file.name])
+        return json.loads(printed.splitlines()[-1])
 
 
 def alibi_seconds(x: Any, y: Any, permutations: Any) -> float:
     """Time alibi-detect's test, on PyTorch."""
     import torch
 
-    torch.jit.script = getattr(torch.jit, "script", None) or torch.jit._script  # since renamed
+    torch.jit.script = lambda function: function  # alibi-detect uses this, and PyTorch dropped it
     from alibi_detect.cd import MMDDrift
 
     times = []
