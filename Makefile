@@ -55,7 +55,7 @@ fuzz: build
 	tests/fuzz/run $(SECONDS)
 
 build/peers:
-	python3 -m venv $@ && $@/bin/pip install -q learnware alibi-detect 'pyarrow<18' 'datasets<4'
+	python3 -m venv $@ && $@/bin/pip install -q learnware fast-pytorch-kmeans alibi-detect 'pyarrow<18' 'datasets<4'
 	$@/bin/pip uninstall -qy kernels
 
 bench: python build/peers

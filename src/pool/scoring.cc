@@ -182,7 +182,7 @@ Scores ScoreByMmd(const Query& query, const RankOptions& options, const Indices&
 }  // namespace
 
 void CheckRankOptions(const RankOptions& options, const Head& head, const Batch& batch) {
-  if (options.top == 0U) Fail<OptionError>("top is 0; give 1 or more");
+  if (options.top == 0U) Fail<OptionError>("top must be 1 or more");
   if ((options.score == Score::kJoint || options.score == Score::kAccuracy) && !batch.labels()) {
     Fail<OptionError>(
         "the joint and accuracy scores need the batch's labels; name their column with --target");
