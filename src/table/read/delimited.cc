@@ -16,7 +16,8 @@ struct Row {
   std::size_t Filled() const { return cells.size() - std::ranges::count(cells, ""); }
 
   std::vector<std::string> cells;
-  Line line;
+  std::string text;  // a copy, because peeking again may move the input's buffer
+  std::size_t line;
 };
 
 // The first records, cut at one delimiter.
@@ -33,7 +34,8 @@ struct Sample {
         cells.views = {line.text};  // this delimiter is wrong, or the line will be reported later
       }
       if (cells.Filled() == 0) continue;
-      rows.push_back({{cells.views.begin(), cells.views.end()}, line});
+      rows.push_back(
+          {{cells.views.begin(), cells.views.end()}, std::string(line.text), line.number});
       ++rows_by_width[cells.views.size()];
     }
     for (const auto& [candidate, count] : rows_by_width) {
@@ -143,7 +145,7 @@ bool HasHeader(std::span<const Row> rows, const ReadOptions& options, const std:
     Fail<DataError>(
         "{}, line {}: {} stands above numbers, but so do numbers, so this line may or may not be a "
         "header. Fix the cell, or say which with --header or --no-header.",
-        source, rows.front().line.number, Quoted(*std::ranges::find_if(first, IsWord)));
+        source, rows.front().line, Quoted(*std::ranges::find_if(first, IsWord)));
   }
   if (rows.size() == 1) return std::ranges::none_of(first, LooksNumeric);
   return contrast.plain_numbers == 0 && contrast.recurring_words == 0;
@@ -203,7 +205,7 @@ TextFormat OpenDelimited(Input& input, const ReadOptions& options, const Context
   const std::size_t titles = sample.rows.size() - rows.size();
   if (titles > 0) {
     context.Notice(fmt::format("{}: skipped {} above the table, starting with {}", input.name(),
-                               Counted(titles, "line"), Quoted(sample.rows.front().line.text)));
+                               Counted(titles, "line"), Quoted(sample.rows.front().text)));
   }
 
   TextFormat format;
@@ -212,7 +214,7 @@ TextFormat OpenDelimited(Input& input, const ReadOptions& options, const Context
   format.numbers = {options.decimal ? *options.decimal : DecimalMark(rows.subspan(header ? 1 : 0)),
                     options.decimal.has_value()};
   const auto marked = [](const Row& row) {
-    return row.line.text.find_first_of(".,") != std::string_view::npos;
+    return row.text.find_first_of(".,") != std::string_view::npos;
   };
   format.decimal_open = !options.decimal && sample.delimiter != ',' &&
                         std::ranges::none_of(rows.subspan(header ? 1 : 0), marked);
@@ -221,10 +223,10 @@ TextFormat OpenDelimited(Input& input, const ReadOptions& options, const Context
   format.split = [quoting = format.quoting](std::string_view record, Cells& cells) {
     SplitCells(record, quoting, cells);
   };
-  while (format.next_line < rows.front().line.number + (header ? 1 : 0)) {
+  while (format.next_line < rows.front().line + (header ? 1 : 0)) {
     // Blank lines are passed on the way to a record, so look before taking one.
     const std::size_t next = PeekLines(input, format.quoting, 1, 1).front().number - 1;
-    if (!header && format.next_line + next >= rows.front().line.number) break;
+    if (!header && format.next_line + next >= rows.front().line) break;
     TakeLines(input, format.quoting, 1, 1, format.next_line);
   }
   return format;
