@@ -1,6 +1,9 @@
 #include "table/builder.h"
 
+#include <algorithm>
+#include <cmath>
 #include <limits>
+#include <utility>
 
 #include "base/fail.h"
 #include "table/limits.h"
@@ -40,6 +43,14 @@ void ColumnBuilder::AddMissing() {
 }
 
 void ColumnBuilder::Append(const Column& column) {
+  if (column.type() != type_) {
+    // A live reader calls a column numeric until its first value shows it to be text.
+    if (!codes_.empty() || !std::ranges::all_of(numbers_, [](double x) { return std::isnan(x); })) {
+      Fail<DataError>("column {} has numbers in some rows and text in others.", Quoted(name_));
+    }
+    type_ = column.type();
+    codes_.assign(std::exchange(numbers_, {}).size(), Column::kMissing);
+  }
   if (type_ == ColumnType::kNumber) {
     const std::size_t first = numbers_.size();
     numbers_.resize(first + column.size());

@@ -41,7 +41,7 @@ class ColumnBuilder {
   void AddNumber(double value) { numbers_.push_back(value); }
   void AddLevel(std::string_view level) { codes_.push_back(dictionary_.Add(level)); }
   void AddMissing();
-  // `column` has this builder's type.
+  // `column` has this builder's type, unless every number so far is missing.
   void Append(const Column& column);
   Column Finish();
 

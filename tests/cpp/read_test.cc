@@ -29,6 +29,22 @@ std::string Cells(const Table& table) {
 
 constexpr const char* kClean = "size,depth,kind\n1.5,2,a\n-3,4.25,b\n1200.5,6,a\n";
 
+TEST(Read, JoinsLiveBlocksWhoseColumnTurnsOutToBeText) {
+  ReadOptions options;
+  options.live = true;
+  EXPECT_EQ(Cells(Read("size,kind\n1,\n2,a", options)), "#1|2 $|a");
+}
+
+TEST(Read, QuotesATitleAfterAnOpenQuoteMadeItReadAhead) {
+  ReadOptions options;
+  options.live = true;
+  std::string notices;
+  Runtime runtime;
+  runtime.notice = [&](std::string_view text) { notices += text; };
+  Read("Site-01-02;\"x \"\"y\"\"\r\n2.000,5;?;z\r\n", options, runtime);
+  EXPECT_THAT(notices, HasSubstr("Site-01-02"));
+}
+
 TEST(Read, GivesOneTableHoweverItWasSaved) {
   const Table clean = Read(kClean);
   ASSERT_EQ(Cells(clean), "#1.5|-3|1200.5 #2|4.25|6 $a|b|a");
