@@ -1,7 +1,7 @@
 """The benchmark data sets, and the splits that poolwise and its peers share."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -71,6 +71,52 @@ def simulated(rows: int, columns: int, classes: int, test_rows: int) -> Split:
     frame = pd.DataFrame(x).add_prefix("x")
     key = f"simulated-{rows}x{columns}-{classes}"
     return Split(key, frame[:rows], y[:rows], frame[rows:], y[rows:])
+
+
+@dataclass(frozen=True)
+class Shape:
+    """Simulated history from shifted domains, one after another, and a batch from the first."""
+
+    rows: int
+    columns: int
+    classes: int = 2
+    word_columns: int = 0
+    domains: int = 1
+    batch_rows: int = 1000
+
+    def times_ten(self, size: str) -> "Shape":
+        sizes = {size, "rows"} if size == "domains" else {size}
+        return replace(self, **{name: 10 * getattr(self, name) for name in sizes})
+
+    def describe(self, grows: str) -> str:
+        """Name the sizes, with the one that `grows` in bold."""
+        sizes = {
+            "domains": f"{self.domains:,} models" if self.domains > 1 else "",
+            "rows": f"{self.rows // self.domains:,} x {self.columns:,}",
+            "word_columns": f"{self.word_columns} of text" if self.word_columns else "",
+            "classes": f"{self.classes} classes",
+            "batch_rows": f"batch of {self.batch_rows:,}" if grows != "rows" else "",
+        }
+        sizes[grows] = f"**{sizes[grows]}**"
+        return ", ".join(filter(None, sizes.values()))
+
+    def _draw(self, domains: NDArray[np.int64], seed: int) -> pd.DataFrame:
+        world, rng = np.random.default_rng(0), np.random.default_rng(seed)
+        centers = world.normal(size=(3 * self.classes, self.columns))
+        shifts = world.normal(size=(self.domains, self.columns))
+        clusters = rng.permutation(len(domains)) % len(centers)
+        x = rng.normal(size=(len(domains), self.columns)) + centers[clusters] + shifts[domains]
+        frame = pd.DataFrame(x).add_prefix("x")
+        words = np.array(["low", "fair", "good", "high", "very high"])
+        for name in frame.columns[: self.word_columns]:
+            frame[name] = words[np.digitize(frame[name], [-1.5, -0.5, 0.5, 1.5])]
+        return frame.assign(label=clusters % self.classes, domain=domains)
+
+    def history(self) -> pd.DataFrame:
+        return self._draw(np.arange(self.rows) * self.domains // self.rows, seed=1)
+
+    def batch(self) -> pd.DataFrame:
+        return features(self._draw(np.zeros(self.batch_rows, int), seed=2))
 
 
 def score(split: Split, probabilities: NDArray[np.float64]) -> tuple[float, float]:

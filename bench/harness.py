@@ -38,9 +38,12 @@ def timed(work: Callable[..., Value], *arguments: Any, **options: Any) -> tuple[
 def best_time(
     work: Callable[..., Any], *arguments: Any, budget: float = 0.5, **options: Any
 ) -> float:
-    """Return the least time of as many calls as fit in `budget` seconds, and at least two."""
+    """Return the least time of as many calls as fit in `budget` seconds.
+
+    The first call may fill caches, so only one of over two seconds stands alone.
+    """
     times: list[float] = []
-    while len(times) < 2 or sum(times) < budget:
+    while sum(times) < (budget if len(times) > 1 else 2):
         times.append(timed(work, *arguments, **options)[0])
     return min(times)
 

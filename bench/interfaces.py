@@ -1,4 +1,4 @@
-"""What the interfaces add: call overhead, frames, threads, cold starts, odd shapes and Dask."""
+"""What the interfaces add: call overhead, frames, threads, cold starts and Dask."""
 
 import os
 import signal
@@ -16,7 +16,6 @@ import polars as pl
 from distributed import Client, LocalCluster
 
 import datasets
-import peers
 import poolwise as pw
 import poolwise.dask
 from harness import best_time, command, duration, main, table, timed, versus
@@ -86,54 +85,6 @@ def cold(data: Path) -> None:
         )
 
 
-def shapes(_: Path) -> None:
-    """Simulated tables of odd shapes beside the stack, on two threads."""
-
-    def measure(name: str, rows: int, columns: int, classes: int) -> list[Any]:
-        split = datasets.simulated(rows, columns, classes, 2000)
-        if name == "categorical":
-            split = datasets.Split(
-                "",
-                split.x_train.round().astype(str),
-                split.y_train,
-                split.x_test.round().astype(str),
-                split.y_test,
-            )
-        models = [pw.Classifier(), peers.Stack(2)]
-        fits = [timed(model.fit, split.x_train, split.y_train)[0] for model in models]
-        times, answers = zip(
-            *(timed(model.predict_proba, split.x_test) for model in models), strict=True
-        )
-        errors = " / ".join(f"{datasets.score(split, answer)[0]:.1f}" for answer in answers)
-        return [
-            f"{name}: {rows} x {columns}, {classes} classes",
-            *versus(*fits),
-            *versus(*times),
-            errors,
-        ]
-
-    cases = [
-        ("tiny", 50, 7, 2),
-        ("wide", 60, 5000, 3),
-        ("tall", 10_000, 7, 2),
-        ("categorical", 1000, 13, 4),
-        ("many classes", 1000, 37, 40),
-    ]
-    table(
-        [
-            "table",
-            "fit",
-            "the stack",
-            "ratio",
-            "predict 2,000",
-            "the stack",
-            "ratio",
-            "error %, ours / its",
-        ],
-        (measure(*case) for case in cases),
-    )
-
-
 def dask_workers(data: Path) -> None:
     """Training 16 members on satimage, on Dask worker processes of one thread each."""
     frame = datasets.read(data, "satimage")
@@ -155,4 +106,4 @@ def dask_workers(data: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(python, cold, shapes, dask_workers)
+    main(python, cold, dask_workers)

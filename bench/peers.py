@@ -1,9 +1,11 @@
 """The classifiers that poolwise is measured against."""
 
+from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
 from lightgbm import LGBMClassifier, early_stopping
+from river.forest import ARFClassifier
 from sklearn.compose import ColumnTransformer, make_column_selector
 from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier, StackingClassifier
 from sklearn.impute import SimpleImputer
@@ -51,7 +53,7 @@ class Peer:
 
     def fit(self, x: Any, y: Any) -> Self:
         self.encoder = encoder()
-        self.model = self.fit_encoded(self.encoder.fit_transform(x), y)
+        self.model = self.fit_encoded(self.encoder.fit_transform(x), np.asarray(y))
         return self
 
     def predict_proba(self, x: Any) -> Any:
@@ -110,6 +112,25 @@ class Flaml:
 
     def predict_proba(self, x: Any) -> Any:
         return self.model.predict_proba(x)
+
+
+def river_forest(x: Any, y: Any, known: Any, delay: int) -> Any:
+    """Predict each row with River's adaptive random forest, and learn its label `delay` later."""
+    model, predictions = ARFClassifier(seed=0), []
+    rows = [dict(enumerate(row)) for row in x.tolist()]
+    for i, row in enumerate(rows):
+        predictions.append(model.predict_one(row))
+        if i >= delay and known[i - delay]:
+            model.learn_one(rows[i - delay], int(y[i - delay]))
+    return np.array([-1 if label is None else label for label in predictions])
+
+
+def river_predictor(x: Any, y: Any, batch: Any) -> Callable[[], Any]:
+    """Train that forest, and return the call that predicts `batch`."""
+    model, rows = ARFClassifier(seed=0), batch.to_dict("records")
+    for row, label in zip(x.to_dict("records"), y, strict=True):
+        model.learn_one(row, label)
+    return lambda: [model.predict_one(row) for row in rows]
 
 
 def probabilities(peer: type[Peer], split: Split) -> Any:

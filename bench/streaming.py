@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 import datasets
+import peers
 import poolwise as pw
 from blending import ORDERED, with_domains
 from harness import BIN, command, main, table, timed
@@ -50,21 +51,6 @@ def routing(data: Path) -> None:
     )
 
 
-def river_forest(x: Any, y: Any, known: Any, delay: int) -> Any:
-    from river.forest import ARFClassifier
-
-    model, rows, predictions = (
-        ARFClassifier(seed=0),
-        [dict(enumerate(row)) for row in x.tolist()],
-        [],
-    )
-    for i, row in enumerate(rows):
-        predictions.append(model.predict_one(row))
-        if i >= delay and known[i - delay]:
-            model.learn_one(rows[i - delay], int(y[i - delay]))
-    return np.array([-1 if label is None else label for label in predictions])
-
-
 def retrained(x: Any, y: Any, known: Any, delay: int, frozen: bool) -> Any:
     """Train on the last 1,000 labels every 250 rows; if `frozen`, only over the first tenth."""
     predictions, model = np.full(len(y), -1), None
@@ -88,7 +74,7 @@ def peer_predictions(key: str, *task: Any) -> Any:
         path.parent.mkdir(exist_ok=True)
         np.save(
             path,
-            [river_forest(*task), retrained(*task, frozen=True), retrained(*task, frozen=False)],
+            [peers.river_forest(*task), retrained(*task, frozen=True), retrained(*task, frozen=False)],
         )
     return np.load(path)
 
@@ -120,7 +106,7 @@ def speed(data: Path) -> None:
         pool = pw.Pool(n_jobs=1)
         learn = timed(pw.Stream(pool, learn=True).process, x, y)[0]
         predict = timed(pw.Stream(pool).process, x)[0]
-        river = timed(river_forest, x, y, np.full(len(y), True), 0)[0]
+        river = timed(peers.river_forest, x, y, np.full(len(y), True), 0)[0]
         return [
             name,
             f"{len(y) / river:,.0f}",
