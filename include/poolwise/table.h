@@ -1,6 +1,7 @@
 // Typed columns, and the roles that they play in training.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -42,7 +43,11 @@ class Column {
   std::int32_t code(std::size_t row) const { return At<std::int32_t>(row); }
   // May hold levels that no row has.
   const std::vector<std::string>& levels() const { return *levels_; }
-  bool missing(std::size_t row) const;
+  bool missing(std::size_t row) const {
+    return levels_ ? code(row) == kMissing : std::isnan(number(row));
+  }
+  // The cells, if they lie side by side as doubles. Otherwise nothing.
+  std::span<const double> contiguous_numbers() const;
   // A category's level, a number's shortest exact form, or "" for a missing cell.
   std::string text(std::size_t row) const;
 

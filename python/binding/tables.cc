@@ -52,16 +52,17 @@ std::optional<Column> ColumnOfList(const std::string& name, const nb::list& cell
   return has_word ? Column::Categories(name, words) : Column::Numbers(name, std::move(numbers));
 }
 
-// A number column gives its values, and a category column its codes.
-nb::ndarray<nb::numpy, double> CellsOf(const Column& column) {
-  auto cells = std::make_unique<std::vector<double>>(column.size());
-  for (std::size_t row = 0; row < column.size(); ++row) {
-    (*cells)[row] = column.type() == ColumnType::kNumber ? column.number(row) : column.code(row);
+// For a column from `ReadTable`, which is contiguous and which nothing else holds: its numbers
+// themselves, or its codes and levels.
+nb::object CellsOf(const Column& column) {
+  if (column.type() == ColumnType::kNumber) {
+    auto* first = const_cast<double*>(column.contiguous_numbers().data());
+    return nb::cast(nb::ndarray<nb::numpy, double>(first, {column.size()}, nb::cast(column)));
   }
-  double* first = cells->data();
-  return {first, {column.size()}, nb::capsule(cells.release(), [](void* owned) noexcept {
-            std::default_delete<std::vector<double>>()(static_cast<std::vector<double>*>(owned));
-          })};
+  std::vector<std::int32_t> codes(column.size());
+  for (std::size_t row = 0; row < codes.size(); ++row) codes[row] = column.code(row);
+  return nb::make_tuple(nb::ndarray<nb::numpy, std::int32_t>(codes.data(), {codes.size()}).cast(),
+                        column.levels());
 }
 
 void BindColumns(nb::module_& module) {
@@ -77,14 +78,7 @@ void BindColumns(nb::module_& module) {
             return Column::Categories(std::move(name), {codes.data(), codes.data() + codes.size()},
                                       std::move(levels));
           })
-      .def_static("of_list", ColumnOfList)
-      .def_prop_ro("name", &Column::name)
-      .def_prop_ro("levels",
-                   [](const Column& column) {
-                     return column.type() == ColumnType::kCategory ? std::optional(column.levels())
-                                                                   : std::nullopt;
-                   })
-      .def("cells", CellsOf);
+      .def_static("of_list", ColumnOfList);
 
   nb::class_<Table>(module, "Table")
       .def("settled",
@@ -115,8 +109,7 @@ void BindColumns(nb::module_& module) {
       .def_prop_ro("rows", &Table::rows)
       .def_prop_ro("width", [](const Table& table) { return table.columns().size(); })
       .def_prop_ro("named", &Table::named)
-      .def_prop_ro("names", &Table::names)
-      .def_prop_ro("columns", &Table::columns, nb::rv_policy::copy);
+      .def_prop_ro("names", &Table::names);
 }
 
 void BindDatasets(nb::module_& module) {
@@ -158,10 +151,14 @@ void BindDatasets(nb::module_& module) {
       .def_rw("missing", &ReadOptions::missing)
       .def_rw("categorical", &ReadOptions::categorical)
       .def_rw("encoding", &ReadOptions::encoding);
-  module.def("read_table", [](const std::filesystem::path& path, const ReadOptions& options,
-                              const Call& call) {
-    return Run(call, [&](const Runtime& runtime) { return ReadTable(path, options, runtime); });
-  });
+  module.def("read_table",
+             [](const std::filesystem::path& path, const ReadOptions& options, const Call& call) {
+               const Table table = Run(
+                   call, [&](const Runtime& runtime) { return ReadTable(path, options, runtime); });
+               nb::list columns;
+               for (const Column& column : table.columns()) columns.append(CellsOf(column));
+               return std::pair(table.names(), columns);
+             });
   module.def("inspect_table",
              [](const std::filesystem::path& path, const ReadOptions& options, const Call& call) {
                return Run(call, [&](const Runtime& runtime) {

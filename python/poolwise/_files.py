@@ -54,17 +54,13 @@ def read_table(path: str | PathLike[str], *, n_jobs: int | None = None, **option
     """
     import pandas as pd
 
-    def values(column: _core.Column) -> Any:
-        levels = column.levels
-        return (
-            column.cells()
-            if levels is None
-            else pd.Categorical.from_codes(column.cells().astype(int), levels)
-        )
-
-    table = _core.read_table(path, _read_options(**options), call(n_jobs))
-    frame = pd.DataFrame(dict(enumerate(map(values, table.columns))), copy=False)
-    frame.columns = table.names
+    names, columns = _core.read_table(path, _read_options(**options), call(n_jobs))
+    values = (
+        pd.Categorical.from_codes(*own, validate=False) if isinstance(own, tuple) else own
+        for own in columns
+    )
+    frame = pd.DataFrame(dict(enumerate(values)), copy=False)
+    frame.columns = names
     return frame
 
 

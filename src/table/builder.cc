@@ -1,14 +1,43 @@
 #include "table/builder.h"
 
+#include <sys/mman.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <memory>
 #include <utility>
 
 #include "base/fail.h"
+#include "base/sequence.h"
 #include "table/limits.h"
 
 namespace poolwise {
+namespace {
+
+// Adds `count` cells to fill. Faulting in small pages takes longer than parsing their numbers.
+template <typename T>
+T* Extend(std::vector<T>& cells, std::size_t count) {
+  constexpr std::size_t kHugePage = std::size_t{2} << 20U;
+  if (cells.size() + count > cells.capacity()) {
+    std::vector<T> larger;
+    larger.reserve(std::max(3 * cells.size(), cells.size() + count));
+    void* first = larger.data();
+    std::size_t bytes = larger.capacity() * sizeof(T);
+#ifdef MADV_HUGEPAGE
+    if (std::align(kHugePage, kHugePage, first, bytes) != nullptr)
+      madvise(first, bytes - bytes % kHugePage, MADV_HUGEPAGE);
+#endif
+    larger.assign(cells.begin(), cells.end());
+    cells.swap(larger);
+  }
+  cells.resize(cells.size() + count);
+  return cells.data() + cells.size() - count;
+}
+
+}  // namespace
 
 Dictionary::Dictionary(const std::vector<std::string>& levels) {
   for (const std::string& level : levels) Add(level);
@@ -21,17 +50,37 @@ std::int32_t Dictionary::Add(std::string_view level) {
                     limits::kLevels, Quoted(level));
   }
   const auto code = static_cast<std::int32_t>(levels_.size());
-  codes_.emplace(levels_.emplace_back(level), code);
+  levels_.emplace_back(level);
+  const bool full = 4 * levels_.size() > slots_.size();
+  if (full) slots_.assign(std::max<std::size_t>(2 * slots_.size(), 32), Column::kMissing);
+  for (std::int32_t i = full ? 0 : code; i <= code; ++i) slots_[Slot(levels_[i])] = i;
   return code;
 }
 
+inline std::size_t Dictionary::Slot(std::string_view level) const {
+  for (std::size_t slot = XXH3_64bits(level.data(), level.size());; ++slot) {
+    slot &= slots_.size() - 1;
+    if (slots_[slot] == Column::kMissing || levels_[slots_[slot]] == level) return slot;
+  }
+}
+
 std::int32_t Dictionary::Find(std::string_view level) const {
-  const auto found = codes_.find(level);
-  return found == codes_.end() ? Column::kMissing : found->second;
+  return slots_.empty() ? Column::kMissing : slots_[Slot(level)];
 }
 
 void ColumnBuilder::Reserve(std::size_t rows) {
   type_ == ColumnType::kNumber ? numbers_.reserve(rows) : codes_.reserve(rows);
+}
+
+bool ColumnBuilder::AddKnownLevel(std::string_view level) {
+  const std::int32_t code = dictionary_.Find(level);
+  if (code != Column::kMissing) codes_.push_back(code);
+  return code != Column::kMissing;
+}
+
+void ColumnBuilder::Truncate(std::size_t rows) {
+  numbers_.resize(std::min(numbers_.size(), rows));
+  codes_.resize(std::min(codes_.size(), rows));
 }
 
 void ColumnBuilder::AddMissing() {
@@ -52,14 +101,17 @@ void ColumnBuilder::Append(const Column& column) {
     codes_.assign(std::exchange(numbers_, {}).size(), Column::kMissing);
   }
   if (type_ == ColumnType::kNumber) {
-    const std::size_t first = numbers_.size();
-    numbers_.resize(first + column.size());
-    for (std::size_t row = 0; row < column.size(); ++row)
-      numbers_[first + row] = column.number(row);
+    double* numbers = Extend(numbers_, column.size());
+    for (std::size_t row = 0; row < column.size(); ++row) numbers[row] = column.number(row);
     return;
   }
+  std::int32_t* codes = Extend(codes_, column.size());
+  std::vector<std::int32_t> own(column.levels().size(), Column::kMissing);
   for (std::size_t row = 0; row < column.size(); ++row) {
-    column.missing(row) ? AddMissing() : AddLevel(column.levels()[column.code(row)]);
+    const std::int32_t code = column.code(row);
+    if (code != Column::kMissing && own[code] == Column::kMissing)
+      own[code] = dictionary_.Add(column.levels()[code]);
+    codes[row] = code == Column::kMissing ? code : own[code];
   }
 }
 
@@ -68,8 +120,9 @@ Column ColumnBuilder::Finish() {
   return Column::Categories(name_, std::move(codes_), dictionary_.levels());
 }
 
-void TableBuilder::Append(const Table& table) {
+void TableBuilder::Admit(const Table& table) {
   if (columns_.empty()) {
+    columns_.reserve(table.columns().size());
     for (const Column& column : table.columns())
       columns_.emplace_back(column.name(), column.type());
     source_ = table.source();
@@ -80,7 +133,20 @@ void TableBuilder::Append(const Table& table) {
     Fail<DataError>("{} has over {} cells, the limit for a table in memory. Use fewer rows.",
                     source_, limits::kCells);
   }
+}
+
+void TableBuilder::Append(const Table& table) {
+  Admit(table);
   for (std::size_t i = 0; i < columns_.size(); ++i) columns_[i].Append(table.columns()[i]);
+}
+
+void TableBuilder::Append(const Table& table, const Context& context) {
+  Admit(table);
+  context.ForBlocks(columns_.size(), DivideUp(10'000, table.rows() + 1),
+                    [&](std::size_t begin, std::size_t end) {
+                      for (std::size_t i = begin; i < end; ++i)
+                        columns_[i].Append(table.columns()[i]);
+                    });
 }
 
 Table TableBuilder::Finish() {

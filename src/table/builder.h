@@ -2,12 +2,11 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
+#include "base/context.h"
 #include "poolwise/table.h"
 
 namespace poolwise {
@@ -24,10 +23,12 @@ class Dictionary {
   const std::vector<std::string>& levels() const { return levels_; }
 
  private:
-  struct TextHash : std::hash<std::string_view> {
-    using is_transparent = void;
-  };
-  std::unordered_map<std::string, std::int32_t, TextHash, std::equal_to<>> codes_;
+  // The slot that holds the level's code, or else the free one that would.
+  std::size_t Slot(std::string_view level) const;
+
+  // Open addressing, at most a quarter full. Each cell of a text column is looked up here, and
+  // std::unordered_map took over half of the time to read one.
+  std::vector<std::int32_t> slots_;
   std::vector<std::string> levels_;
 };
 
@@ -36,11 +37,14 @@ class ColumnBuilder {
   ColumnBuilder(std::string name, ColumnType type) : name_(std::move(name)), type_(type) {}
 
   ColumnType type() const { return type_; }
-  std::size_t level_count() const { return dictionary_.levels().size(); }
   void Reserve(std::size_t rows);
   void AddNumber(double value) { numbers_.push_back(value); }
   void AddLevel(std::string_view level) { codes_.push_back(dictionary_.Add(level)); }
+  // Adds nothing, and returns false, for a new level.
+  bool AddKnownLevel(std::string_view level);
   void AddMissing();
+  // Keeps at most the first `rows` cells.
+  void Truncate(std::size_t rows);
   // `column` has this builder's type, unless every number so far is missing.
   void Append(const Column& column);
   Column Finish();
@@ -57,9 +61,13 @@ class ColumnBuilder {
 class TableBuilder {
  public:
   void Append(const Table& table);
+  // The same, with the columns divided among the threads.
+  void Append(const Table& table, const Context& context);
   Table Finish();
 
  private:
+  void Admit(const Table& table);
+
   std::vector<ColumnBuilder> columns_;
   std::string source_;
   bool named_ = true;

@@ -96,7 +96,7 @@ bool IsMissingNumber(std::string_view cell) {
 
 bool LooksNumeric(std::string_view cell) {
   if (ParseNumber(cell)) return true;
-  if (LooksLikeDate(cell)) return false;
+  const std::string_view whole = cell;
   bool digits = false;
   const bool bracketed = cell.starts_with('(') && cell.ends_with(')');  // an accountant's minus
   if (bracketed) cell = cell.substr(1, cell.size() - 2);
@@ -113,7 +113,7 @@ bool LooksNumeric(std::string_view cell) {
       return false;
     }
   }
-  return digits;
+  return digits && !LooksLikeDate(whole);
 }
 
 bool LooksLikeDate(std::string_view cell) {

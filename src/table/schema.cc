@@ -1,5 +1,7 @@
 #include "table/schema.h"
 
+#include <unordered_map>
+
 #include "base/fail.h"
 #include "table/builder.h"
 #include "table/cells.h"

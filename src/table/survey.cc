@@ -17,6 +17,14 @@ std::string_view CanonicalLevel(std::string_view level) {
   return level == "False" || level == "FALSE" ? "false" : level;
 }
 
+Indices LevelRows(const Column& column) {
+  Indices counts(column.levels().size());
+  for (std::size_t row = 0; row < column.size(); ++row) {
+    if (!column.missing(row)) ++counts[column.code(row)];
+  }
+  return counts;
+}
+
 void ColumnSurvey::Add(const Column& column) {
   rows += column.size();
   if (column.type() == ColumnType::kNumber) {
@@ -28,14 +36,8 @@ void ColumnSurvey::Add(const Column& column) {
     }
     return;
   }
-  Indices counts(column.levels().size());
-  for (std::size_t row = 0; row < column.size(); ++row) {
-    if (column.missing(row)) {
-      ++missing;
-    } else {
-      ++counts[column.code(row)];
-    }
-  }
+  const Indices counts = LevelRows(column);
+  missing += column.size() - std::reduce(counts.begin(), counts.end());
   for (std::size_t i = 0; i < counts.size(); ++i) {
     if (counts[i] > 0) level_rows[std::string(CanonicalLevel(column.levels()[i]))] += counts[i];
   }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/record.h"
+#include "base/sequence.h"
 #include "poolwise/table.h"
 
 namespace poolwise {
@@ -16,6 +17,9 @@ namespace poolwise {
 std::string_view CanonicalLevel(std::string_view level);
 
 [[noreturn]] void FailOnInfinity(const Table& table, const Column& column, std::size_t row);
+
+// How many rows of a category column have each of its levels.
+Indices LevelRows(const Column& column);
 
 // What a column holds across many tables, whatever their order.
 struct ColumnSurvey {

@@ -61,8 +61,9 @@ Column Column::Categories(std::string name, std::span<const std::string> cells) 
   return builder.Finish();
 }
 
-bool Column::missing(std::size_t row) const {
-  return levels_ ? code(row) == kMissing : std::isnan(number(row));
+std::span<const double> Column::contiguous_numbers() const {
+  if (levels_ || narrow_ || stride_ != 1) return {};
+  return {static_cast<const double*>(first_.get()) + begin_, size_};
 }
 
 std::string Column::text(std::size_t row) const {

@@ -9,13 +9,10 @@ namespace poolwise {
 
 Table SettleTypes(const Table& table, std::span<const std::string> categorical,
                   const Runtime& runtime) {
-  constexpr std::size_t kRowsToJudge = 10'000;
   const Context context(runtime);
   const auto settle = [&](const Column& column) {
     if (column.type() == ColumnType::kNumber || Contains(categorical, column.name())) return column;
-    TypeEvidence evidence;
-    for (std::size_t row = 0; row < column.size(); row += DivideUp(column.size(), kRowsToJudge))
-      evidence.Add(column.text(row));
+    const TypeEvidence evidence(column);
     if (evidence.Type() == ColumnType::kCategory || evidence.FewNumberedLevels()) return column;
     context.Notice(fmt::format(
         "read the text in column {} as numbers; to keep it as text, give it a categorical type",

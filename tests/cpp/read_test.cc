@@ -196,6 +196,28 @@ RC_GTEST_PROP(Read, GivesBackWhatTheWriterWrote, ()) {
             cells);
 }
 
+// Padding sends every line down the general path, and plain lines take a quicker one.
+RC_GTEST_PROP(Read, GivesTheSameForPlainAndPaddedCells, ()) {
+  const auto cell = rc::gen::element<std::string>("1", "-2.5", "-0", "1e3", "+4", "5%", "", "?",
+                                                  "NA", "--1", "-", "1x", "inf", "\"7\"", "a b");
+  const auto rows = *rc::gen::container<std::vector<std::vector<std::string>>>(
+      3, rc::gen::container<std::vector<std::string>>(*rc::gen::element(1, 2, 2, 2, 3), cell));
+  const auto read = [&](const char* padding) -> std::string {
+    std::string text = "x,y\n1,a\n";
+    for (const auto& row : rows) text += fmt::format("{}{}\n", padding, fmt::join(row, ","));
+    Listener listener;
+    const Table table = Read(text,
+                             {.delimiter = ',',
+                              .header = true,
+                              .categorical = {"y"},
+                              .numeric = {"x"},
+                              .tolerant = true},
+                             listener.runtime());
+    return Cells(table) + std::to_string(std::ranges::count(listener.heard, '\n'));
+  };
+  RC_ASSERT(read("") == read(" "));
+}
+
 RC_GTEST_PROP(Read, GivesBackEveryNumber, (const std::vector<double>& values)) {
   std::string text = "x;y\n0,5;0\n";
   for (const double value : values) text += fmt::format("{};0\n", value);

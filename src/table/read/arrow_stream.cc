@@ -229,7 +229,7 @@ Table ImportArrow(ArrowArrayStream& stream, const Runtime& runtime) {
   std::optional<Table> block = blocks();
   if (!block) return *first;  // which shares the frame's memory
   TableBuilder all;
-  for (all.Append(*first); block; block = blocks()) all.Append(*block);
+  for (all.Append(*first); block; block = blocks()) all.Append(*block, context);
   return all.Finish();
 }
 

@@ -33,20 +33,11 @@ struct TextFormat {
   std::function<void(std::string_view, Cells&)> split;
 };
 
-inline constexpr std::size_t kHeadBytes = std::size_t{64} << 10U;
-
 TextFormat OpenDelimited(Input& input, const ReadOptions& options, const Context& context);
 bool IsArff(std::string_view head);
 TextFormat OpenArff(Input& input);
 bool IsLibsvm(std::string_view head);
 TextFormat OpenLibsvm(Input& input, const ReadOptions& options);
-
-// Consumes the next whole records, at most `most` of them and about `bytes` of text; none at the
-// end. The views last until the input is next filled.
-std::vector<Line> TakeLines(Input& input, Quoting quoting, std::size_t bytes, std::size_t most,
-                            std::size_t& next_line);
-// The same, without consuming them.
-std::vector<Line> PeekLines(Input& input, Quoting quoting, std::size_t bytes, std::size_t most);
 
 // For each column, the type that the options ask for.
 struct Request {

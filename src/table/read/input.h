@@ -10,6 +10,9 @@
 
 namespace poolwise {
 
+// A file's format is judged by this much of it.
+inline constexpr std::size_t kHeadBytes = std::size_t{64} << 10U;
+
 bool IsUtf8(std::string_view text);
 
 // A source of bytes that holds what has been read until it is consumed.

@@ -4,6 +4,7 @@
 
 #include "base/fail.h"
 #include "table/cells.h"
+#include "table/limits.h"
 
 namespace poolwise {
 namespace {
@@ -53,6 +54,21 @@ std::string_view TakeQuoted(std::string_view& rest, Quoting quoting, Cells& cell
   Fail<DataError>("a quote opens at {} and never closes.", Quoted(rest));
 }
 
+std::vector<Line> FindLines(Input& input, Quoting quoting, std::size_t bytes, std::size_t most,
+                            std::size_t& next_line, std::size_t& used) {
+  const std::size_t first_line = next_line;
+  for (input.Fill(bytes);; input.Fill(input.held().size() + (bytes == 1 ? 1 : kHeadBytes))) {
+    std::vector<Line> lines;
+    next_line = first_line;
+    used = SplitLines(input.held(), input.ended(), quoting, most, next_line, lines);
+    if (!lines.empty() || input.ended()) return lines;
+    if (input.held().size() > limits::kLineBytes) {
+      Fail<DataError>("{}, line {}: no row ends within {} bytes. Look for an unclosed quote.",
+                      input.name(), first_line, limits::kLineBytes);
+    }
+  }
+}
+
 }  // namespace
 
 std::size_t SplitLines(std::string_view text, bool at_end, Quoting quoting, std::size_t most,
@@ -73,6 +89,20 @@ std::size_t SplitLines(std::string_view text, bool at_end, Quoting quoting, std:
     number += 1 + (quoted ? std::ranges::count(record, newline) : 0);
   }
   return text.size() - rest.size();
+}
+
+std::vector<Line> TakeLines(Input& input, Quoting quoting, std::size_t bytes, std::size_t most,
+                            std::size_t& next_line) {
+  std::size_t used = 0;
+  std::vector<Line> lines = FindLines(input, quoting, bytes, most, next_line, used);
+  input.Consume(used);
+  return lines;
+}
+
+std::vector<Line> PeekLines(Input& input, Quoting quoting, std::size_t bytes, std::size_t most) {
+  std::size_t line = 1;
+  std::size_t used = 0;
+  return FindLines(input, quoting, bytes, most, line, used);
 }
 
 std::size_t Cells::Filled() const {

@@ -139,7 +139,7 @@ std::optional<Table> TableReader::Next() {
 
 Table TableReader::ReadAll() {
   TableBuilder all;
-  while (const std::optional<Table> block = Next()) all.Append(*block);
+  while (const std::optional<Table> block = Next()) all.Append(*block, state_->context);
   return all.Finish();
 }
 

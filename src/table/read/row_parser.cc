@@ -1,0 +1,184 @@
+#include "table/read/row_parser.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "base/fail.h"
+#include "base/sequence.h"
+#include "table/limits.h"
+#include "table/schema.h"
+
+namespace poolwise {
+namespace {
+
+// Returns the end of the finite number that starts at `first`, or null. Signs are hard to predict,
+// so this takes them off without a branch.
+[[gnu::flatten]] const char* ScanNumber(const char* first, const char* last, char decimal,
+                                        double& value) {
+  const std::uint64_t negative = first != last && *first == '-' ? 1 : 0;
+  first += negative;
+  const auto [stop, error] = fast_float::from_chars_advanced(
+      first, last, value, fast_float::parse_options(fast_float::chars_format::general, decimal));
+  if (error != std::errc() || *first == '-' || !std::isfinite(value)) return nullptr;
+  value = std::bit_cast<double>(std::bit_cast<std::uint64_t>(value) | negative << 63U);
+  return stop;
+}
+
+// No quotes and no padding.
+bool IsBare(std::string_view cell) {
+  return cell.empty() || (cell.front() != '"' && Trim(cell).size() == cell.size());
+}
+
+}  // namespace
+
+RowParser::RowParser(const std::string& source, const TextFormat& format,
+                     const ReadOptions& options, std::span<const Request> requests,
+                     std::span<const ColumnType> types)
+    : source_(source), format_(format), options_(options), requests_(requests), types_(types) {}
+
+bool RowParser::Split(const Line& line, Cells& cells) const {
+  const std::size_t width = format_.names.size();
+  try {
+    cells.Clear();
+    format_.split(line.text, cells);
+    if (cells.views.empty()) return false;
+    // Spreadsheets pad with rows of bare delimiters, but a stream must keep its lines in step.
+    if (cells.views.front().empty() && cells.Filled() == 0 && width > 1 && !options_.tolerant)
+      return false;
+    while (cells.views.size() > width && cells.views.back().empty()) cells.views.pop_back();
+    if (cells.views.size() != width) {
+      Fail<DataError>(
+          "found {}, but the table has {}. Fix the line, or name the right --delimiter.",
+          Counted(cells.views.size(), "cell"), Counted(width, "column"));
+    }
+  } catch (const DataError& error) {
+    Fail<DataError>("{}, line {}: {}", source_, line.number, error.what());
+  }
+  return true;
+}
+
+Table RowParser::Parse(std::span<const Line> lines) const {
+  const char delimiter = format_.layout.delimiter;
+  const bool plain = format_.layout.format == "delimited" && options_.missing.empty() &&
+                     Contains(std::string_view(",;|\t"), delimiter) &&
+                     delimiter != format_.numbers.decimal;
+  std::vector<ColumnBuilder> builders = Builders(lines.size());
+  Cells cells;
+  std::size_t rows = 0;
+  for (const Line& line : lines) {
+    if (!plain || !AddPlainRow(line, builders)) {
+      for (ColumnBuilder& builder : builders) builder.Truncate(rows);
+      if (!Split(line, cells)) continue;
+      for (std::size_t i = 0; i < builders.size(); ++i)
+        AddCell(line, i, cells.views[i], builders[i]);
+    }
+    ++rows;
+  }
+  return Finish(builders);
+}
+
+// Most lines hold only bare cells, and take one pass in which a number's parser finds its end.
+// Gives up on any other line, perhaps after adding its first cells.
+bool RowParser::AddPlainRow(const Line& line, std::span<ColumnBuilder> builders) const try {
+  const char delimiter = format_.layout.delimiter;
+  const char decimal = format_.numbers.decimal;
+  const char* first = line.text.data();
+  const char* const last = first + line.text.size();
+  if (line.text.size() < builders.size()) return false;  // it may have only delimiters
+  for (std::size_t i = 0; i < builders.size(); ++i) {
+    double value = 0;
+    const bool number = types_[i] == ColumnType::kNumber && !requests_[i].skip;
+    const char* stop = number ? ScanNumber(first, last, decimal, value) : nullptr;
+    if (stop != nullptr && (stop == last || *stop == delimiter)) {
+      builders[i].AddNumber(value);
+    } else {
+      const std::string_view rest(first, last);
+      const std::string_view cell = rest.substr(0, rest.find(delimiter));
+      if (!IsBare(cell)) return false;
+      AddCell(line, i, cell, builders[i]);
+      stop = first + cell.size();
+    }
+    if (stop == last) return i + 1 == builders.size();
+    first = stop + 1;
+  }
+  return false;
+} catch (const DataError&) {
+  return false;  // the fault may be another, such as a cell too few
+}
+
+inline void RowParser::AddCell(const Line& line, std::size_t column, std::string_view cell,
+                               ColumnBuilder& builder) const {
+  if (requests_[column].skip || IsBlank(cell) ||
+      (!options_.missing.empty() && Contains(options_.missing, cell))) {
+    builder.AddMissing();
+  } else if (builder.type() == ColumnType::kCategory) {
+    if (builder.AddKnownLevel(cell)) return;
+    CheckText(line, column, cell);
+    builder.AddLevel(cell);
+  } else if (const auto value = ParseNumber(cell, format_.numbers)) {
+    builder.AddNumber(*value);
+  } else {
+    if (!IsMissingNumber(cell)) FailOnNumber(line, column, cell);
+    builder.AddMissing();
+  }
+}
+
+Table RowParser::Placeholder(const Line& line) const {
+  Cells cells;
+  try {
+    Split(line, cells);
+  } catch (const DataError&) {
+    cells.Clear();
+  }
+  const Indices features = options_.schema
+                               ? Locate(*options_.schema, format_.names, format_.named, source_)
+                               : Iota(types_.size());
+  std::vector<ColumnBuilder> builders = Builders(1);
+  for (std::size_t i = 0; i < builders.size(); ++i) {
+    const bool passed = i < cells.views.size() && types_[i] == ColumnType::kCategory &&
+                        !Contains(features, i) && IsUtf8(cells.views[i]);
+    passed ? builders[i].AddLevel(cells.views[i]) : builders[i].AddMissing();
+  }
+  return Finish(builders);
+}
+
+std::vector<ColumnBuilder> RowParser::Builders(std::size_t rows) const {
+  std::vector<ColumnBuilder> builders;
+  builders.reserve(types_.size());
+  for (std::size_t i = 0; i < types_.size(); ++i)
+    builders.emplace_back(format_.names[i], types_[i]).Reserve(rows);
+  return builders;
+}
+
+Table RowParser::Finish(std::vector<ColumnBuilder>& builders) const {
+  return Table(Map(Iota(builders.size()), [&](std::size_t i) { return builders[i].Finish(); }),
+               source_, format_.named);
+}
+
+std::string RowParser::Place(const Line& line, std::size_t column) const {
+  return fmt::format("{}, line {}, column {}", source_, line.number, Quoted(format_.names[column]));
+}
+
+void RowParser::CheckText(const Line& line, std::size_t column, std::string_view cell) const {
+  if (cell.size() > limits::kCellBytes) {
+    Fail<DataError>("{}: the cell is over {} bytes long. Look for an unclosed quote.",
+                    Place(line, column), limits::kCellBytes);
+  }
+  if (!IsUtf8(cell)) {
+    Fail<DataError>("{}: the text is not UTF-8. Name its encoding, as in --encoding latin1.",
+                    Place(line, column));
+  }
+}
+
+void RowParser::FailOnNumber(const Line& line, std::size_t column, std::string_view cell) const {
+  CheckText(line, column, cell);
+  const bool marks = ParseNumber(cell, {'.', true}) || ParseNumber(cell, {',', true});
+  std::string fix =
+      marks ? "Say which mark is the decimal one with --decimal"
+            : fmt::format("Fix the cell, or read such cells as missing with --missing {}",
+                          Quoted(cell));
+  if (!requests_[column].type) fix += ", or the column as text with --categorical";
+  Fail<DataError>("{}: expected a number, found {}.\n{}.", Place(line, column), Quoted(cell), fix);
+}
+
+}  // namespace poolwise

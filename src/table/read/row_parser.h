@@ -1,0 +1,44 @@
+// Turns the records of any text format into columns whose types are known.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "table/builder.h"
+#include "table/read/format.h"
+
+namespace poolwise {
+
+// Errors name the file, the line and the column. Safe to use from several threads.
+class RowParser {
+ public:
+  // Keeps references to all of its arguments.
+  RowParser(const std::string& source, const TextFormat& format, const ReadOptions& options,
+            std::span<const Request> requests, std::span<const ColumnType> types);
+
+  // False for a line that holds no row.
+  bool Split(const Line& line, Cells& cells) const;
+  Table Parse(std::span<const Line> lines) const;
+  // A row for a malformed line: all missing, but for the text that is only passed through, by which
+  // the row can be found again.
+  Table Placeholder(const Line& line) const;
+
+ private:
+  std::vector<ColumnBuilder> Builders(std::size_t rows) const;
+  Table Finish(std::vector<ColumnBuilder>& builders) const;
+  bool AddPlainRow(const Line& line, std::span<ColumnBuilder> builders) const;
+  void AddCell(const Line& line, std::size_t column, std::string_view cell,
+               ColumnBuilder& builder) const;
+  void CheckText(const Line& line, std::size_t column, std::string_view cell) const;
+  [[noreturn]] void FailOnNumber(const Line& line, std::size_t column, std::string_view cell) const;
+  std::string Place(const Line& line, std::size_t column) const;
+
+  const std::string& source_;
+  const TextFormat& format_;
+  const ReadOptions& options_;
+  std::span<const Request> requests_;
+  std::span<const ColumnType> types_;
+};
+
+}  // namespace poolwise
