@@ -2,13 +2,20 @@
 
 #include <algorithm>
 
-#include "simd/svm_steps.h"
+#include "simd/products.h"
 
 namespace poolwise {
 namespace {
 
 constexpr float kTolerance = 1e-3F;  // LIBSVM's
-constexpr float kBarrier = 1e30F;
+// A fit with a fold held out only compares settings and calibrates. If it is slow to converge, it
+// settles for less, which halves its time.
+constexpr std::size_t kSlowSteps = 1500;
+constexpr float kHeldOutTolerance = 0.03F;
+// A step costs time in proportion to the rows, and late steps move few of them. So past its first
+// steps, a large problem is solved a working set at a time.
+constexpr std::size_t kFirstSteps = 512;
+constexpr std::size_t kWorkingRows = 384;
 
 }  // namespace
 
@@ -16,15 +23,13 @@ SvmSolver::SvmSolver(const Job& job, const SharedDistances& distances, const Due
     : job_(job),
       duel_(duel),
       kernel_(job, distances, duel),
-      residuals_(duel.targets.size()),
-      rise_barriers_(residuals_.size(), -kBarrier),
-      fall_barriers_(residuals_.size(), kBarrier),
-      scores_(residuals_.size()) {}
+      dual_(duel.rows.size()),
+      scores_(duel.targets.size()) {}
 
 void SvmSolver::Restart(std::size_t fold) {
   weights_ = duel_.TrainingWeights(job_.problem, fold);
-  multipliers_.assign(duel_.rows.size(), 0);
-  for (std::size_t row = 0; row < residuals_.size(); ++row) residuals_[row] = Sign(row);
+  std::ranges::fill(dual_.multipliers, 0);
+  for (std::size_t row = 0; row < dual_.residuals.size(); ++row) dual_.residuals[row] = Sign(row);
 }
 
 // Scales the whole solution by the best factor up to `most`: an exact line search that needs no
@@ -32,52 +37,114 @@ void SvmSolver::Restart(std::size_t fold) {
 void SvmSolver::Stretch(double most) {
   double linear = 0;
   double quadratic = 0;
-  for (std::size_t row = 0; row < multipliers_.size(); ++row) {
-    linear += multipliers_[row] * Sign(row);
-    quadratic += multipliers_[row] * (Sign(row) - residuals_[row]);
+  for (std::size_t row = 0; row < dual_.size(); ++row) {
+    linear += dual_.multipliers[row] * Sign(row);
+    quadratic += dual_.multipliers[row] * (Sign(row) - dual_.residuals[row]);
   }
   if (linear < std::sqrt(most) * quadratic) return;  // a small stretch only unsettles the free ones
   const double factor = quadratic > 0 ? std::min(linear / quadratic, most) : most;
-  for (std::size_t row = 0; row < multipliers_.size(); ++row) {
-    multipliers_[row] = std::clamp(multipliers_[row] * factor, Lower(row), Upper(row));
-    residuals_[row] = static_cast<float>(Sign(row) - factor * (Sign(row) - residuals_[row]));
+  for (std::size_t row = 0; row < dual_.size(); ++row) {
+    dual_.multipliers[row] *= factor;
+    dual_.residuals[row] =
+        static_cast<float>(Sign(row) - factor * (Sign(row) - dual_.residuals[row]));
   }
-}
-
-void SvmSolver::SetBarriers(std::size_t row) {
-  rise_barriers_[row] = multipliers_[row] < Upper(row) ? 0 : -kBarrier;
-  fall_barriers_[row] = multipliers_[row] > Lower(row) ? 0 : kBarrier;
 }
 
 void SvmSolver::Solve(float gamma, double cost, std::size_t fold, bool warm) {
   kernel_.SetGamma(gamma);
   const double last_cost = std::exchange(cost_, cost);
   warm ? Stretch(cost / last_cost) : Restart(fold);
-  for (std::size_t row = 0; row < multipliers_.size(); ++row) SetBarriers(row);
+  for (std::size_t row = 0; row < dual_.size(); ++row) {
+    dual_.upper[row] = cost * weights_[row] * duel_.targets[row];
+    dual_.lower[row] = cost * weights_[row] * (duel_.targets[row] - 1);
+    dual_.multipliers[row] = std::clamp(dual_.multipliers[row], dual_.lower[row], dual_.upper[row]);
+    dual_.SetBarriers(row);
+  }
 
-  const std::size_t most_iterations = 200'000 + 100 * multipliers_.size();
-  simd::Choice rising =
-      simd::StepAndChooseFirst(0, scores_.data(), scores_.data(), rise_barriers_, residuals_);
-  for (std::size_t iteration = 0;; ++iteration) {
-    if (iteration % 512 == 0) job_.context.Check();
-    const std::size_t i = rising.row;
-    const float* row_i = kernel_.Row(i);
-    const auto [j, lowest] = simd::ChooseSecond(rising.value, row_i, fall_barriers_, residuals_);
-    if (iteration == most_iterations) ++job_.unconverged;
-    if (!(rising.value - lowest >= kTolerance) || iteration == most_iterations) {
-      SetBias((rising.value + lowest) / 2.0);
+  const bool large = dual_.size() > 2 * kWorkingRows;
+  Indices working_set;
+  std::size_t allowed = kFirstSteps;
+  const std::size_t most_steps = 200'000 + 100 * dual_.size();
+  for (std::size_t left = most_steps;;) {
+    job_.context.Check();
+    const bool rough = fold != kNoFold && most_steps - left > kSlowSteps;
+    const float tolerance = rough ? kHeldOutTolerance : kTolerance;
+    std::size_t steps = allowed = std::min(allowed, left);
+    const SvmDual::Extremes extremes =
+        dual_.Optimize([&](std::size_t row) { return kernel_.Row(row); }, tolerance, steps);
+    const bool solved = !(extremes.gap() >= tolerance);
+    if (solved || (left -= allowed) == 0) {
+      if (!solved) ++job_.unconverged;
+      SetBias((extremes.highest + extremes.lowest) / 2.0);
       return;
     }
-    const double curvature = std::max(2 * (1.0 - row_i[j]), 1e-12);
-    const double room_i = Upper(i) - multipliers_[i];
-    const double room_j = multipliers_[j] - Lower(j);
-    const double step = std::min({(rising.value - residuals_[j]) / curvature, room_i, room_j});
-    multipliers_[i] = step == room_i ? Upper(i) : multipliers_[i] + step;
-    multipliers_[j] = step == room_j ? Lower(j) : multipliers_[j] - step;
-    SetBarriers(i);
-    SetBarriers(j);
-    rising = simd::StepAndChooseFirst(static_cast<float>(step), row_i, kernel_.Row(j),
-                                      rise_barriers_, residuals_);
+    if (!large) continue;
+    working_set = ChooseWorkingSet(working_set);
+    steps = allowed = std::min(40 * kWorkingRows, left);
+    OptimizePart(working_set, std::max(extremes.gap() / 32, tolerance / 2), steps);
+    left -= allowed - steps;
+    allowed = 1;
+  }
+}
+
+// The last set's free multipliers, then those that most want to rise and to fall (Wen and others,
+// ThunderSVM, 2018).
+Indices SvmSolver::ChooseWorkingSet(const Indices& last) const {
+  Indices rows;
+  for (const std::size_t row : last) {
+    if (dual_.IsFree(row)) rows.push_back(row);
+  }
+  if (rows.size() > kWorkingRows / 2) rows.erase(rows.begin(), rows.end() - kWorkingRows / 2);
+  std::vector<bool> taken(dual_.size());
+  for (const std::size_t row : rows) taken[row] = true;
+  std::vector<std::pair<float, std::uint32_t>> claims(dual_.size());
+  for (const bool rising : {true, false}) {
+    const AlignedVector<float>& barriers = rising ? dual_.rise_barriers : dual_.fall_barriers;
+    std::size_t count = 0;
+    for (std::uint32_t row = 0; row < dual_.size(); ++row) {
+      claims[count] = {rising ? -dual_.residuals[row] : dual_.residuals[row], row};
+      count += static_cast<std::size_t>(barriers[row] == 0) & static_cast<std::size_t>(!taken[row]);
+    }
+    const std::size_t room = std::min(count, (kWorkingRows - rows.size()) / (rising ? 2 : 1));
+    std::nth_element(claims.data(), claims.data() + room, claims.data() + count,
+                     [](auto a, auto b) { return a.first < b.first; });
+    for (const auto& [residual, row] : std::span(claims).first(room)) {
+      rows.push_back(row);
+      taken[row] = true;
+    }
+  }
+  return rows;
+}
+
+void SvmSolver::OptimizePart(const Indices& rows, float tolerance, std::size_t& steps) {
+  SvmDual part(rows.size());
+  for (std::size_t k = 0; k < rows.size(); ++k) {
+    part.multipliers[k] = dual_.multipliers[rows[k]];
+    part.lower[k] = dual_.lower[rows[k]];
+    part.upper[k] = dual_.upper[rows[k]];
+    part.residuals[k] = dual_.residuals[rows[k]];
+    part.SetBarriers(k);
+  }
+  part_kernel_.resize(kWorkingRows * kWorkingRows);
+  std::vector<bool> gathered(rows.size());
+  const auto kernel = [&](std::size_t k) {
+    float* own = &part_kernel_[k * kWorkingRows];
+    if (!gathered[k]) {
+      const float* whole = kernel_.Row(rows[k]);
+      std::ranges::transform(rows, own, [=](std::size_t row) { return whole[row]; });
+      gathered[k] = true;
+    }
+    return own;
+  };
+  part.Optimize(kernel, tolerance, steps);
+  for (std::size_t k = 0; k < rows.size(); ++k) {
+    const std::size_t row = rows[k];
+    const double fall =
+        std::exchange(dual_.multipliers[row], part.multipliers[k]) - part.multipliers[k];
+    if (fall == 0) continue;
+    dual_.SetBarriers(row);
+    simd::AddScaled(static_cast<float>(fall), {kernel_.Row(row), dual_.residuals.size()},
+                    dual_.residuals);
   }
 }
 
@@ -85,9 +152,9 @@ void SvmSolver::Solve(float gamma, double cost, std::size_t fold, bool warm) {
 void SvmSolver::SetBias(double fallback) {
   double sum = 0;
   double count = 0;
-  for (std::size_t row = 0; row < multipliers_.size(); ++row) {
-    const double free = rise_barriers_[row] == fall_barriers_[row] ? 1 : 0;
-    sum += free * residuals_[row];
+  for (std::size_t row = 0; row < dual_.size(); ++row) {
+    const double free = dual_.IsFree(row) ? 1 : 0;
+    sum += free * dual_.residuals[row];
     count += free;
   }
   bias_ = count > 0 ? sum / count : fallback;
@@ -96,7 +163,7 @@ void SvmSolver::SetBias(double fallback) {
 std::span<const float> SvmSolver::Scores() {
   const auto bias = static_cast<float>(bias_);
   for (std::size_t row = 0; row < scores_.size(); ++row) {
-    scores_[row] = Sign(row) - residuals_[row] + bias;
+    scores_[row] = Sign(row) - dual_.residuals[row] + bias;
   }
   return scores_;
 }

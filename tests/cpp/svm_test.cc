@@ -69,6 +69,17 @@ TEST_P(Svm, GivesLibsvmsDecisionValues) {
   }
 }
 
+TEST(SvmSolver, GivesLibsvmsDecisionValuesThroughWorkingSets) {
+  const Dataset train = Blobs(900, 3, 2, 1, 1);
+  const Table test = Blobs(40, 3, 2, 2, 1).features;
+  const TrainOptions options{.method = Method::kOvo,
+                             .grids = {{"svm", {{"gamma", {1}}, {"C", {20}}}}},
+                             .folds = 2,
+                             .standardize = false};
+  EXPECT_THAT(Train(train, options).PairScores(test),
+              testing::Pointwise(testing::DoubleNear(1e-2), LibsvmScores(train, test, 1, 20)));
+}
+
 TEST(SvmSolver, NotesWhenItRunsOutOfIterations) {
   const TrainOptions options{.method = Method::kOvo,
                              .learners = {"linear_svm"},
