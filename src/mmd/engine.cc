@@ -5,6 +5,7 @@
 
 #include "base/fail.h"
 #include "simd/kernel_sums.h"
+#include "simd/laplacian_sums.h"
 
 namespace poolwise {
 namespace {
@@ -88,7 +89,7 @@ double KernelEngine::Evaluate(std::span<const double> x, std::span<const double>
 }
 
 double KernelEngine::Operations(std::size_t pairs, std::size_t dimension) const {
-  return static_cast<double>(pairs * (dimension + 16)) * (gaussian() ? 1 : 16);
+  return static_cast<double>(pairs * (dimension + 16)) * (bounded() ? 1 : 16);
 }
 
 void KernelEngine::AddSums(const SourceSet& sources, std::size_t begin, std::size_t end,
@@ -97,11 +98,13 @@ void KernelEngine::AddSums(const SourceSet& sources, std::size_t begin, std::siz
   for (; begin < end; begin += kSourcesPerTask) {
     const std::size_t stop = std::min(end, begin + kSourcesPerTask);
     if (stop < end) context.Check();
-    if (gaussian()) {
-      simd::AddKernelSums(
-          {sources.rows.Range(begin, stop), sources.points.Rows(begin, stop),
-           std::span(sources.relative).subspan(begin), sources.rows.farthest_offset()},
-          {targets.lanes, targets.points, targets.separate}, kernel_.three_widths, sums);
+    if (bounded()) {
+      const simd::Sources from{sources.rows.Range(begin, stop), sources.points.Rows(begin, stop),
+                               std::span(sources.relative).subspan(begin),
+                               sources.rows.farthest_offset()};
+      const simd::Targets to{targets.lanes, targets.points, targets.separate};
+      gaussian() ? simd::AddKernelSums(from, to, kernel_.three_widths, sums)
+                 : simd::AddLaplacianSums(from, to, sums);
       continue;
     }
     for (std::size_t i = begin; i < stop; ++i) {

@@ -100,7 +100,7 @@ class StripSums {
       alignas(64) std::array<float, kVectors * kLanes> partial{};
       const std::size_t end = std::min(sources_.rows.rows(), row + kRowsInFloat);
       guarded ? AddRun<true>(row, end, partial.data()) : AddRun<false>(row, end, partial.data());
-      for (std::size_t j = 0; j < partial.size(); ++j) sums[strip_.first + j] += partial[j];
+      AddWidened(partial, &sums[strip_.first]);
     }
   }
 
@@ -122,17 +122,24 @@ class StripSums {
       Redo(row, copy);
       exponents = copy;
     }
+    // A narrow strip's three widths wait on long chains, unless all its vectors go side by side.
+    constexpr std::size_t kTogether = kThreeWidths && kLanes < kGroup ? kVectors : 1;
     HWY_UNROLL(4)
-    for (std::size_t v = 0; v < kVectors; ++v) {
-      std::array<Vector, kRows> kernel;
-      HWY_UNROLL(6)
-      for (std::size_t r = 0; r < kRows; ++r) kernel[r] = exponents[r][v];
+    for (std::size_t v = 0; v < kVectors; v += kTogether) {
+      std::array<Vector, kRows * kTogether> kernel;
+      HWY_UNROLL(12)
+      for (std::size_t i = 0; i < kernel.size(); ++i)
+        kernel[i] = exponents[i / kTogether][v + i % kTogether];
       kernel = Exp2(kernel);
-      Vector sum = All(0);
-      HWY_UNROLL(6)
-      for (std::size_t r = 0; r < kRows; ++r)
-        sum = hn::MulAdd(All(sources_.weights[row + r]), AllWidths(kernel[r]), sum);
-      Write(hn::Add(sum, Read(partial + v * kLanes)), partial + v * kLanes);
+      HWY_UNROLL(2)
+      for (std::size_t t = 0; t < kTogether; ++t) {
+        Vector sum = All(0);
+        HWY_UNROLL(6)
+        for (std::size_t r = 0; r < kRows; ++r)
+          sum =
+              hn::MulAdd(All(sources_.weights[row + r]), AllWidths(kernel[r * kTogether + t]), sum);
+        Write(hn::Add(sum, Read(partial + (v + t) * kLanes)), partial + (v + t) * kLanes);
+      }
     }
   }
 

@@ -30,15 +30,43 @@ HWY_INLINE float Total(Vector values) { return hn::GetLane(hn::SumOfLanes(kFloat
 HWY_INLINE float Largest(Vector values) { return hn::GetLane(hn::MaxOfLanes(kFloats, values)); }
 HWY_INLINE float Smallest(Vector values) { return hn::GetLane(hn::MinOfLanes(kFloats, values)); }
 
-HWY_INLINE Vector TimesPowerOfTwo(Vector x, Vector whole) {
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
-  return Vector{_mm512_scalef_ps(x.raw, whole.raw)};  // Highway 1.0 has no name for it
-#else
-  const hn::RebindToSigned<Floats> integers;
-  const auto exponent = hn::ShiftLeft<23>(hn::NearestInt(hn::Max(whole, All(-125))));
-  return hn::BitCast(kFloats, hn::Add(hn::BitCast(integers, x), exponent));
-#endif
+template <std::size_t kCount>
+HWY_INLINE void AddWidened(const std::array<float, kCount>& terms, double* HWY_RESTRICT sums) {
+  const hn::CappedTag<double, kLanes> doubles;
+  const hn::Rebind<float, decltype(doubles)> floats;
+  for (std::size_t j = 0; j < kCount; j += hn::Lanes(doubles)) {
+    const auto wide = hn::PromoteTo(doubles, hn::LoadU(floats, &terms[j]));
+    hn::StoreU(hn::Add(wide, hn::LoadU(doubles, sums + j)), doubles, sums + j);
+  }
 }
+
+// TakeWhole leaves the fraction in `x`, and returns the nearest whole number in the form that
+// TimesPowerOfTwo takes.
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+HWY_INLINE Vector TakeWhole(Vector& x) {
+  const Vector whole = hn::Round(x);
+  x = hn::Sub(x, whole);
+  return whole;
+}
+
+HWY_INLINE Vector TimesPowerOfTwo(Vector x, Vector whole) {
+  return Vector{_mm512_scalef_ps(x.raw, whole.raw)};  // Highway 1.0 has no name for it
+}
+#else
+HWY_INLINE Vector TakeWhole(Vector& x) {
+  const Vector shift = All(0x1.8p23F);  // adding it rounds, and leaves the integer in the low bits
+  x = hn::Max(x, All(-125));
+  const Vector shifted = hn::Add(x, shift);
+  x = hn::Sub(x, hn::Sub(shifted, shift));
+  return shifted;
+}
+
+HWY_INLINE Vector TimesPowerOfTwo(Vector x, Vector shifted) {
+  const hn::RebindToUnsigned<Floats> bits;
+  const auto exponent = hn::ShiftLeft<23>(hn::BitCast(bits, shifted));
+  return hn::BitCast(kFloats, hn::Add(hn::BitCast(bits, x), exponent));
+}
+#endif
 
 // 2^x for finite x below 127, to a relative 2e-7 and exact at 0. The polynomial is the minimax fit
 // on [-1/2, 1/2]. Several vectors go step by step together, so that none waits for its last result.
@@ -48,19 +76,18 @@ HWY_INLINE std::array<Vector, kCount> Exp2(std::array<Vector, kCount> x) {
                                         1.0F};
   std::array<Vector, kCount> whole;
   std::array<Vector, kCount> power;
-  HWY_UNROLL(8)
+  HWY_UNROLL(12)
   for (std::size_t i = 0; i < kCount; ++i) {
-    whole[i] = hn::Round(x[i]);
-    x[i] = hn::Sub(x[i], whole[i]);
+    whole[i] = TakeWhole(x[i]);
     power[i] = All(0.00132647291F);
   }
   HWY_UNROLL(5)
   for (const float coefficient : kCoefficients) {
-    HWY_UNROLL(8)
+    HWY_UNROLL(12)
     for (std::size_t i = 0; i < kCount; ++i)
       power[i] = hn::MulAdd(x[i], power[i], All(coefficient));
   }
-  HWY_UNROLL(8)
+  HWY_UNROLL(12)
   for (std::size_t i = 0; i < kCount; ++i) power[i] = TimesPowerOfTwo(power[i], whole[i]);
   return power;
 }

@@ -55,6 +55,10 @@ void LanePoints::Pack(MatrixView<const T> points) {
   for (std::size_t i = 0; i < size_; ++i) Narrow<kGroup>(points[i], cells_.data() + Offset(i));
 }
 
+void LanePoints::Replace(std::size_t point, std::span<const float> coordinates) {
+  Narrow<kGroup>(coordinates, cells_.data() + Offset(point));
+}
+
 LanePoints::LanePoints(MatrixView<const float> points) { Pack(points); }
 LanePoints::LanePoints(MatrixView<const double> points) { Pack(points); }
 

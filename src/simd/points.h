@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 
 #include "base/matrix.h"
 #include "base/sequence.h"
@@ -49,6 +50,7 @@ class LanePoints {
   std::size_t dimension() const { return dimension_; }
   // The point's first coordinate; the others follow at steps of `kGroup`.
   const float* At(std::size_t point) const { return cells_.data() + Offset(point); }
+  void Replace(std::size_t point, std::span<const float> coordinates);
 
  private:
   template <typename T>

@@ -11,8 +11,22 @@ namespace {
 
 constexpr double kPromise = 1e-6;
 
-// Checks `Mmd` and a pool's score, with the median's three widths and with one.
+KernelFunction Laplacian(double gamma) {
+  return [gamma](const auto& x, const auto& y) {
+    return std::exp(-gamma *
+                    std::inner_product(x.begin(), x.end(), y.begin(), 0.0, std::plus<>(),
+                                       [](double a, double b) { return std::abs(a - b); }));
+  };
+}
+
+// Checks `Mmd` and a pool's score, with the median's three widths and with one; and the Laplacian.
 void ExpectPrecise(const Rows& a, const Rows& b) {
+  for (const std::optional<double> fixed : {std::optional<double>(), std::optional(2.0)}) {
+    const MmdResult result =
+        Mmd(ToTable(a), ToTable(b),
+            {{.type = Kernel::Type::kLaplacian, .gamma = fixed}, Estimator::kBiased, false});
+    EXPECT_NEAR(result.mmd2, ReferenceMmd(a, b, Laplacian(result.gamma.value_or(0))), kPromise);
+  }
   const double gamma = 1 / MedianNonZeroDistance(a, b);
   const MmdResult mixed = Mmd(ToTable(a), ToTable(b), {.standardize = false});
   EXPECT_NEAR(mixed.gamma.value_or(0) / gamma, 1, 1e-9);
@@ -139,13 +153,9 @@ std::vector<std::pair<Kernel, KernelFunction>> OtherKernels() {
   const auto cauchy = [](const auto& x, const auto& y) {
     return 1 / (1 + SquaredDistance({x.begin(), x.end()}, {y.begin(), y.end()}));
   };
-  const auto laplacian = [](const auto& x, const auto& y) {
-    return std::exp(-0.3 * std::inner_product(x.begin(), x.end(), y.begin(), 0.0, std::plus<>(),
-                                              [](double a, double b) { return std::abs(a - b); }));
-  };
   std::vector<std::pair<Kernel, KernelFunction>> kernels = {
       {{.type = Kernel::Type::kLinear}, dot},
-      {{.type = Kernel::Type::kLaplacian, .gamma = 0.3}, laplacian},
+      {{.type = Kernel::Type::kLaplacian, .gamma = 0.3}, Laplacian(0.3)},
       {{.type = Kernel::Type::kCustom, .function = cauchy}, cauchy}};
   for (const int degree :
        {1, 2, 3, 9}) {  // the highest has too many moments, and is summed directly
@@ -164,7 +174,9 @@ TEST(Mmd, OtherKernelsAgreeWithTheDirectSum) {
     pool.Add("a", Dataset(ToTable(a)));
     for (const Estimator estimator : {Estimator::kBiased, Estimator::kUnbiased}) {
       const double expected = ReferenceMmd(a, b, function, estimator == Estimator::kUnbiased);
-      const double tolerance = 1e-9 * std::max(1.0, std::abs(expected));
+      const double tolerance = kernel.type == Kernel::Type::kLaplacian
+                                   ? kPromise
+                                   : 1e-9 * std::max(1.0, std::abs(expected));
       EXPECT_NEAR(Mmd(ToTable(a), ToTable(b), {kernel, estimator, false}).mmd2, expected,
                   tolerance);
       EXPECT_NEAR(pool.Rank(ToTable(b), {.estimator = estimator}).models[0].mmd2, expected,
