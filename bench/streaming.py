@@ -74,7 +74,11 @@ def peer_predictions(key: str, *task: Any) -> Any:
         path.parent.mkdir(exist_ok=True)
         np.save(
             path,
-            [peers.river_forest(*task), retrained(*task, frozen=True), retrained(*task, frozen=False)],
+            [
+                peers.river_forest(*task),
+                retrained(*task, frozen=True),
+                retrained(*task, frozen=False),
+            ],
         )
     return np.load(path)
 

@@ -164,7 +164,7 @@ def rank(shape: Shape, folder: Path, kernel: str = "gaussian", top: int | None =
     path = save(batch, folder / "batch.csv")
     return Job(
         ["top" if top else "rank", path, pool.path],
-        partial(pool.rank, batch, top=top),
+        partial(pool.rank, batch if shape.word_columns else batch.to_numpy(), top=top),
         ["rank", pool.path, path, *(["--top", top] if top else [])],
         partial(scans, shape, kernel),
     )
@@ -207,10 +207,11 @@ def stream(shape: Shape, folder: Path, route_only: bool = False) -> Job:
 def mmd(shape: Shape, folder: Path, test: bool = False) -> Job:
     a, b = features(shape.history()), shape.batch()
     paths = save(a, folder / "a.csv"), save(b, folder / "b.csv")
+    arrays = a.to_numpy(), b.to_numpy()
     peer = numpy_peers.permutation_test if test else numpy_peers.mmd2
     return Job(
         ["test" if test else "mmd", *paths],
-        partial(pw.mmd_test if test else pw.mmd2, a, b),
+        partial(pw.mmd_test if test else pw.mmd2, *arrays),
         ["mmd", *paths, *(["--test"] if test else [])],
-        lambda: [partial(peer, a.to_numpy(), b.to_numpy())],
+        lambda: [partial(peer, *arrays)],
     )

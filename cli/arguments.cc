@@ -89,7 +89,7 @@ void DefinePool(CLI::App& app, Arguments& a) {
       .Fingerprints()
       .Reading()
       .General();
-  define("list", RunPoolList, "List the members", "").General();
+  define("list", RunPoolList, "List the members", "").General(true);
   define("remove", RunPoolRemove, "Remove members and erase their rows", " march april")
       .Paths("NAME", "The members")
       .General();
@@ -150,6 +150,7 @@ void DefineQueries(CLI::App& app, Arguments& a) {
       .Value("--label-delay N", a.stream.label_delay, "Use each label only N rows later")
       .Value("--max-models N", a.stream.most_learned, "The most learned models to keep (20)")
       .List("--learners LIST", a.stream.train.learners, "For learned models (lda, extra_trees)")
+      .Value("--trees N", a.stream.train.trees, "Extra trees in each of them (32)")
       .Value("--events FILE", a.events, "Write events as JSON Lines")
       .Value("--checkpoint FILE", a.checkpoint,
              "Resume from here if it exists, and keep it up to date")
@@ -176,7 +177,7 @@ void DefineQueries(CLI::App& app, Arguments& a) {
       .Preset()
       .Kernels()
       .Reading()
-      .General();
+      .General(true);
   Define(app, a, "inspect", RunInspect, "Describe a model, a pool, or how a table is read",
          "inspect history.csv")
       .Path("FILE", a.data, "A model, a pool or a table")

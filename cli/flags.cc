@@ -60,6 +60,7 @@ Flags& Flags::Training() {
             for (const std::string& spec : specs) AddToGrid(spec, train);
           },
           "Values to try, as in svm.C=1,10; may be repeated")
+      .Value("--trees N", train.trees, "Extra trees in an auto model (200)")
       .Switch("--tune-per-pair", train.tune_per_pair, "Choose settings for each class pair")
       .Value("--tuning-folds N", train.folds, "Folds for tuning and stacking (5)")
       .Value("--groups COL", arguments_->roles.groups,

@@ -42,6 +42,8 @@ struct TrainOptions {
   std::string meta = "svm";  // ODOAO's meta-classifier: svm, mlp or tree
   // By learner. A parameter that is left out keeps its usual values.
   std::map<std::string, Grid> grids;
+  // The extra trees in the model. Each fold gets a quarter as many.
+  std::size_t trees = 200;
   bool paper_grids = false;
   // Choose a learner's setting for each pair, and not one for all pairs.
   bool tune_per_pair = false;

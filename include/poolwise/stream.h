@@ -28,7 +28,7 @@ struct StreamOptions {
   // Beyond this many learned models, the longest unused is removed. No other member ever is.
   std::size_t most_learned = 20;
   // A stream trains often, so by default it uses only quick learners.
-  TrainOptions train{.learners = {"lda", "extra_trees"}, .folds = 3};
+  TrainOptions train{.learners = {"lda", "extra_trees"}, .trees = 32, .folds = 3};
 };
 
 struct StreamEvent {

@@ -32,6 +32,7 @@ void BindTraining(nb::module_& module) {
       .def_rw("learners", &TrainOptions::learners)
       .def_rw("meta", &TrainOptions::meta)
       .def_rw("grids", &TrainOptions::grids)
+      .def_rw("trees", &TrainOptions::trees)
       .def_rw("tune_per_pair", &TrainOptions::tune_per_pair)
       .def_rw("folds", &TrainOptions::folds)
       .def_rw("balance_classes", &TrainOptions::balance_classes)

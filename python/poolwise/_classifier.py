@@ -34,6 +34,8 @@ class Classifier(TableClassifier):
         ODOAO's meta-classifier.
     grid : dict, optional
         The values to try, by learner and parameter: ``{"svm": {"C": [1, 10]}}``.
+    trees : int, default=200
+        The extra trees in an "auto" model.
     folds : int, optional
         For tuning and stacking. By default 5, or 10 under the paper's preset.
     preset : {"paper"}, optional
@@ -74,6 +76,7 @@ class Classifier(TableClassifier):
         learners: Sequence[str] | None = None,
         meta: str = "svm",
         grid: Mapping[str, Mapping[str, Sequence[float]]] | None = None,
+        trees: int = 200,
         folds: int | None = None,
         preset: str | None = None,
         tune_per_pair: bool = False,
@@ -89,6 +92,7 @@ class Classifier(TableClassifier):
         self.learners = learners
         self.meta = meta
         self.grid = grid
+        self.trees = trees
         self.folds = folds
         self.preset = preset
         self.tune_per_pair = tune_per_pair
@@ -110,6 +114,7 @@ class Classifier(TableClassifier):
             self.learners if self.learners is not None else []
         ).tolist()
         options.meta = self.meta
+        options.trees = max(self.trees, 0)
         options.grids = {
             learner: {name: np.atleast_1d(values).tolist() for name, values in grid.items()}
             for learner, grid in (self.grid or {}).items()

@@ -230,10 +230,11 @@ class Pool:
         with long_call("training", self.n_jobs, self.progress) as settings:
             return self._pool.add_by_domain(data, options, settings)
 
-    def remove(self, *names: str) -> None:
-        """Remove members, and erase their rows from the file."""
-        self._pool.remove(names)
-        for name in names:
+    def remove(self, *names: str | Sequence[str]) -> None:
+        """Remove members, given one by one or as a list, and erase their rows from the file."""
+        flat = [str(name) for given in names for name in np.atleast_1d(given)]
+        self._pool.remove(flat)
+        for name in flat:
             self._external.keep(name, None, None)
 
     def merge(self, other: "Pool", *, replace: bool = False) -> None:

@@ -16,8 +16,6 @@ namespace {
 constexpr double kTuningRows = 5'000;  // for two classes
 constexpr std::size_t kKeptRows = 25'000;
 constexpr std::size_t kPairRows = 3'000'000;
-constexpr std::size_t kTreesPerFold = 50;
-constexpr std::size_t kTrees = 200;
 
 // A member after cross-validation.
 struct Candidate {
@@ -119,10 +117,10 @@ class Automatic {
   }
 
   Candidate TryExtraTrees(const Context& context) const {
-    const std::size_t trees = SparesFew() ? kTrees / 2 : kTreesPerFold;
+    const std::size_t trees = DivideUp(options_.trees, SparesFew() ? 2 : 4);
     return {FitExtraTrees(problem_, Iota(problem_.scored_folds()), trees, context),
             [this](const Context& step) {
-              return FitExtraTrees(problem_, kAllRows, kTrees, step).front();
+              return FitExtraTrees(problem_, kAllRows, options_.trees, step).front();
             }};
   }
 

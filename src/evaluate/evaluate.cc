@@ -97,6 +97,7 @@ NamedModels TrainEveryMethod(const Dataset& data, const TrainOptions& options,
   against_rest.learners = {LearnerNames(pairwise).front()};
   models.emplace_back(FullName(against_rest), training.Fit(against_rest, Context(context, 0.15)));
   const TrainOptions automatic{.learners = options.learners,
+                               .trees = options.trees,
                                .balance_classes = options.balance_classes,
                                .standardize = options.standardize,
                                .time_limit_seconds = options.time_limit_seconds,

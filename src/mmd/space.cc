@@ -8,7 +8,7 @@
 namespace poolwise {
 
 Space::Space(const Kernel& kernel, bool standardize, Survey survey, const Table& sample,
-             const Context& context, const Indices& groups)
+             const Context& context, const Indices& groups, Median median)
     : survey_(std::move(survey)) {
   const bool has_origin =
       kernel.type == Kernel::Type::kPolynomial || kernel.type == Kernel::Type::kCustom;
@@ -18,7 +18,7 @@ Space::Space(const Kernel& kernel, bool standardize, Survey survey, const Table&
   double gamma = kernel.gamma.value_or(1);
   if (!kernel.gamma && kernel.type != Kernel::Type::kLinear &&
       kernel.type != Kernel::Type::kCustom) {
-    gamma = 1 / MedianDistance(sample, kernel.type == Kernel::Type::kLaplacian, context);
+    gamma = 1 / MedianDistance(sample, kernel.type == Kernel::Type::kLaplacian, median, context);
   }
   engine_ = KernelEngine(kernel, gamma);
   for (std::size_t i = 0; i < encoder_.fields().size(); ++i) encoder_.Weigh(i, engine_.unit());
@@ -76,16 +76,17 @@ void Space::WeighColumns(const Table& sample, const Indices& groups, const Conte
   }
 }
 
-// Exact up to 1,000 rows. Beyond that each row meets only its next few in a shuffled order, which
+// Exact for few rows. Beyond that each row meets only its next few in a shuffled order, which
 // lets every row count for the same number of pairs.
-double Space::MedianDistance(const Table& sample, bool manhattan, const Context& context) const {
-  constexpr std::size_t kExactRows = 1000;
-  constexpr std::size_t kSampledPairs = 100'000;
+double Space::MedianDistance(const Table& sample, bool manhattan, Median median,
+                             const Context& context) const {
+  const std::size_t exact_rows = median == Median::kClose ? 1000 : 100;
+  const std::size_t sampled_pairs = median == Median::kClose ? 100'000 : 5000;
   const Matrix<double> points = Embed(sample, context);
   const std::size_t rows = points.rows();
   Indices order = Iota(rows);
   Random(0).Shuffle(order);
-  const std::size_t reach = rows <= kExactRows ? rows / 2 : DivideUp(kSampledPairs, rows);
+  const std::size_t reach = rows <= exact_rows ? rows / 2 : DivideUp(sampled_pairs, rows);
   std::vector<double> distances(rows * reach);
   const auto measure = manhattan ? simd::ExactManhattanDistance : simd::ExactSquaredDistance;
   context.ForWork(rows, static_cast<double>(8 * distances.size() * points.columns()),

@@ -14,10 +14,13 @@ class Space {
   // More rows than this tell nothing further about scales.
   static constexpr std::size_t kSampleRows = 8192;
 
+  // A space that only picks rows needs its bandwidth to a few percent.
+  enum class Median : std::uint8_t { kClose, kRough };
+
   // Scales and the bandwidth come from `sample`. Given a group for each of its rows, columns are
   // weighted by how much of their variance the groups explain.
   Space(const Kernel& kernel, bool standardize, Survey survey, const Table& sample,
-        const Context& context, const Indices& groups = {});
+        const Context& context, const Indices& groups = {}, Median median = Median::kClose);
   Space(const Record& record, const Schema& schema, const Kernel& kernel);
   Record Save() const;
 
@@ -31,7 +34,8 @@ class Space {
 
  private:
   void WeighColumns(const Table& sample, const Indices& groups, const Context& context);
-  double MedianDistance(const Table& sample, bool manhattan, const Context& context) const;
+  double MedianDistance(const Table& sample, bool manhattan, Median median,
+                        const Context& context) const;
 
   Survey survey_;
   Encoder encoder_;

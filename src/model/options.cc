@@ -49,6 +49,8 @@ void TrainOptions::Validate() const {
   }
   if (folds < 2 || folds > 100)
     Fail<OptionError>("folds is {}; give a number from 2 to 100", folds);
+  if (trees < 1 || trees > 10'000)
+    Fail<OptionError>("trees is {}; give a number from 1 to 10000", trees);
   if (!time_limit_seconds) return;
   if (!(*time_limit_seconds > 0 && *time_limit_seconds < 1e8)) {
     Fail<OptionError>("the time limit is {}; give a positive number of seconds",

@@ -5,6 +5,7 @@
 
 #include "base/fail.h"
 #include "pool/novelty.h"
+#include "pool/search.h"
 #include "table/schema.h"
 
 namespace poolwise {

@@ -82,7 +82,8 @@ Fingerprint::Fingerprint(const Dataset& data, const PoolOptions& options, Random
         Apportion(wanted, std::min(kRowsPerClass, wanted / by_class.size()), shares,
                   Map(by_class, [](const Indices& rows) { return rows.size(); }));
     const Space own(Kernel{}, *options.standardize, std::move(survey),
-                    data.features.Take(random.Sample(training_rows, Space::kSampleRows)), context);
+                    data.features.Take(random.Sample(training_rows, Space::kSampleRows)), context,
+                    {}, Space::Median::kRough);
     context.ForSteps(by_class.size(), [&](std::size_t c, const Context& step) {
       Indices& rows = by_class[c];
       if (counts[c] == rows.size()) return;

@@ -4,93 +4,17 @@
 #include <cmath>
 
 #include "base/fail.h"
+#include "pool/search.h"
 #include "simd/kernel_sums.h"
-#include "simd/products.h"
 
 namespace poolwise {
 namespace {
-
-bool Better(const Scored& a, const Scored& b) {
-  return std::tuple(a.score(), a.mmd2, a.member) < std::tuple(b.score(), b.mmd2, b.member);
-}
 
 Scored FromTerms(std::size_t member, const SelfTerm& self, double correction, double cross,
                  const SelfTerm& batch, Estimator estimator) {
   if (estimator == Estimator::kUnbiased)
     return {member, self.Unbiased() - 2 * cross + batch.Unbiased()};
   return {member, std::max(self.biased - 2 * cross + batch.biased, 0.0) - correction, correction};
-}
-
-std::vector<Scored> ScoreExactly(const Query& query, std::span<const std::size_t> members,
-                                 Estimator estimator, const Context& context) {
-  const SelfTerm& batch = query.Self(context);
-  std::vector<Scored> scores(members.size());
-  query.ForEachCross(members, context,
-                     [&](std::size_t k, const Member& member, std::span<const double> cross) {
-                       scores[k] = FromTerms(members[k], member.self, member.correction,
-                                             member.Mean(cross), batch, estimator);
-                     });
-  return scores;
-}
-
-// A sure limit on the residual of a batch whose self term is only estimated: by the triangle
-// inequality, the sum of the residuals of short runs of its rows.
-double ResidualByRuns(const Query& query, const Landmarks& landmarks, const Context& context) {
-  constexpr std::size_t kRunRows = 2048;
-  const KernelEngine& engine = query.snapshot().space().engine();
-  const auto residual = [&](const SourceSet& part) {
-    // Strided, so that each run resembles the whole part even if the rows are sorted.
-    std::vector<double> terms(DivideUp(part.size(), kRunRows));
-    context.For(terms.size(), [&](std::size_t run) {
-      Matrix<double> points(DivideUp(part.size() - run, terms.size()), part.points.columns());
-      for (std::size_t i = 0; i < points.rows(); ++i)
-        std::ranges::copy(part.points[run + i * terms.size()], points[i].begin());
-      const SourceSet set(points);
-      const Projection projection =
-          landmarks.Project(engine.Means(set, landmarks.targets(), context));
-      terms[run] = part.scale / set.scale *
-                   ResidualBound(projection, engine.Self(set, Context(context, 0)).biased);
-    });
-    return std::vector{Sum(terms)};
-  };
-  return query.SumOverParts(residual, context).front();
-}
-
-// Scores members in the order of their floors, until the next floor is above the k-th best score.
-std::vector<Scored> ScoreBest(const Query& query, const Indices& candidates, std::size_t top,
-                              const Context& context) {
-  const Snapshot& snapshot = query.snapshot();
-  const LandmarkIndex& index = snapshot.landmarks(context);
-  const KernelEngine& engine = snapshot.space().engine();
-  const Projection projection = index.landmarks->Project(query.SumOverParts(
-      [&](const SourceSet& part) {
-        return engine.Means(part, index.landmarks->targets(), context);
-      },
-      context));
-  const double self = query.Self(context).biased;
-  const std::vector<double> floors =
-      index.Floors(projection,
-                   query.sampled() ? ResidualByRuns(query, *index.landmarks, context)
-                                   : ResidualBound(projection, self),
-                   context);
-
-  Indices waiting = candidates;
-  std::vector<Scored> scores;
-  // Each round is a pass over the batch, so a long batch takes fewer and larger ones.
-  const std::size_t growth = query.sampled() ? 8 : 2;
-  for (std::size_t round = top + 8; !waiting.empty(); round *= growth) {
-    const auto end = waiting.begin() + static_cast<std::ptrdiff_t>(std::min(round, waiting.size()));
-    std::ranges::nth_element(waiting, end, {}, [&](std::size_t i) { return floors[i]; });
-    std::ranges::copy(
-        ScoreExactly(query, {waiting.begin(), end}, Estimator::kBiased, Context(context, 0)),
-        std::back_inserter(scores));
-    waiting.erase(waiting.begin(), end);
-    if (waiting.empty()) break;
-    const auto last = scores.begin() + static_cast<std::ptrdiff_t>(top - 1);
-    std::ranges::nth_element(scores, last, Better);
-    std::erase_if(waiting, [&](std::size_t i) { return floors[i] + self > last->mmd2 + 2e-6; });
-  }
-  return scores;
 }
 
 bool MomentsAreCheaper(const Query& query) {
@@ -181,6 +105,22 @@ Scores ScoreByMmd(const Query& query, const RankOptions& options, const Indices&
 
 }  // namespace
 
+bool Better(const Scored& a, const Scored& b) {
+  return std::tuple(a.score(), a.mmd2, a.member) < std::tuple(b.score(), b.mmd2, b.member);
+}
+
+std::vector<Scored> ScoreExactly(const Query& query, std::span<const std::size_t> members,
+                                 Estimator estimator, const Context& context) {
+  const SelfTerm& batch = query.Self(context);
+  std::vector<Scored> scores(members.size());
+  query.ForEachCross(members, context,
+                     [&](std::size_t k, const Member& member, std::span<const double> cross) {
+                       scores[k] = FromTerms(members[k], member.self, member.correction,
+                                             member.Mean(cross), batch, estimator);
+                     });
+  return scores;
+}
+
 void CheckRankOptions(const RankOptions& options, const Head& head, const Batch& batch) {
   if (options.top == 0U) Fail<OptionError>("top must be 1 or more");
   if ((options.score == Score::kJoint || options.score == Score::kAccuracy) && !batch.labels()) {
@@ -236,41 +176,6 @@ Scores ScoreMembers(const Query& query, const RankOptions& options, const Indice
   scores.best_first.resize(
       std::min(scores.best_first.size(), options.top.value_or(candidates.size())));
   return scores;
-}
-
-Indices Shortlist(const Query& query, const Indices& candidates, const Context& context) {
-  constexpr std::size_t kNearest = 8;
-  constexpr std::size_t kLongest = 32;
-  const Snapshot& snapshot = query.snapshot();
-  if (candidates.size() <= LandmarkIndex::kLeastMembers) return candidates;
-  const Scores nearest = ScoreMembers(query, {.top = snapshot.HasLandmarks() ? kNearest : kLongest},
-                                      candidates, context);
-  Indices members = Map(nearest.best_first, [](const Scored& one) { return one.member; });
-  if (snapshot.HasLandmarks()) {
-    // A mixture of whole members, fitted among the projections. Their residuals count as unrelated.
-    const LandmarkIndex& index = snapshot.landmarks(context);
-    const auto products = [&](std::span<const float> vector) {
-      return Map(candidates,
-                 [&](std::size_t i) { return double{simd::Dot(index.coordinates[i], vector)}; });
-    };
-    const auto column = [&](std::size_t k) {
-      context.Check();
-      std::vector<double> values = products(index.coordinates[candidates[k]]);
-      values[k] += std::pow(index.figures[candidates[k]][1], 2);
-      return values;
-    };
-    const std::vector<double> cross =
-        products(index.landmarks
-                     ->Project(snapshot.space().engine().Means(query.sample(),
-                                                               index.landmarks->targets(), context))
-                     .coordinates);
-    const Mixture mixture = FitMixture({cross, column, kLongest - kNearest});
-    for (std::size_t k = 0; k < candidates.size(); ++k) {
-      if (mixture.weights[k] > 0) members.push_back(candidates[k]);
-    }
-  }
-  SortUnique(members);
-  return members;
 }
 
 }  // namespace poolwise

@@ -19,6 +19,9 @@ struct Scored {
   std::optional<double> accuracy;
 };
 
+// The order of a ranking.
+bool Better(const Scored& a, const Scored& b);
+
 struct Scores {
   std::vector<Scored> best_first;
   std::size_t read = 0;    // fingerprints
@@ -32,9 +35,9 @@ void CheckRankOptions(const RankOptions& options, const Head& head, const Batch&
 Scores ScoreMembers(const Query& query, const RankOptions& options, const Indices& candidates,
                     const Context& context);
 
-// The members that may have a part in the batch: all the candidates if they are few. Otherwise the
-// nearest, and those that make up what the nearest lack, which need not be near one by one.
-Indices Shortlist(const Query& query, const Indices& candidates, const Context& context);
+// Each of `members` from its stored rows, in their order.
+std::vector<Scored> ScoreExactly(const Query& query, std::span<const std::size_t> members,
+                                 Estimator estimator, const Context& context);
 
 // The scores that look at classes or labels. Each is for all of `candidates`, in their order.
 std::vector<Scored> ScoreClasswise(const Query& query, const Indices& candidates,

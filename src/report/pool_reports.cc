@@ -1,6 +1,4 @@
-// Reports on a pool, a ranking, a backtest, a stream and an MMD.
-#include <map>
-
+// Reports on a pool, a ranking and an MMD.
 #include "base/fail.h"
 #include "base/sequence.h"
 #include "poolwise/names.h"
@@ -62,19 +60,6 @@ Section RankingSection(const Ranking& ranking, const Diagnosis& diagnosis) {
       "{} of the rows are novel. Models within two standard errors of the best are tied.",
       Percent(diagnosis.novelty.novel_share))};
   return section;
-}
-
-std::string BacktestVerdict(const BacktestResult& result) {
-  const auto accuracy = [&](std::string_view name) {
-    return std::ranges::find(result.strategies, name, &BacktestResult::Strategy::name)->accuracy;
-  };
-  const double lead = accuracy("blend") - accuracy("everything");
-  constexpr double kLevel = 0.005;
-  const char* verdict =
-      lead > kLevel ? "A pool helps here" : "One model on everything does better here";
-  return fmt::format("{}: the blend is right on {} of the rows, and one model on everything on {}.",
-                     std::abs(lead) <= kLevel ? "A pool is level with one model here" : verdict,
-                     Percent(accuracy("blend")), Percent(accuracy("everything")));
 }
 
 }  // namespace
@@ -191,94 +176,6 @@ Report Describe(const Ranking& ranking, const Diagnosis& diagnosis, bool explain
                       {"pool_size", ranking.pool_size},
                       {"scored", ranking.scored},
                       {"estimated", ranking.estimated}}});
-}
-
-Report Describe(const BacktestResult& result) {
-  const std::map<std::string_view, std::string> meanings = {
-      {"blend", "what `predict` does"},
-      {"best", "the first in the ranking"},
-      {"uniform", "every model, equally"},
-      {"newest", "the last domain's model"},
-      {"everything", "one model of all domains"},
-      {"hindsight", "each batch's best member, known only afterwards"}};
-  Section overall{.table = {{"strategy", "accuracy", ""}}};
-  Section by_domain{.heading = "By domain", .table = {{"domain"}}};
-  for (const std::string& domain : result.domains) by_domain.table.push_back({domain});
-  std::vector<Bar> bars;
-  Json strategies = Json::array();
-  for (const BacktestResult::Strategy& one : result.strategies) {
-    overall.table.push_back({one.name, Percent(one.accuracy), meanings.at(one.name)});
-    bars.push_back({one.name, one.accuracy, 0, Percent(one.accuracy), bars.empty()});
-    by_domain.table.front().push_back(one.name);
-    for (std::size_t d = 0; d < result.domains.size(); ++d)
-      by_domain.table[d + 1].push_back(Percent(one.by_domain[d]));
-    strategies.push_back(
-        {{"name", one.name}, {"accuracy", one.accuracy}, {"by_domain", one.by_domain}});
-  }
-  overall.figure = BarChart(bars);
-  overall.notes = {fmt::format("Scheme {}: the mean over {}, in {}.", NameOf(result.scheme),
-                               Counted(result.domains.size(), "domain"),
-                               Counted(result.batches, "batch"))};
-  Shorten(by_domain, 50);
-  return MakeReport({"backtest",
-                     BacktestVerdict(result),
-                     {overall, by_domain},
-                     {{"scheme", NameOf(result.scheme)},
-                      {"domains", result.domains},
-                      {"batches", result.batches},
-                      {"strategies", strategies}}});
-}
-
-Report Describe(const StreamSummary& summary) {
-  const auto& timeline = summary.timeline;
-  const auto end_of = [&](std::size_t i) {
-    return static_cast<double>(i + 1 < timeline.size() ? timeline[i + 1].first_row - 1
-                                                       : summary.rows);
-  };
-  const auto begin_of = [&](std::size_t i) {
-    return static_cast<double>(timeline[i].first_row - 1);
-  };
-  std::map<std::string, double> rows;
-  for (std::size_t i = 0; i < timeline.size(); ++i)
-    rows[timeline[i].model] += end_of(i) - begin_of(i);
-  std::vector<std::string> lanes = Map(rows, [](const auto& one) { return one.first; });
-  std::ranges::stable_sort(lanes, std::greater<>(),
-                           [&](const std::string& name) { return rows[name]; });
-  Section section{.heading = "The reported model, row by row",
-                  .table = {{"model", "rows", "share"}}};
-  for (const std::string& name : lanes) {
-    section.table.push_back({name, fmt::format("{:.0f}", rows[name]),
-                             Percent(rows[name] / static_cast<double>(summary.rows))});
-  }
-  Shorten(section, kMostBars);
-  lanes.resize(std::min(lanes.size(), kMostBars));
-  const auto spans = Map(Iota(timeline.size()), [&](std::size_t i) {
-    return Span{IndexOf(lanes, timeline[i].model), begin_of(i), end_of(i)};
-  });
-  if (rows.size() > lanes.size()) lanes.emplace_back("(others)");
-  if (!spans.empty()) section.figure = LaneChart(lanes, spans, static_cast<double>(summary.rows));
-  const auto stretch = [](const StreamSummary::Stretch& one) {
-    return Json{{"first_row", one.first_row}, {"model", one.model}};
-  };
-  return MakeReport(
-      {"stream",
-       fmt::format("Over {} the model changed {}, with {} and {} learned.",
-                   Counted(summary.rows, "row"), Counted(summary.switches, "time"),
-                   Counted(summary.alarms, "alarm"), Counted(summary.models_added, "model")),
-       {section},
-       {{"rows", summary.rows},
-        {"switches", summary.switches},
-        {"alarms", summary.alarms},
-        {"models_added", summary.models_added},
-        {"timeline", Map(timeline, stretch)}}});
-}
-
-std::string ToJson(const StreamEvent& event) {
-  return Dump({{"event", NameOf(event.kind)},
-               {"row", event.row},
-               {"model", event.model},
-               {"detail", event.detail}}) +
-         '\n';
 }
 
 }  // namespace poolwise

@@ -3,26 +3,23 @@
 #include <cmath>
 
 #include "model/parts.h"
-#include "model/prediction_sum.h"
 
 namespace poolwise {
 namespace {
 
-constexpr std::size_t kRecentRows = 1000;
+constexpr std::size_t kRecentRows = Recall::kLengths.back();
 constexpr std::size_t kReservoirRows = 5000;
 constexpr std::size_t kLeastFresh = 10;
 constexpr std::size_t kMostFresh = 100;
 // An expert with this much more error than another gets 1/e of its weight.
-constexpr double kErrorScale = 0.1;
+constexpr double kErrorScale = 0.25;
+// Training waits for a fifth more labels than the last model had, or this many. Until then, recall
+// has the newest.
+constexpr std::size_t kLongestRest = 300;
 // A leap in the error from under the first to over the second marks a new rule, to which older
 // labels do not belong. A stream that is always hard to predict needs all the labels it has.
 constexpr double kSettledError = 0.15;
 constexpr double kBrokenError = 0.5;
-
-Predictions Run(const Model& model, const Table& rows, const Context& context) {
-  EncodingTally ignored;
-  return Predict(model.parts(), rows, ignored, Context(context, 0));
-}
 
 double ErrorOf(const Predictions& predictions, const RawRows& rows) {
   const auto wrong = [&](std::size_t i) { return predictions.label(i) != rows[i].label; };
@@ -36,29 +33,16 @@ RawRows Last(const RawRows& rows, std::size_t count) {
 
 }  // namespace
 
-Predictions Advice::Apply(Predictions blended, const Table& rows, const Context& context) const {
-  if (Sum(weights) == 0) return blended;
-  const std::array shares = {weights[0], weights[1], 1 - Sum(weights)};
-  std::array<Predictions, 3> votes = {Predictions(), Predictions(), std::move(blended)};
-  for (std::size_t i = 0; i < models.size(); ++i) {
-    if (models[i]) votes[i] = Run(*models[i], rows, context);
-  }
-  PredictionSum sum(votes, rows.rows());
-  for (std::size_t i = 0; i < votes.size(); ++i)
-    sum.Add(votes[i], [&](std::size_t row) { return std::pair(row, shares[i]); });
-  Predictions mixed = sum.Finish();
-  mixed.filled = votes.back().filled;
-  return mixed;
-}
-
 Advice StreamLearner::Advise(const Snapshot& snapshot) const {
-  Advice advice{{std::nullopt, history_}};
+  Advice advice;
+  advice.models[kHistory] = history_;
   if (const auto favourite = snapshot.Find(favourite_))
-    advice.models[0] = snapshot.model(snapshot.entry(*favourite).model);
-  auto weights = Map(errors_, [](double error) { return std::exp(-error / kErrorScale); });
-  for (std::size_t i = 0; i < advice.models.size(); ++i) weights[i + 1] *= advice.models[i] ? 1 : 0;
-  Normalize(weights);
-  advice.weights = {weights[kFavourite], weights[kHistory]};
+    advice.models[kFavourite] = snapshot.model(snapshot.entry(*favourite).model);
+  for (std::size_t i = 0; i < kExperts; ++i) {
+    const bool present = i == kBlend || advice.models[i] || (i == kRecall && !recall_.empty());
+    advice.weights[i] = present ? std::exp(-errors_[i] / kErrorScale) : 0;
+  }
+  Normalize(advice.weights);
   return advice;
 }
 
@@ -70,6 +54,7 @@ void StreamLearner::Take(RawRow row, const Surroundings& around, const Context& 
              slot < kReservoirRows) {
     reservoir_[slot] = row;
   }
+  recall_.Learn(row, around.codec);
   recent_.push_back(std::move(row));
   if (recent_.size() > kRecentRows) recent_.pop_front();
   if (labels_ - reviewed_at_ < std::clamp<std::size_t>(reviewed_at_ / 30, kLeastFresh, kMostFresh))
@@ -90,12 +75,16 @@ std::optional<std::size_t> StreamLearner::Review(const Surroundings& around,
   const Blend blend = ChooseBlend(snapshot, rows, {}, Context(context, 0));
   const Predictions blended = blend.state().Predict(rows, {}, Context(context, 0));
   const Advice advice = Advise(*snapshot);
-  std::array<double, 3> errors{};
+  const auto error_of = [&](const Model& model) {
+    return ErrorOf(PredictQuietly(model, rows, context), fresh);
+  };
+  std::array<double, kExperts> errors{};
   errors.fill(ErrorOf(blended, fresh));
-  for (std::size_t i = 0; i < advice.models.size(); ++i) {
-    if (advice.models[i]) errors[i + 1] = ErrorOf(Run(*advice.models[i], rows, context), fresh);
+  for (std::size_t i = 0; i < kExperts; ++i) {
+    if (advice.models[i]) errors[i] = error_of(*advice.models[i]);
+    errors_[i] += 0.3 * (errors[i] - errors_[i]);
   }
-  for (std::size_t i = 0; i < errors.size(); ++i) errors_[i] += 0.3 * (errors[i] - errors_[i]);
+  errors_[kRecall] = recall_.error();
 
   const double noise =
       std::sqrt(usual_error_ * (1 - usual_error_) / static_cast<double>(fresh.size()));
@@ -109,7 +98,7 @@ std::optional<std::size_t> StreamLearner::Review(const Surroundings& around,
       (least - usual_error_);
   // A state may have come back that looks like another but has its own rule.
   for (std::size_t k = 0; k < blend.state().voters.size() && least > tolerated; ++k) {
-    const double error = ErrorOf(Run(*blend.state().models[k], rows, context), fresh);
+    const double error = error_of(*blend.state().models[k]);
     if (blend.state().voters[k].overall || error > tolerated - 2 * noise) continue;
     favourite_ = blend.shares()[k].name;
     errors_[kFavourite] = least = error;
@@ -118,10 +107,10 @@ std::optional<std::size_t> StreamLearner::Review(const Surroundings& around,
     around.library.MarkUsed(favourite_, around.tracker.summary().rows);
 
   if (broke && least > tolerated) state_began_at_ = reviewed_at_;
-  // A model that was learned from few rows is worth learning again from a tenth more.
   const std::size_t learned_from = trained_at_ - std::min(trained_at_, state_began_at_);
-  const bool outgrown = learned_from > 0 && learned_from < kRecentRows && least > 0 &&
-                        10 * (labels_ - trained_at_) >= learned_from;
+  if (labels_ - trained_at_ < std::min(learned_from / 5, kLongestRest)) return std::nullopt;
+  // A model that was learned from few rows is worth learning again from more.
+  const bool outgrown = learned_from > 0 && learned_from < kRecentRows && least > 0;
   if (least <= tolerated && !new_class && !outgrown) return std::nullopt;
   return labels_ - state_began_at_;
 }
@@ -133,10 +122,12 @@ void StreamLearner::Train(std::size_t rows, const Surroundings& around, const Co
   };
   Dataset state = around.codec.Labelled(Last(recent_, rows));
   state.label_type = around.label_type;
-  favourite_ = around.library.Add(state, fit(state), around.tracker, quiet);
+  const Model model = fit(state);
+  favourite_ = around.library.Add(state, model, around.tracker, quiet);
+  recall_.Refill(model.parts().encoder, recent_, around.codec);
   errors_[kFavourite] = std::min(errors_[kFavourite], usual_error_);
   trained_at_ = labels_;
-  if (state.features.rows() < labels_ && labels_ >= history_at_ + history_at_ / 12) {
+  if (state.features.rows() < labels_ && labels_ >= history_at_ + history_at_ / 4) {
     history_ = fit(around.codec.Labelled(reservoir_));
     history_at_ = labels_;
   }
@@ -152,6 +143,7 @@ StreamLearner::StreamLearner(TrainOptions options, const Record& record, RowCode
       history_at_(record.GetCount("history_at", labels_)),
       state_began_at_(record.GetCount("state_began_at", labels_)),
       favourite_(record.GetOne<std::string>("favourite")),
+      recall_(record.GetOne<Record>("recall"), recent_, codec),
       usual_error_(record.GetOne<double>("usual_error")) {
   std::ranges::copy(record.Get<double>("errors", errors_.size()), errors_.begin());
   if (record.Has("history")) history_ = Model::Parse(record.GetOne<std::string>("history"));
@@ -167,6 +159,7 @@ Record StreamLearner::Save(const RowCodec& codec) const {
       .PutCount("history_at", history_at_)
       .PutCount("state_began_at", state_began_at_)
       .PutOne("favourite", favourite_)
+      .PutOne("recall", recall_.Save())
       .PutOne("usual_error", usual_error_)
       .Put("errors", std::vector(errors_.begin(), errors_.end()));
   if (history_) record.PutOne("history", history_->Serialize());

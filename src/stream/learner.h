@@ -5,22 +5,11 @@
 #include <optional>
 #include <string>
 
-#include "pool/blend.h"
+#include "stream/advice.h"
 #include "stream/library.h"
-#include "stream/rows.h"
+#include "stream/recall.h"
 
 namespace poolwise {
-
-// The window cannot see a change in the labelling rule, and one state's rows may be too few to
-// learn from. So two more models have a say, each by its recent errors: the member that fits the
-// latest labels best, and a model of a sample of all the labels so far.
-struct Advice {
-  // Mixes them into the blend's predictions.
-  Predictions Apply(Predictions blended, const Table& rows, const Context& context) const;
-
-  std::array<std::optional<Model>, 2> models;
-  std::array<double, 2> weights{};
-};
 
 class StreamLearner {
  public:
@@ -39,9 +28,10 @@ class StreamLearner {
   void Take(RawRow row, const Surroundings& around, const Context& context);
   bool just_reviewed() const { return reviewed_at_ == labels_; }
   Advice Advise(const Snapshot& snapshot) const;
+  Recall& recall() { return recall_; }
 
  private:
-  enum Expert : std::uint8_t { kBlend, kFavourite, kHistory };
+  using enum Advice::Expert;
   // Nothing if the pool fits the fresh labels; otherwise how many of the latest rows to learn from.
   std::optional<std::size_t> Review(const Surroundings& around, const Context& context);
   void Train(std::size_t rows, const Surroundings& around, const Context& context);
@@ -57,7 +47,8 @@ class StreamLearner {
   std::size_t state_began_at_ = 0;
   std::string favourite_;
   std::optional<Model> history_;
-  std::array<double, 3> errors_{};  // running means
+  Recall recall_;
+  std::array<double, kExperts> errors_{};  // running means
   double usual_error_ = 0.05;
 };
 

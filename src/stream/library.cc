@@ -6,7 +6,7 @@ namespace poolwise {
 namespace {
 
 // With fewer members than this, a new one may still change the right scaling a good deal.
-constexpr std::size_t kMembersToPin = 4;
+constexpr std::size_t kMembersToPin = 32;
 
 Pool CopyOf(const Pool& pool, std::string_view bytes) {
   Pool copy = Pool::Parse(bytes, pool.state().given);

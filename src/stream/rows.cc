@@ -15,6 +15,18 @@ RawRow RowCodec::Read(const Table& table, std::size_t row) {
   })};
 }
 
+std::uint64_t RowCodec::Hash(const RawRow& row) const {
+  std::uint64_t hash = 0;
+  for (std::size_t k = 0; k < row.cells.size(); ++k) {
+    const double cell = row.cells[k];
+    std::uint64_t bits = std::isnan(cell) ? 0 : std::bit_cast<std::uint64_t>(cell);
+    if (!std::isnan(cell) && schema_.fields[k].type == ColumnType::kCategory)
+      bits = poolwise::Hash(levels_.levels()[static_cast<std::size_t>(cell)]);
+    hash = Random(hash ^ bits).Bits();
+  }
+  return hash;
+}
+
 Table RowCodec::Features(const RawRows& rows) const {
   const auto build = [&](std::size_t k) {
     ColumnBuilder builder(schema_.fields[k].name, schema_.fields[k].type);
@@ -55,20 +67,6 @@ RawRows RowCodec::Load(const Record& record) {
   for (std::size_t i = 0; i < table.rows(); ++i)
     rows.push_back({Read(table, i).cells, labels[i], static_cast<std::size_t>(due[i])});
   return rows;
-}
-
-std::uint64_t Digest(std::uint64_t digest, const Table& table) {
-  std::vector<std::uint64_t> hashes(table.rows());
-  for (const Column& column : table.columns()) {
-    for (std::size_t row = 0; row < table.rows(); ++row) {
-      const bool number = column.type() == ColumnType::kNumber;
-      hashes[row] = Random(hashes[row] ^ (number ? std::bit_cast<std::uint64_t>(column.number(row))
-                                                 : Hash(column.text(row))))
-                        .Bits();
-    }
-  }
-  for (const std::uint64_t hash : hashes) digest = Random(digest ^ hash).Bits();
-  return digest;
 }
 
 }  // namespace poolwise

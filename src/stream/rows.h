@@ -22,9 +22,12 @@ class RowCodec {
  public:
   explicit RowCodec(Schema schema) : schema_(std::move(schema)) {}
 
+  const Schema& schema() const { return schema_; }
   // Only for fields that every row so far has had missing.
   void Retype(Schema schema) { schema_ = std::move(schema); }
   RawRow Read(const Table& table, std::size_t row);
+  // By content, so that it outlasts a checkpoint.
+  std::uint64_t Hash(const RawRow& row) const;
   Table Features(const RawRows& rows) const;
   Dataset Labelled(const RawRows& rows) const;
 
@@ -35,8 +38,5 @@ class RowCodec {
   Schema schema_;
   Dictionary levels_;  // of all columns
 };
-
-// Folds a conformed table's rows into `digest`, the same however they are cut into tables.
-std::uint64_t Digest(std::uint64_t digest, const Table& table);
 
 }  // namespace poolwise

@@ -1,28 +1,18 @@
 #include "poolwise/stream.h"
 
 #include <bit>
-#include <cmath>
 
 #include "base/envelope.h"
 #include "base/fail.h"
-#include "model/prediction_sum.h"
 #include "pool/diagnosis.h"
+#include "stream/intake.h"
 #include "stream/learner.h"
 #include "stream/window.h"
-#include "table/schema.h"
 
 namespace poolwise {
 namespace {
 
 constexpr FileKind kCheckpoint{"\x89PWSTATE", 1, "stream checkpoint"};
-
-// Consecutive usable rows that one blend predicts.
-struct Piece {
-  std::size_t begin;
-  std::size_t end;
-  std::shared_ptr<const Blend::State> blend;
-  Advice advice;
-};
 
 // The stream's own steps would repeat the same notices without end.
 Runtime Quiet(const Runtime& runtime) {
@@ -42,30 +32,28 @@ void StreamOptions::Validate() const {
 class Stream::State {
  public:
   State(const Pool& pool, const StreamOptions& options)
-      : options_(options), library_(pool, options), tracker_(Patience()), learner_(options.train) {
-    if (library_.schema()) SetSchema(*library_.schema());
-  }
+      : options_(options),
+        library_(pool, options),
+        intake_(library_),
+        tracker_(Patience()),
+        learner_(options.train) {}
 
   State(const Pool& pool, const StreamOptions& options, const Record& record)
       : options_(options),
         library_(pool, options, record.GetOne<Record>("library")),
+        intake_(record.GetOne<Record>("intake")),
         tracker_(Patience(), record.GetOne<Record>("tracker")),
         learner_(options.train),
-        used_(record.GetCount("used")),
-        input_rows_(record.GetCount("input_rows")),
-        input_digest_(std::stoull(record.GetOne<std::string>("input_digest"))) {
+        used_(record.GetCount("used")) {
     if (record.GetCount("window") != options.window) {
       Fail<OptionError>(
           "the checkpoint has a window of {} rows; give the same, or start without it",
           record.GetCount("window"));
     }
-    if (!record.Has("schema")) return;
-    SetSchema(LoadSchema(record.GetOne<Record>("schema")));
-    untyped_ = record.GetIndices("untyped", schema_->fields.size());
-    label_type_ = record.GetCount("label_type", LabelType::kBoolean);
-    learner_ = StreamLearner(options.train, record.GetOne<Record>("learner"), *codec_);
-    last_rows_ = codec_->Load(record.GetOne<Record>("last_rows"));
-    waiting_ = codec_->Load(record.GetOne<Record>("waiting"));
+    if (!intake_.schema()) return;
+    learner_ = StreamLearner(options.train, record.GetOne<Record>("learner"), intake_.codec());
+    last_rows_ = intake_.codec().Load(record.GetOne<Record>("last_rows"));
+    waiting_ = intake_.codec().Load(record.GetOne<Record>("waiting"));
     const Runtime runtime;
     const Context context(runtime);
     if (!FollowLibrary(context) || !record.Has("voters")) return;
@@ -77,29 +65,23 @@ class Stream::State {
     record.PutCount("window", options_.window)
         .PutOne("library", library_.Save())
         .PutOne("tracker", tracker_.Save())
-        .PutCount("used", used_)
-        .PutCount("input_rows", input_rows_)
-        .PutOne("input_digest", std::to_string(input_digest_));
-    if (!schema_) return record;
-    record.PutOne("schema", SaveSchema(*schema_))
-        .PutIndices("untyped", untyped_)
-        .PutCount("label_type", label_type_)
-        .PutOne("learner", learner_.Save(*codec_))
-        .PutOne("last_rows", codec_->Save(last_rows_))
-        .PutOne("waiting", codec_->Save(waiting_));
+        .PutOne("intake", intake_.Save())
+        .PutCount("used", used_);
+    if (!intake_.schema()) return record;
+    record.PutOne("learner", learner_.Save(intake_.codec()))
+        .PutOne("last_rows", intake_.codec().Save(last_rows_))
+        .PutOne("waiting", intake_.codec().Save(waiting_));
     if (blend_) record.PutOne("voters", SaveVoters(blend_->voters, *blend_->snapshot));
     return record;
   }
 
-  const std::optional<Schema>& schema() const { return schema_; }
+  Intake& intake() { return intake_; }
   bool PoolHasChanged() const { return library_.UsersHasChanged(); }
-  LabelType label_type() const { return label_type_; }
   const StreamSummary& summary() const { return tracker_.summary(); }
 
   StreamOutput Process(const Dataset& data, const Context& context) {
-    const Table table = Accept(data);
-    input_rows_ += table.rows();
-    input_digest_ = Digest(input_digest_, table);
+    const Table table = intake_.Accept(data, library_);
+    intake_.Count(table);
     const Indices usable = Where(table.rows(), [&](std::size_t row) {
       return std::ranges::any_of(table.columns(),
                                  [&](const Column& column) { return !column.missing(row); });
@@ -120,7 +102,7 @@ class Stream::State {
         measured = window_->Measure(
             rows.Slice(i, std::min(rows.rows(), i + (options_.learn ? 256 : 4096))), context);
       }
-      Remember(codec_->Read(rows, i), data.labels ? data.labels->text(row) : "");
+      Remember(intake_.codec().Read(rows, i), data.labels ? data.labels->text(row) : "");
       if (window_) {
         window_->Push(measured, i - measured_from);
         Steer(context);
@@ -130,10 +112,15 @@ class Stream::State {
           (pieces.empty() || pieces.back().blend != blend_ || std::exchange(taught_, false))) {
         pieces.push_back({i, i, blend_, learner_.Advise(*blend_->snapshot)});
       }
+      if (blend_ && !learner_.recall().empty()) {
+        pieces.back().recalled.push_back(learner_.recall().Vote(
+            intake_.codec().Hash(last_rows_.back()), rows, i, options_.label_delay));
+      }
       ++i;
       if (blend_) pieces.back().end = i;
     }
-    output.predictions = PredictPieces(pieces, rows, usable, table.rows(), context);
+    output.predictions =
+        PredictPieces(pieces, rows, usable, table.rows(), learner_.recall().classes(), context);
     output.events = tracker_.TakeEvents();
     return output;
   }
@@ -141,10 +128,10 @@ class Stream::State {
   std::vector<StreamEvent> Learn(const Dataset& data, const Context& context) {
     if (!options_.learn || !data.labels)
       Fail<OptionError>("learning needs labels, and a stream that was started with learn");
-    const Table table = Accept(data);
+    const Table table = intake_.Accept(data, library_);
     for (std::size_t row = 0; row < table.rows(); ++row) {
       if (!data.labels->missing(row))
-        Teach({codec_->Read(table, row).cells, data.labels->text(row)}, context);
+        Teach({intake_.codec().Read(table, row).cells, data.labels->text(row)}, context);
     }
     FollowLibrary(context);
     return tracker_.TakeEvents();
@@ -163,69 +150,13 @@ class Stream::State {
                });
   }
 
-  std::size_t StartInput(TableReader* input) {
-    std::uint64_t digest = 0;
-    for (std::size_t left = input != nullptr && schema_ ? input_rows_ : 0; left > 0;) {
-      const std::optional<Table> block = input->Next();
-      if (!block) break;
-      const std::size_t rows = std::min(left, block->rows());
-      digest = Digest(digest, Conform(*schema_, block->Slice(0, rows)));
-      left -= rows;
-    }
-    if (digest != input_digest_) input_rows_ = input_digest_ = 0;
-    return input_rows_;
-  }
-
  private:
   std::size_t Patience() const {
     return options_.patience.value_or(DivideUp(2 * options_.window, 5));
   }
 
-  void SetSchema(const Schema& schema) {
-    schema_ = schema;
-    codec_.emplace(schema);
-    label_type_ = library_.label_type();
-  }
-
-  // A column that was empty in the first rows was taken for numbers. If it turns out to hold text,
-  // it changes type while there is no model yet, and after that it stays empty.
-  Table SettleUntyped(const Table& table) {
-    if (untyped_.empty()) return table;
-    const Indices positions = Locate(*schema_, table.names(), table.named(), table.source());
-    std::vector<Column> columns = table.columns();
-    for (const std::size_t k : untyped_) {
-      Column& column = columns[positions[k]];
-      if (column.type() == schema_->fields[k].type || column.type() == ColumnType::kNumber)
-        continue;
-      if (library_.schema()) {
-        column = Column::Numbers(column.name(), std::vector(table.rows(), std::nan("")));
-      } else {
-        schema_->fields[k].type = ColumnType::kCategory;
-        codec_->Retype(*schema_);
-      }
-    }
-    return Table(std::move(columns), table.source(), table.named());
-  }
-
-  // Refuses bad rows before anything changes.
-  Table Accept(const Dataset& data) {
-    if (data.labels && data.labels->size() != data.features.rows()) {
-      Fail<DataError>("there are {} but {}.", Counted(data.features.rows(), "row"),
-                      Counted(data.labels->size(), "label"));
-    }
-    Table table = Conform(schema_.value_or(data.schema), SettleUntyped(data.features));
-    const Survey survey = SurveyOf(table);
-    if (!schema_) {
-      SetSchema(data.schema);
-      untyped_ = Iota(survey.size());
-    }
-    std::erase_if(untyped_, [&](std::size_t k) { return survey[k].missing < survey[k].rows; });
-    if (data.labels && !window_ && !library_.schema()) label_type_ = data.label_type;
-    return table;
-  }
-
   void Teach(const RawRow& row, const Context& context) {
-    learner_.Take(row, {*codec_, library_, tracker_, label_type_}, context);
+    learner_.Take(row, {intake_.codec(), library_, tracker_, intake_.label_type()}, context);
     taught_ = taught_ || learner_.just_reviewed();
   }
 
@@ -250,7 +181,7 @@ class Stream::State {
           "no member of the pool has a model that can be run here. Add one, or use --route-only.");
     }
     Window window(snapshot, options_.window, context);
-    const Window::Measured measured = window.Measure(codec_->Features(last_rows_), context);
+    const Window::Measured measured = window.Measure(intake_.codec().Features(last_rows_), context);
     for (std::size_t row = 0; row < last_rows_.size(); ++row) window.Push(measured, row);
     window_.emplace(std::move(window));
     blend_.reset();
@@ -262,7 +193,7 @@ class Stream::State {
     const Snapshot& snapshot = *window_->snapshot();
     tracker_.SeeLeader(snapshot.entry(ArgMin(window_->scores())).name);
     if (used_ % options_.window == 0) {
-      const Probe probe(codec_->Features(last_rows_), window_->Points(), last_rows_.size());
+      const Probe probe(intake_.codec().Features(last_rows_), window_->Points(), last_rows_.size());
       tracker_.SeeNovelty(ProbeNovelty(snapshot, probe, window_->Nearest(5), context));
     }
     const std::size_t period = DivideUp(options_.window, 4);
@@ -279,42 +210,17 @@ class Stream::State {
       blend_ = std::make_shared<Blend::State>(window_->snapshot(), std::move(voters), context);
   }
 
-  static Predictions PredictPieces(const std::vector<Piece>& pieces, const Table& rows,
-                                   const Indices& places, std::size_t total,
-                                   const Context& context) {
-    std::vector<Predictions> parts(pieces.size());
-    context.For(pieces.size(), [&](std::size_t k) {
-      const Table own = rows.Slice(pieces[k].begin, pieces[k].end);
-      parts[k] = pieces[k].advice.Apply(pieces[k].blend->Predict(own, {}, context), own, context);
-    });
-    PredictionSum sum(parts, total);
-    for (std::size_t k = 0; k < pieces.size(); ++k) {
-      sum.Add(parts[k],
-              [&](std::size_t row) { return std::pair(places[pieces[k].begin + row], 1.0); });
-    }
-    Predictions predictions = sum.Finish();
-    for (const Predictions& part : parts)
-      predictions.filled = {predictions.filled.missing + part.filled.missing,
-                            predictions.filled.unseen + part.filled.unseen};
-    return predictions;
-  }
-
   StreamOptions options_;
   Library library_;
+  Intake intake_;
   Tracker tracker_;
   StreamLearner learner_;
-  std::optional<Schema> schema_;
-  Indices untyped_;  // the fields of a new pool that have had no value yet
-  LabelType label_type_ = LabelType::kText;
-  std::optional<RowCodec> codec_;
   RawRows last_rows_;
   RawRows waiting_;  // for their labels to be due
   std::optional<Window> window_;
   std::shared_ptr<const Blend::State> blend_;
   bool taught_ = false;
   std::size_t used_ = 0;  // rows that had a usable cell
-  std::size_t input_rows_ = 0;
-  std::uint64_t input_digest_ = 0;
 };
 
 Stream::Stream(const Pool& pool, const StreamOptions& options) {
@@ -331,12 +237,12 @@ Stream::Stream(Stream&&) noexcept = default;
 Stream& Stream::operator=(Stream&&) noexcept = default;
 Stream::~Stream() = default;
 
-const std::optional<Schema>& Stream::schema() const { return state_->schema(); }
+const std::optional<Schema>& Stream::schema() const { return state_->intake().schema(); }
 bool Stream::PoolHasChanged() const { return state_->PoolHasChanged(); }
-LabelType Stream::label_type() const { return state_->label_type(); }
+LabelType Stream::label_type() const { return state_->intake().label_type(); }
 const StreamSummary& Stream::summary() const { return state_->summary(); }
 std::string Stream::Checkpoint() const { return Seal(kCheckpoint, state_->Save()); }
-std::size_t Stream::StartInput(TableReader* input) { return state_->StartInput(input); }
+std::size_t Stream::StartInput(TableReader* input) { return state_->intake().Start(input); }
 std::vector<RankedModel> Stream::Scores(const Runtime& runtime) {
   return state_->Scores(Context(runtime));
 }

@@ -148,7 +148,7 @@ def test_a_child_forked_after_use_works(pooled, history, today):
 
     def child():
         pool.add("child", history[FEATURES][:50], history["label"][:50])
-        pool.remove("child")
+        pool.remove(["child"])
         os._exit(list(pool.predict(today)) != expected)
 
     process = multiprocessing.get_context("fork").Process(target=child, daemon=True)

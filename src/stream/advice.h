@@ -1,0 +1,47 @@
+// From the blends and the learner's advice along a stretch of a stream to its predictions.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "pool/blend.h"
+
+namespace poolwise {
+
+// The window cannot see a change in the labelling rule, and one state's rows may be too few to
+// learn from. So in a learning stream three more experts have a say, each by its recent errors.
+struct Advice {
+  enum Expert : std::uint8_t {
+    kBlend,
+    kFavourite,  // the member that fits the latest labels best
+    kHistory,    // a model of a sample of all the labels so far
+    kRecall,
+    kExperts,
+  };
+
+  std::array<std::optional<Model>, kExperts> models;  // of the favourite and the history
+  std::array<double, kExperts> weights{1};
+};
+
+// Consecutive usable rows that one blend and one advice predict.
+struct Piece {
+  std::size_t begin;
+  std::size_t end;
+  std::shared_ptr<const Blend::State> blend;
+  Advice advice;
+  std::vector<std::vector<double>> recalled;  // for each row, its shares of the first classes
+};
+
+// Row i of `rows` becomes row places[i] of `total`. The others are all zeros.
+Predictions PredictPieces(std::span<const Piece> pieces, const Table& rows, const Indices& places,
+                          std::size_t total, const std::vector<std::string>& recalled_classes,
+                          const Context& context);
+
+// Without notices or progress.
+Predictions PredictQuietly(const Model& model, const Table& rows, const Context& context);
+
+}  // namespace poolwise
