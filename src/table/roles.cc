@@ -38,8 +38,12 @@ bool IsPlainInteger(const std::string& text) {
 }
 
 bool IsFlag(const Column& column) {
+  const bool text = column.type() == ColumnType::kCategory;
   for (std::size_t row = 0; row < column.size(); ++row) {
-    if (const std::string cell = column.text(row); cell != "0" && cell != "1") return false;
+    if (text ? column.text(row) != "0" && column.text(row) != "1"
+             : column.number(row) != 0 && column.number(row) != 1) {
+      return false;
+    }
   }
   return true;
 }

@@ -203,7 +203,7 @@ RC_GTEST_PROP(Read, GivesTheSameForPlainAndPaddedCells, ()) {
   const auto rows = *rc::gen::container<std::vector<std::vector<std::string>>>(
       3, rc::gen::container<std::vector<std::string>>(*rc::gen::element(1, 2, 2, 2, 3), cell));
   const auto read = [&](const char* padding) -> std::string {
-    std::string text = "x,y\n1,a\n";
+    std::string text = "x,y\n1,a\n2,a\n3,a\n4,a\n";
     for (const auto& row : rows) text += fmt::format("{}{}\n", padding, fmt::join(row, ","));
     Listener listener;
     const Table table = Read(text,
