@@ -3,7 +3,7 @@ DATA ?= ../shared/data
 VENV := $(CURDIR)/.venv
 JOBS ?= $(shell nproc)
 
-.PHONY: build demo extension python test lint sanitize fuzz bench wheel clean
+.PHONY: build demo extension python test lint sanitize races fuzz bench accuracy wheel clean
 
 build:
 	@scripts/install-packages build
@@ -47,6 +47,12 @@ sanitize:
 	cmake --build build/sanitize -j $(JOBS) --target poolwise_tests
 	ctest --test-dir build/sanitize -j $(JOBS) --output-on-failure
 
+races:
+	@scripts/install-packages build test check
+	cmake --preset races
+	cmake --build build/races -j $(JOBS) --target poolwise_tests
+	ctest --test-dir build/races -R Sharing --repeat until-fail:5 --output-on-failure
+
 SECONDS ?= 600
 fuzz: build
 	@scripts/install-packages check
@@ -58,11 +64,29 @@ build/peers:
 	python3 -m venv $@ && $@/bin/pip install -q learnware fast-pytorch-kmeans alibi-detect 'pyarrow<18' 'datasets<4'
 	$@/bin/pip uninstall -qy kernels
 
+RUN = $(VENV)/bin/python bench/$(1).py $(DATA) $(2)
 bench: python build/peers
 	@scripts/install-packages bench
-	cmake --build build -j $(JOBS) --target fma_peak
-	for name in ranking table2 methods automatic mmd search blending reading streaming interfaces; do \
-	  $(VENV)/bin/python bench/$$name.py $(DATA) || exit; done
+	cmake --build build -j $(JOBS) --target fma_peak native
+	$(call RUN,sweep)
+	$(call RUN,ranking)
+	$(call RUN,search,top_five learnware huge_pool long_batch)
+	$(call RUN,mmd,growth transform permutation_speed)
+	$(call RUN,methods,svm_speed paper_speed)
+	$(call RUN,automatic,speed)
+	$(call RUN,streaming,speed routing_speed)
+	$(call RUN,reading)
+	$(call RUN,interfaces)
+
+accuracy: python build/peers
+	@scripts/install-packages bench
+	$(call RUN,table2)
+	$(call RUN,blending)
+	$(call RUN,search,learnware_domains)
+	$(call RUN,mmd,level)
+	$(call RUN,methods,agreement comparison)
+	$(call RUN,automatic,twenty others full_size flaml large)
+	$(call RUN,streaming,routing learning)
 
 wheel: $(VENV)/installed-wheel
 	@scripts/install-packages build

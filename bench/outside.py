@@ -40,16 +40,16 @@ def alibi_seconds(x: Any, y: Any, permutations: Any) -> float:
     return min(times)
 
 
-def learnware_search(stored: Any, batches: Any) -> dict[str, Any]:
-    """Find each batch's nearest model by RKME distance, as Learnware's table searcher does."""
+def learnware_search(rows: Any, owners: Any, batches: Any) -> dict[str, Any]:
+    """Find each batch's nearest owner by RKME distance, as Learnware's table searcher does."""
     from learnware.specification import RKMETableSpecification
 
-    def specify(rows: Any) -> Any:
+    def specify(own: Any) -> Any:
         specification = RKMETableSpecification(cuda_idx=-1)
-        specification.generate_stat_spec_from_data(rows)
+        specification.generate_stat_spec_from_data(own)
         return specification
 
-    models = [specify(rows) for rows in stored]
+    models = [specify(rows[owners == owner]) for owner in np.unique(owners)]
     winners, specifying, searching = [], [], []
     for batch in batches:
         start = time.perf_counter()

@@ -10,6 +10,7 @@ import numpy as np
 import datasets
 import outside
 import poolwise as pw
+from blending import SHIFT, with_domains
 from harness import best_time, command, duration, main, table, timed, versus
 from numpy_scan import NumpyScan
 
@@ -98,7 +99,12 @@ def learnware(data: Path) -> None:
         shares = source.shares(1000)
         rows = source.fill(pool, shares)
         batches = np.array([source.batch(own) for own in shares[:40]])
-        theirs = outside.run("learnware_search", stored=source.x[rows], batches=batches)
+        theirs = outside.run(
+            "learnware_search",
+            rows=source.x[rows.ravel()],
+            owners=np.arange(rows.size) // 100,
+            batches=batches,
+        )
         winners = [int(pool.rank(batch, top=1).names[0]) for batch in batches]
         seconds = float(
             np.median([best_time(pool.rank, batch, top=1, budget=0) for batch in batches])
@@ -121,6 +127,31 @@ def learnware(data: Path) -> None:
         "against its search alone",
     ]
     table(header, map(measure, ["letter", "gas_drift", "optdigits"]))
+
+
+def learnware_domains(data: Path) -> None:
+    """Real domains beside Learnware: misses among five batches of 20 held-out rows from each."""
+    rng = np.random.default_rng(0)
+
+    def misses(name: str) -> list[int]:
+        frame = with_domains(data, name).sample(frac=1, random_state=0).groupby("domain").head(1400)
+        x = datasets.features(frame)
+        # Learnware's bandwidth is fixed, so it gets standardised columns.
+        x = ((x - x.mean()) / x.std()).fillna(0).to_numpy()
+        owners, train = frame["domain"].factorize()[0], rng.random(len(x)) < 0.7
+        truths = np.repeat(np.unique(owners), 5)
+        batches = np.array([rng.choice(x[~train & (owners == own)], 20) for own in truths])
+        pool = pw.Pool()
+        pool.add_by(owners[train], x[train], frame["label"][train], model=None)
+        theirs = outside.run(
+            "learnware_search", rows=x[train], owners=owners[train], batches=batches
+        )
+        winners = [[int(pool.rank(batch).names[0]) for batch in batches], theirs["winners"]]
+        return [len(truths), *np.count_nonzero(winners != truths, axis=1)]
+
+    counts = np.array([misses(name) for name in SHIFT])
+    rows = zip([*SHIFT, "all"], [*counts, counts.sum(axis=0)], strict=True)
+    table(["set", "batches", "misses", "Learnware's"], ([name, *own] for name, own in rows))
 
 
 def huge_pool(data: Path) -> None:
@@ -180,4 +211,4 @@ def long_batch(data: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(top_five, learnware, huge_pool, long_batch)
+    main(top_five, learnware, learnware_domains, huge_pool, long_batch)

@@ -206,6 +206,8 @@ std::optional<int> Parse(int argc, const char* const* argv, Arguments& arguments
   } catch (const CLI::Success& done) {
     return app.exit(done);
   } catch (const CLI::ParseError& error) {
+    if (app.get_subcommands().empty() && argc > 1)
+      throw OptionError(std::string(argv[1]) + " is not a command. See --help.");
     throw OptionError(std::string(error.what()) + "\nSee --help.");
   }
   if (arguments.command != nullptr) return std::nullopt;

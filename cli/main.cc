@@ -50,6 +50,11 @@ int Run(int argc, const char* const* argv) {
   arguments.train.Validate();
   arguments.pool.Validate();
   CheckOutputs(arguments);
+  if (arguments.command != RunInspect &&
+      (Pool::Recognizes(arguments.data) || Model::Recognizes(arguments.data))) {
+    throw OptionError(arguments.data +
+                      " is a pool or a model, where a table belongs. See --help for the order.");
+  }
   Console console(arguments);
   arguments.command(arguments, console);
   return 0;

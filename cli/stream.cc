@@ -66,7 +66,11 @@ class Session {
     std::optional<TableReader> trial;
     if (!options.live) trial.emplace(path, options);
     std::size_t skip = stream_.StartInput(trial ? &*trial : nullptr);
-    if (skip > 0) console_.Notice(fmt::format("resuming after row {} of {}", skip, path));
+    if (const std::size_t rows = stream_.summary().rows; rows > 0) {
+      console_.Notice(
+          skip > 0 ? fmt::format("resuming after row {} of {}", skip, path)
+                   : fmt::format("resuming after {} earlier rows; all of {} is new", rows, path));
+    }
 
     Runtime reading = console_.Step();
     reading.notice = [this](const std::string& message) { console_.Warn(message); };

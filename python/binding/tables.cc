@@ -46,7 +46,7 @@ std::optional<Column> ColumnOfList(const std::string& name, const nb::list& cell
     numbers.push_back(number ? nb::cast<double>(cell) : std::nan(""));
     if (words.emplace_back(word ? nb::cast<std::string>(cell) : "") == "?") words.back().clear();
     has_number = has_number || !std::isnan(numbers.back());
-    has_word = has_word || word;
+    has_word = has_word || !words.back().empty();
   }
   if (has_number && has_word) return std::nullopt;
   return has_word ? Column::Categories(name, words) : Column::Numbers(name, std::move(numbers));
@@ -115,6 +115,14 @@ void BindColumns(nb::module_& module) {
 void BindDatasets(nb::module_& module) {
   nb::class_<Schema>(module, "Schema")
       .def_ro("named", &Schema::named)
+      .def_prop_ro("categories",
+                   [](const Schema& schema) {
+                     std::vector<std::string> names;
+                     for (const Schema::Field& field : schema.fields) {
+                       if (field.type == ColumnType::kCategory) names.push_back(field.name);
+                     }
+                     return names;
+                   })
       .def_prop_ro("names", [](const Schema& schema) {
         std::vector<std::string> names;
         names.reserve(schema.fields.size());

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from os import PathLike
 from typing import Any
 
+import numpy as np
+
 from . import _core
 from ._call import call
 from ._classifier import Classifier
@@ -30,18 +32,20 @@ def _read_options(
     categorical: Sequence[str] = (),
     encoding: str = "",
 ) -> _core.ReadOptions:
+    if not isinstance(header, bool | None):
+        raise _core.OptionError(f"header is {header!r}; give True or False")
     options = _core.ReadOptions()
     options.delimiter, options.decimal, options.header = delimiter, decimal, header
-    options.missing, options.categorical, options.encoding = (
-        list(missing),
-        list(categorical),
-        encoding,
-    )
+    options.missing = np.atleast_1d(missing).astype(str).tolist()
+    options.categorical = np.atleast_1d(categorical).astype(str).tolist()
+    options.encoding = encoding
     return options
 
 
 def read_table(path: str | PathLike[str], *, n_jobs: int | None = None, **options: Any) -> Any:
     """Read a table into a pandas data frame, as the command line reads it.
+
+    Number columns are float64, and text columns are categorical.
 
     Parameters
     ----------

@@ -1,5 +1,6 @@
 """A pool of models, ours and other tools'."""
 
+import operator
 from collections.abc import Callable, Sequence
 from os import PathLike, fspath
 from os import path as paths
@@ -293,7 +294,7 @@ class Pool:
         ifgt: float | None,
     ) -> Ranking:
         options = _core.RankOptions(
-            top if top is None else max(top, 0),
+            top if top is None else max(operator.index(top), 0),
             choose(_core.Score, score, "score"),
             choose(_core.Estimator, estimator, "estimator"),
             ifgt,
@@ -313,7 +314,7 @@ class Pool:
         options = _core.BlendOptions(
             None if combine is None else choose(_core.Combine, combine, "combine"),
             choose(_core.Score, score, "score"),
-            top if top is None else max(top, 0),
+            top if top is None else max(operator.index(top), 0),
             self._external.can_run,
         )
         blend = self._pool.choose(batch, options, call(self.n_jobs))

@@ -47,7 +47,7 @@ class Stream:
 
     Parameters
     ----------
-    pool : Pool, optional
+    pool : Pool or path, optional
         By default a new one in memory, in which case the stream learns.
     window : int, default=100
     patience : int, optional
@@ -83,7 +83,7 @@ class Stream:
 
     def __init__(
         self,
-        pool: Pool | None = None,
+        pool: Pool | str | PathLike[str] | None = None,
         *,
         window: int = 100,
         patience: int | None = None,
@@ -94,7 +94,7 @@ class Stream:
         route_only: bool = False,
         checkpoint: str | PathLike[str] | None = None,
     ) -> None:
-        self.pool = Pool() if pool is None else pool
+        self.pool = pool if isinstance(pool, Pool) else Pool(pool)
         self.model = ""
         self.events: deque[dict[str, Any]] = deque(maxlen=_MOST_EVENTS)
         self._estimator = estimator
@@ -168,10 +168,16 @@ class Stream:
 
     def _row(self, x: Mapping[Any, Any]) -> _core.Table:
         schema = self._stream.schema
-        return row_table(x, schema.names if schema and schema.named else ())
+        table = row_table(x, schema.names if schema and schema.named else ())
+        if not self._settings["learn"]:
+            return table
+        return table.settled(schema.categories if schema else [], call())
 
     def predict_one(self, x: Mapping[Any, Any]) -> Any:
-        """Predict one row, or return None before there is a model. The row enters the window."""
+        """Predict one row, which enters the window. Keys that it lacks are missing cells.
+
+        The result is None before there is a model, and for a row with no usable cell.
+        """
         return self.process(self._row(x)).predictions.tolist()[0]
 
     def predict_proba_one(self, x: Mapping[Any, Any]) -> dict[Any, float]:

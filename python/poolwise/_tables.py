@@ -4,6 +4,7 @@ import numbers
 import sys
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -109,22 +110,29 @@ def to_table(x: Any) -> _core.Table:
         return _core.Table.of_array(x)
     if "pandas" in sys.modules and isinstance(x, sys.modules["pandas"].DataFrame):
         return _pandas_table(x)
-    if hasattr(x, "__arrow_c_stream__"):
+    if isinstance(x, str | PathLike):
+        raise _core.DataError(f"expected rows, found {x!r}; read a file with read_table")
+    if hasattr(x, "__arrow_c_stream__") and len(getattr(x, "shape", (0, 0))) == 2:
         return _core.Table.of_arrow(x.__arrow_c_stream__(), call())
     return _array_table(x)
 
 
 def training_table(x: Any) -> _core.Table:
     """Convert rows whose column types are not yet known. Text may turn out to hold numbers."""
+    if isinstance(x, _core.Table):
+        return x
+    table = to_table(x)
     types = getattr(x, "schema", getattr(x, "dtypes", {}))
     pairs = types.items() if hasattr(types, "items") else ((f.name, f.type) for f in types)
     kinds = ("categor", "enum", "dictionary")  # in pandas, Polars and Arrow
     declared = [str(name) for name, kind in pairs if str(kind).lower().startswith(kinds)]
-    return x if isinstance(x, _core.Table) else to_table(x).settled(declared, call())
+    return table.settled(declared, call())
 
 
 def row_table(row: Mapping[Any, Any], names: Sequence[str]) -> _core.Table:
     """Convert one row given as a dictionary. Those of `names` that it lacks are missing."""
+    if not hasattr(row, "items") or getattr(row, "ndim", 1) != 1:
+        raise _core.DataError(f"a row maps column names to values; found a {type(row).__name__}")
     cells = {str(key): value for key, value in row.items()}
     given = {name.strip().lower() for name in cells}
     cells |= dict.fromkeys(name for name in names if name.lower() not in given)

@@ -14,6 +14,8 @@ constexpr std::size_t kUsualRows = 100;
 constexpr std::size_t kRowsPerClass = 3;
 // Herding is quadratic in its candidates, and gains nothing from more.
 constexpr std::size_t kCandidates = 4096;
+// Enough for scales that only choose rows.
+constexpr std::size_t kScaleRows = 2048;
 
 std::size_t WantedRows(const PoolOptions& options, std::size_t rows, std::size_t classes) {
   if (!options.fingerprint_size)
@@ -82,8 +84,8 @@ Fingerprint::Fingerprint(const Dataset& data, const PoolOptions& options, Random
         Apportion(wanted, std::min(kRowsPerClass, wanted / by_class.size()), shares,
                   Map(by_class, [](const Indices& rows) { return rows.size(); }));
     const Space own(Kernel{}, *options.standardize, std::move(survey),
-                    data.features.Take(random.Sample(training_rows, Space::kSampleRows)), context,
-                    {}, Space::Median::kRough);
+                    data.features.Take(random.Sample(training_rows, kScaleRows)), context, {},
+                    Space::Median::kRough);
     context.ForSteps(by_class.size(), [&](std::size_t c, const Context& step) {
       Indices& rows = by_class[c];
       if (counts[c] == rows.size()) return;

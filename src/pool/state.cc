@@ -6,6 +6,17 @@
 #include "table/cells.h"
 
 namespace poolwise {
+namespace {
+
+// What a pool's labels go back as, once it has a member with `classes` of the type `added`.
+LabelType CommonType(LabelType pool, LabelType added, const std::vector<std::string>& classes) {
+  if (classes.empty() || pool == added) return pool;
+  if (pool == LabelType::kReal && added == LabelType::kInteger) return pool;
+  if (pool != LabelType::kInteger || added != LabelType::kReal) return LabelType::kText;
+  return std::ranges::all_of(classes, IsPlainInteger) ? pool : added;
+}
+
+}  // namespace
 
 void NewMember::SetModel(const Model& given) {
   model = given.Serialize();
@@ -97,10 +108,8 @@ void Pool::State::Insert(std::span<const NewMember> members, const Origin& origi
       entry.fingerprint_rows = member.fingerprint.cells.rows();
       transaction.Insert(entry);
       const std::vector<std::string>& classes = member.fingerprint.output_classes;
-      // Labels go back as another type than text only if every member's came as that type.
       if (head.members_by_class.empty()) head.label_type = origin.label_type;
-      if (!classes.empty() && head.label_type != origin.label_type)
-        head.label_type = LabelType::kText;
+      head.label_type = CommonType(head.label_type, origin.label_type, classes);
       for (const std::string& name : classes) ++head.members_by_class[name];
     }
   });

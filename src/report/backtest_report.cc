@@ -1,23 +1,32 @@
+#include <cmath>
 #include <map>
 
 #include "base/fail.h"
+#include "base/sequence.h"
 #include "poolwise/names.h"
 #include "report/document.h"
 
 namespace poolwise {
 namespace {
 
+// A lead counts only if it is over two standard errors, from its spread over the domains.
 std::string BacktestVerdict(const BacktestResult& result) {
-  const auto accuracy = [&](std::string_view name) {
-    return std::ranges::find(result.strategies, name, &BacktestResult::Strategy::name)->accuracy;
+  const auto find = [&](std::string_view name) {
+    return *std::ranges::find(result.strategies, name, &BacktestResult::Strategy::name);
   };
-  const double lead = accuracy("blend") - accuracy("everything");
-  constexpr double kLevel = 0.005;
-  const char* verdict =
-      lead > kLevel ? "A pool helps here" : "One model on everything does better here";
-  return fmt::format("{}: the blend is right on {} of the rows, and one model on everything on {}.",
-                     std::abs(lead) <= kLevel ? "A pool is level with one model here" : verdict,
-                     Percent(accuracy("blend")), Percent(accuracy("everything")));
+  const BacktestResult::Strategy blend = find("blend");
+  const BacktestResult::Strategy everything = find("everything");
+  const double lead = blend.accuracy - everything.accuracy;
+  const auto gaps = Map(Iota(result.domains.size()), [&](std::size_t d) {
+    return blend.by_domain[d] - everything.by_domain[d] - lead;
+  });
+  const auto count = static_cast<double>(gaps.size());
+  const double error = count > 1 ? std::sqrt(Dot(gaps, gaps) / (count - 1) / count) : 1;
+  const char* verdict = lead > 0 ? "A pool helps here" : "One model on everything does better here";
+  return fmt::format(
+      "{}: on the average domain the blend is {} right, and one model on everything {}.",
+      std::abs(lead) <= std::max(2 * error, 0.005) ? "Neither is clearly better here" : verdict,
+      Percent(blend.accuracy), Percent(everything.accuracy));
 }
 
 }  // namespace
@@ -45,9 +54,10 @@ Report Describe(const BacktestResult& result) {
         {{"name", one.name}, {"accuracy", one.accuracy}, {"by_domain", one.by_domain}});
   }
   overall.figure = BarChart(bars);
-  overall.notes = {fmt::format("Scheme {}: the mean over {}, in {}.", NameOf(result.scheme),
-                               Counted(result.domains.size(), "domain"),
-                               Counted(result.batches, "batch"))};
+  overall.notes = {fmt::format(
+      "Scheme {}: the mean over {}, each tested on {} 30% of its rows; {} in all.",
+      NameOf(result.scheme), Counted(result.domains.size(), "domain"),
+      result.scheme == Scheme::kPast ? "the last" : "a random", Counted(result.batches, "batch"))};
   Shorten(by_domain, 50);
   return MakeReport({"backtest",
                      BacktestVerdict(result),

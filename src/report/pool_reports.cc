@@ -24,7 +24,7 @@ std::string ModelKind(const MemberInfo& member) {
 
 std::string Verdict(const Ranking& ranking, const Diagnosis& diagnosis) {
   const std::string best = Quoted(ranking.models.front().name);
-  if (diagnosis.novelty.alarm())
+  if (diagnosis.novelty.alarm() && ranking.score != Score::kAccuracy)  // which is measured
     return fmt::format("No model may fit this batch: {}. The nearest is {}.",
                        diagnosis.novelty.Reason(), best);
   const Indices tied =
@@ -42,14 +42,14 @@ Section RankingSection(const Ranking& ranking, const Diagnosis& diagnosis) {
   const bool accuracy = ranking.score == Score::kAccuracy;
   Section section{
       .table = {{"rank", "model", accuracy ? "accuracy" : "MMD²", "gap", "standard error", ""}}};
+  const auto spell = accuracy ? Percent : Figures;
   std::vector<Bar> bars;
   for (std::size_t i = 0; i < ranking.models.size(); ++i) {
     const RankedModel& model = ranking.models[i];
     const Diagnosis::Gap& gap = diagnosis.gaps[i];
-    const std::string score = accuracy ? Percent(model.accuracy.value_or(0)) : Figures(model.mmd2);
-    section.table.push_back({std::to_string(i + 1), model.name, score,
-                             i == 0 ? "" : Figures(gap.gap),
-                             i == 0 ? "" : Figures(gap.standard_error),
+    const std::string score = spell(model.accuracy.value_or(model.mmd2));
+    section.table.push_back({std::to_string(i + 1), model.name, score, i == 0 ? "" : spell(gap.gap),
+                             i == 0 ? "" : spell(gap.standard_error),
                              std::string(gap.tied ? "tied " : "") + model.uri});
     if (i < kMostBars)
       bars.push_back({model.name, model.accuracy.value_or(model.mmd2), 2 * gap.standard_error,
@@ -134,10 +134,12 @@ Report Describe(const PoolInfo& pool) {
 Report Describe(const Ranking& ranking, const Diagnosis& diagnosis, bool explain) {
   Section differences{.heading = fmt::format("Where the batch differs most from {}",
                                              Quoted(ranking.models.front().name)),
-                      .table = {{"column", "deviations", "how"}},
+                      .table = {{"column", "distance", "how"}},
                       .shown = explain ? Section::Shown::kAlways : Section::Shown::kOnPage};
   for (const auto& one : diagnosis.differences)
     differences.table.push_back({one.column, fmt::format("{:.2f}", one.distance), one.description});
+  if (!diagnosis.differences.empty())
+    differences.notes = {"Distances are in standard deviations of the column."};
   Section alarms{"Columns unlike the pool's", {}, {{"column", "problem", "rows"}}};
   for (const auto& one : diagnosis.novelty.columns)
     alarms.table.push_back({one.column, one.problem, Percent(one.share)});

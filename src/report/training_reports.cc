@@ -29,6 +29,8 @@ Section Members(const TrainSummary& summary) {
     section.table.push_back({member.learner, weighted ? weight : "",
                              member.weight > 0 ? member.settings : "(dropped)"});
   }
+  if (summary.method == Method::kAuto && !summary.members.empty())
+    section.notes = {"Weights multiply log probabilities, and need not sum to 1."};
   return section;
 }
 

@@ -1,9 +1,9 @@
 #include "stream/intake.h"
 
 #include <bit>
-#include <cmath>
 
 #include "base/fail.h"
+#include "table/cells.h"
 #include "table/schema.h"
 
 namespace poolwise {
@@ -24,14 +24,24 @@ std::uint64_t Digest(std::uint64_t digest, const Table& table) {
   return digest;
 }
 
+bool HasValue(const Column& column) {
+  for (std::size_t row = 0; row < column.size(); ++row) {
+    if (!column.missing(row)) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
-Intake::Intake(const Library& library) : label_type_(library.label_type()) {
+Intake::Intake(const Library& library)
+    : labelled_(library.schema().has_value()), label_type_(library.label_type()) {
   if (const std::optional<Schema> schema = library.schema()) SetSchema(*schema);
 }
 
 Intake::Intake(const Record& record)
-    : label_type_(record.GetCount("label_type", LabelType::kBoolean)),
+    : grows_(record.GetCount("grows", true)),
+      labelled_(record.GetCount("labelled", true)),
+      label_type_(record.GetCount("label_type", LabelType::kBoolean)),
       rows_(record.GetCount("rows")),
       digest_(std::stoull(record.GetOne<std::string>("digest"))) {
   if (!record.Has("schema")) return;
@@ -41,7 +51,9 @@ Intake::Intake(const Record& record)
 
 Record Intake::Save() const {
   Record record;
-  record.PutCount("label_type", label_type_)
+  record.PutCount("grows", grows_)
+      .PutCount("labelled", labelled_)
+      .PutCount("label_type", label_type_)
       .PutCount("rows", rows_)
       .PutOne("digest", std::to_string(digest_));
   if (schema_) record.PutOne("schema", SaveSchema(*schema_)).PutIndices("untyped", untyped_);
@@ -50,41 +62,51 @@ Record Intake::Save() const {
 
 void Intake::SetSchema(const Schema& schema) {
   schema_ = schema;
-  codec_.emplace(schema);
+  codec_ ? codec_->Extend(schema) : void(codec_.emplace(schema));
 }
 
-// A column that was empty in the first rows was taken for numbers. If it turns out to hold text,
-// it changes type while there is no model yet, and after that it stays empty.
-Table Intake::SettleUntyped(const Table& table, const Library& library) {
-  if (untyped_.empty()) return table;
-  const Indices positions = Locate(*schema_, table.names(), table.named(), table.source());
-  std::vector<Column> columns = table.columns();
-  for (const std::size_t k : untyped_) {
-    Column& column = columns[positions[k]];
-    if (column.type() == schema_->fields[k].type || column.type() == ColumnType::kNumber) continue;
-    if (library.schema()) {
-      column = Column::Numbers(column.name(), std::vector(table.rows(), std::nan("")));
-    } else {
-      schema_->fields[k].type = ColumnType::kCategory;
-      codec_->Retype(*schema_);
-    }
-  }
-  return Table(std::move(columns), table.source(), table.named());
-}
-
-Table Intake::Accept(const Dataset& data, const Library& library) {
-  if (data.labels && data.labels->size() != data.features.rows()) {
-    Fail<DataError>("there are {} but {}.", Counted(data.features.rows(), "row"),
+std::optional<Schema> Intake::Needs(const Dataset& data) const {
+  const Table& table = data.features;
+  if (data.labels && data.labels->size() != table.rows()) {
+    Fail<DataError>("there are {} but {}.", Counted(table.rows(), "row"),
                     Counted(data.labels->size(), "label"));
   }
-  Table table = Conform(schema_.value_or(data.schema), SettleUntyped(data.features, library));
-  const Survey survey = SurveyOf(table);
-  if (!schema_) {
-    SetSchema(data.schema);
-    untyped_ = Iota(survey.size());
+  Schema schema = schema_.value_or(data.schema);
+  bool changed = !schema_;
+  if (grows_ && table.named() && table.columns().size() > schema.fields.size()) {
+    const auto known = Map(schema.fields, [](const Schema::Field& field) { return field.name; });
+    for (const Schema::Field& field : AssignRoles(table, {}).schema.fields) {
+      const Column& column = table.columns()[field.position];
+      if (FindName(known, field.name) || !HasValue(column)) continue;
+      schema.fields.push_back({field.name, field.type, schema.source_width++});
+      changed = true;
+    }
   }
-  std::erase_if(untyped_, [&](std::size_t k) { return survey[k].missing < survey[k].rows; });
-  if (data.labels && !library.schema()) label_type_ = data.label_type;
+  if (!untyped_.empty()) {
+    const Indices positions = Locate(schema, table.names(), table.named(), table.source());
+    for (const std::size_t k : untyped_) {
+      const Column& column = table.columns()[positions[k]];
+      if (column.type() == schema.fields[k].type || !HasValue(column)) continue;
+      schema.fields[k].type = column.type();
+      changed = true;
+    }
+  }
+  SurveyOf(Conform(schema, table));
+  return changed ? std::optional(schema) : std::nullopt;
+}
+
+Table Intake::Accept(const Dataset& data, const std::optional<Schema>& schema) {
+  if (!schema_) {
+    untyped_ = Iota(schema->fields.size());
+    grows_ = schema->named && data.features.rows() == 1;
+  }
+  if (schema) SetSchema(*schema);
+  Table table = Conform(*schema_, data.features);
+  std::erase_if(untyped_, [&](std::size_t k) { return HasValue(table.columns()[k]); });
+  if (!labelled_ && data.labels && HasValue(*data.labels)) {
+    label_type_ = data.label_type;
+    labelled_ = true;
+  }
   return table;
 }
 

@@ -22,8 +22,12 @@ class Intake {
   const RowCodec& codec() const { return *codec_; }
   LabelType label_type() const { return label_type_; }
 
-  // The conformed features. Refuses bad rows before anything changes.
-  Table Accept(const Dataset& data, const Library& library);
+  // In a stream that began with an empty pool, a column takes its type from its first value, and
+  // after a start on one row, later rows may bring further columns. Returns the schema that `data`
+  // needs, if that is not the one in use. Refuses bad rows.
+  std::optional<Schema> Needs(const Dataset& data) const;
+  // The conformed features, under `schema` from here on if one is given.
+  Table Accept(const Dataset& data, const std::optional<Schema>& schema);
   // Notes that conformed rows were processed.
   void Count(const Table& table);
   // As `Stream::StartInput`.
@@ -31,11 +35,12 @@ class Intake {
 
  private:
   void SetSchema(const Schema& schema);
-  Table SettleUntyped(const Table& table, const Library& library);
 
   std::optional<Schema> schema_;
   std::optional<RowCodec> codec_;
   Indices untyped_;  // the fields of a new pool that have had no value yet
+  bool grows_ = false;
+  bool labelled_ = false;  // the label type is known
   LabelType label_type_;
   std::size_t rows_ = 0;
   std::uint64_t digest_ = 0;

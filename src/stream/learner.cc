@@ -64,6 +64,12 @@ void StreamLearner::Take(RawRow row, const Surroundings& around, const Context& 
   if (rows) Train(*rows, around, context);
 }
 
+void StreamLearner::StartAgain(const Surroundings& around, const Context& context) {
+  history_.reset();
+  history_at_ = 0;
+  if (trained_at_ > 0) Train(labels_ - state_began_at_, around, context);
+}
+
 std::optional<std::size_t> StreamLearner::Review(const Surroundings& around,
                                                  const Context& context) {
   const SnapshotPtr snapshot = around.library.Current(context);

@@ -26,6 +26,8 @@ class StreamLearner {
 
   // Checks the pool against the labels once enough have gathered, and may add to it.
   void Take(RawRow row, const Surroundings& around, const Context& context);
+  // After the library has lost its members to a change of columns.
+  void StartAgain(const Surroundings& around, const Context& context);
   bool just_reviewed() const { return reviewed_at_ == labels_; }
   Advice Advise(const Snapshot& snapshot) const;
   Recall& recall() { return recall_; }

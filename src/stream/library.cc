@@ -54,7 +54,7 @@ bool Library::UsersHasChanged() const {
       sum += entry.learned ? 0 : Hash(entry.name, entry.fingerprint.hash ^ entry.model.hash);
     return sum;
   };
-  return contents(users_) != contents(own_);
+  return contents(users_) != contents(own_) || (own_.schema() && !users_.schema());
 }
 
 const SnapshotPtr& Library::Current(const Context& context) {
@@ -82,6 +82,30 @@ std::string Library::Add(const Dataset& rows, const Model& model, Tracker& track
                "from " + Counted(rows.features.rows(), "labelled row"));
   RemoveLongestUnused(tracker);
   return name;
+}
+
+void Library::Reshape(const Schema& schema, Tracker& tracker) {
+  const std::vector<MemberInfo> removed = own_.Info().models;
+  for (const Pool* pool : {&users_, &own_}) {
+    if (!pool->schema()) continue;
+    pool->state().store->Write([&](Store::Transaction& transaction) {
+      for (const Entry& entry : transaction.Entries()) {
+        if (!entry.learned) {
+          Fail<DataError>(
+              "a column has come, or shown its type, that the pool's member {} cannot read. Start "
+              "the stream again on that pool, or on an empty one.",
+              Quoted(entry.name));
+        }
+        EraseMember(transaction, entry);
+      }
+      transaction.Erase(std::exchange(transaction.head->pinned_space, {}));
+      transaction.head->schema = schema;
+    });
+  }
+  snapshot_.reset();
+  last_used_.clear();
+  for (const MemberInfo& member : removed)
+    tracker.Note(StreamEvent::Kind::kModelRemoved, member.name, "the columns have changed");
 }
 
 void Library::RemoveLongestUnused(Tracker& tracker) {

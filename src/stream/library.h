@@ -21,12 +21,15 @@ class Library {
   std::optional<Schema> schema() const { return own_.schema(); }
   LabelType label_type() const { return own_.label_type(); }
 
-  // In any member that was not learned.
+  // In any member that was not learned, or by losing them all.
   bool UsersHasChanged() const;
   void MarkUsed(const std::string& name, std::size_t row) { last_used_[name] = row; }
   // Returns the new member's name.
   std::string Add(const Dataset& rows, const Model& model, Tracker& tracker,
                   const Context& context);
+  // Removes the learned members, which cannot read the new columns. Throws DataError if the user
+  // has added others.
+  void Reshape(const Schema& schema, Tracker& tracker);
 
  private:
   void RemoveLongestUnused(Tracker& tracker);

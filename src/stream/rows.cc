@@ -32,12 +32,12 @@ Table RowCodec::Features(const RawRows& rows) const {
     ColumnBuilder builder(schema_.fields[k].name, schema_.fields[k].type);
     builder.Reserve(rows.size());
     for (const RawRow& row : rows) {
-      if (builder.type() == ColumnType::kNumber) {
+      if (k >= row.cells.size() || std::isnan(row.cells[k])) {
+        builder.AddMissing();
+      } else if (builder.type() == ColumnType::kNumber) {
         builder.AddNumber(row.cells[k]);
       } else {
-        std::isnan(row.cells[k])
-            ? builder.AddMissing()
-            : builder.AddLevel(levels_.levels()[static_cast<std::size_t>(row.cells[k])]);
+        builder.AddLevel(levels_.levels()[static_cast<std::size_t>(row.cells[k])]);
       }
     }
     return builder.Finish();

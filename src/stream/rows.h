@@ -11,7 +11,7 @@
 namespace poolwise {
 
 struct RawRow {
-  std::vector<double> cells;  // a category is its number in the codec; NaN is missing
+  std::vector<double> cells;  // a category is its number in the codec; NaN, or none, is missing
   std::string label;
   std::size_t due = 0;  // the row count at which a delayed label may be used
 };
@@ -23,8 +23,8 @@ class RowCodec {
   explicit RowCodec(Schema schema) : schema_(std::move(schema)) {}
 
   const Schema& schema() const { return schema_; }
-  // Only for fields that every row so far has had missing.
-  void Retype(Schema schema) { schema_ = std::move(schema); }
+  // New fields come last, and types change only where every row so far has had a missing cell.
+  void Extend(Schema schema) { schema_ = std::move(schema); }
   RawRow Read(const Table& table, std::size_t row);
   // By content, so that it outlasts a checkpoint.
   std::uint64_t Hash(const RawRow& row) const;

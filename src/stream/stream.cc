@@ -80,7 +80,7 @@ class Stream::State {
   const StreamSummary& summary() const { return tracker_.summary(); }
 
   StreamOutput Process(const Dataset& data, const Context& context) {
-    const Table table = intake_.Accept(data, library_);
+    const Table table = Accept(data, context);
     intake_.Count(table);
     const Indices usable = Where(table.rows(), [&](std::size_t row) {
       return std::ranges::any_of(table.columns(),
@@ -126,11 +126,11 @@ class Stream::State {
   }
 
   std::vector<StreamEvent> Learn(const Dataset& data, const Context& context) {
-    if (!options_.learn || !data.labels)
-      Fail<OptionError>("learning needs labels, and a stream that was started with learn");
-    const Table table = intake_.Accept(data, library_);
+    if (!options_.learn) Fail<OptionError>("this stream does not learn; start it with learn set");
+    if (!data.labels) Fail<OptionError>("learning needs labels");
+    const Table table = Accept(data, context);
     for (std::size_t row = 0; row < table.rows(); ++row) {
-      if (!data.labels->missing(row))
+      if (!data.labels->text(row).empty())
         Teach({intake_.codec().Read(table, row).cells, data.labels->text(row)}, context);
     }
     FollowLibrary(context);
@@ -155,8 +155,25 @@ class Stream::State {
     return options_.patience.value_or(DivideUp(2 * options_.window, 5));
   }
 
+  StreamLearner::Surroundings surroundings() {
+    return {intake_.codec(), library_, tracker_, intake_.label_type()};
+  }
+
+  Table Accept(const Dataset& data, const Context& context) {
+    const std::optional<Schema> schema = intake_.Needs(data);
+    const bool reshaped = schema && intake_.schema();
+    if (reshaped) library_.Reshape(*schema, tracker_);
+    Table table = intake_.Accept(data, schema);
+    if (reshaped) {
+      window_.reset();
+      blend_.reset();
+      learner_.StartAgain(surroundings(), context);
+    }
+    return table;
+  }
+
   void Teach(const RawRow& row, const Context& context) {
-    learner_.Take(row, {intake_.codec(), library_, tracker_, intake_.label_type()}, context);
+    learner_.Take(row, surroundings(), context);
     taught_ = taught_ || learner_.just_reviewed();
   }
 

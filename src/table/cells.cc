@@ -94,6 +94,11 @@ bool IsMissingNumber(std::string_view cell) {
   return IsBlank(cell) || (cell.size() <= 4 && Contains(kSpellings, Lowercase(cell)));
 }
 
+bool IsPlainInteger(const std::string& text) {
+  const double value = ParseNumber(text).value_or(0);
+  return std::abs(value) < 1e15 && std::to_string(std::llround(value)) == text;
+}
+
 bool LooksNumeric(std::string_view cell) {
   if (ParseNumber(cell)) return true;
   const std::string_view whole = cell;

@@ -42,6 +42,8 @@ inline bool IsBlank(std::string_view cell) { return cell.empty() || cell == "?";
 bool IsMissingNumber(std::string_view cell);
 // Meant as a number, though perhaps not a usable one: "1,5", "$3", "inf".
 bool LooksNumeric(std::string_view cell);
+// As 7 and -1 are, and 007 and +1 are not.
+bool IsPlainInteger(const std::string& text);
 bool LooksLikeDate(std::string_view cell);
 
 // Finds a column by its name or, failing that, by the only name that differs just in case or

@@ -31,12 +31,6 @@ bool IsWhole(const Column& column) {
   return true;
 }
 
-// As 7 and -1 are, and 007 and +1 are not.
-bool IsPlainInteger(const std::string& text) {
-  const double value = ParseNumber(text).value_or(0);
-  return std::abs(value) < 1e15 && std::to_string(std::llround(value)) == text;
-}
-
 bool IsFlag(const Column& column) {
   const bool text = column.type() == ColumnType::kCategory;
   for (std::size_t row = 0; row < column.size(); ++row) {
@@ -160,6 +154,10 @@ Dataset AssignRoles(const Table& table, const Roles& roles, const Runtime& runti
   const auto groups = take(roles.groups);
   const auto domains = take(roles.domains);
   const auto weights = take(roles.weights);
+  for (const std::optional<Column>& other : {groups, domains, weights}) {
+    if (labels && other && other->name() == labels->name())
+      Fail<OptionError>("the target {} cannot take another role too", Quoted(labels->name()));
+  }
 
   const Indices features =
       schema != nullptr ? Locate(*schema, names, table.named(), table.source())

@@ -13,7 +13,10 @@ Table SettleTypes(const Table& table, std::span<const std::string> categorical,
   const auto settle = [&](const Column& column) {
     if (column.type() == ColumnType::kNumber || Contains(categorical, column.name())) return column;
     const TypeEvidence evidence(column);
-    if (evidence.Type() == ColumnType::kCategory || evidence.FewNumberedLevels()) return column;
+    if (evidence.Type() == ColumnType::kCategory) return column;
+    if (column.size() == 1)
+      return column.As(ColumnType::kNumber);  // as a file's first row would be
+    if (evidence.FewNumberedLevels()) return column;
     context.Notice(fmt::format(
         "read the text in column {} as numbers; to keep it as text, give it a categorical type",
         Quoted(column.name())));

@@ -3,7 +3,7 @@
 
 #include "base/sequence.h"
 #include "pool/simplex.h"
-#include "poolwise/backtest.h"
+#include "poolwise/report.h"
 #include "support.h"
 
 namespace poolwise::test {
@@ -125,6 +125,17 @@ RC_GTEST_PROP(Mixture, MeetsTheConditionsForAnOptimum, (std::uint32_t seed)) {
   RC_ASSERT(std::abs(Sum(mixture.weights) - 1) < 1e-9 && std::ranges::min(mixture.weights) >= 0);
   RC_ASSERT(std::abs(mixture.loss + Dot(target, target) - Dot(miss, miss)) < 1e-9);
   RC_ASSERT(Dot(mixture.weights, products(miss)) - std::ranges::min(products(miss)) < 1e-3);
+}
+
+TEST(Backtest, ClaimsALeadOnlyIfItHoldsAcrossTheDomains) {
+  const auto verdict = [](const std::vector<double>& blend) {
+    return Describe(BacktestResult{.domains = {"a", "b"},
+                                   .strategies = {{"blend", Sum(blend) / 2, blend},
+                                                  {"everything", 0.5, {0.5, 0.5}}}})
+        .Text();
+  };
+  EXPECT_THAT(verdict({0.6, 0.62}), testing::StartsWith("A pool helps"));
+  EXPECT_THAT(verdict({0.42, 0.8}), testing::StartsWith("Neither"));
 }
 
 TEST(Backtest, ShowsAPoolHelpingOnKnownDomainsOnly) {

@@ -67,7 +67,7 @@ def test_a_full_disk(cli, pooled):
             "--target",
             "label",
             "--by",
-            "label",
+            "shade",
             code=1,
             preexec_fn=room(size),
         )

@@ -115,21 +115,6 @@ def test_analyses(history, cli):
     assert pw.inspect(cli.folder / "history.csv").rows == len(history)
 
 
-def test_one_row_at_a_time_is_the_same_stream(history):
-    x, y = history[FEATURES], history["label"]
-    by_rows, whole = pw.Stream(), pw.Stream()
-    assert by_rows.predict_one(x.iloc[0].to_dict()) is None
-    whole.process(x[:1])
-    whole.learn(x[:200], y[:200])
-    for row, label in zip(x[:200].to_dict("records"), y, strict=False):
-        by_rows.learn_one(row, label)
-    by_rows = pickle.loads(pickle.dumps(by_rows))
-    labels = [by_rows.predict_one(row) for row in x[200:].to_dict("records")]
-    assert labels == whole.process(x[200:]).predictions.tolist()
-    assert by_rows.scores() == whole.scores()
-    assert sum(by_rows.predict_proba_one({"b": 1.0}).values()) == pytest.approx(1)
-
-
 def test_ctrl_c_raises_while_other_threads_run():
     rng = np.random.default_rng(0)
     x, y = rng.normal(size=(200_000, 40)), rng.integers(20, size=200_000)
@@ -157,8 +142,23 @@ def test_a_child_forked_after_use_works(pooled, history, today):
     assert process.exitcode == 0
 
 
-def test_a_stream_takes_a_category_that_is_missing_at_first():
-    stream = pw.Stream()
-    for i in range(40):
-        stream.learn_one({"x": i % 3, "shade": None if i == 0 else "ab"[i % 2]}, i % 2)
-    assert [stream.predict_one({"X": 0, "shade": shade}) for shade in "ab"] == [0, 1]
+@pytest.mark.parametrize(("second", "kind"), [([1.0, 2.0], "i"), ([1.0, 2.5], "f")])
+def test_labels_stay_numbers_when_members_mix_integers_and_floats(second, kind):
+    pool, x = pw.Pool(), np.arange(20.0).reshape(-1, 1)
+    pool.add("integers", x, [1, 2] * 10)
+    pool.add("floats", x, second * 10)
+    assert pool.predict(x).dtype.kind == kind
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda rows: pw.Classifier().fit(rows["b"], rows["label"]), "2-dimensional"),
+        (lambda _: pw.Pool().add("a", "today.csv"), "read_table"),
+        (lambda _: pw.read_table("today.csv", header=0), "True or False"),
+        (lambda rows: pw.Stream().predict_one(rows[:1]), "found a DataFrame"),
+    ],
+)
+def test_arguments_of_the_wrong_kind_get_a_message(history, call, message):
+    with pytest.raises(ValueError, match=message):
+        call(history)

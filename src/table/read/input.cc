@@ -156,6 +156,8 @@ Input::Input(const std::string& path, const std::string& encoding, const Context
 void Input::Fill(std::size_t size) {
   if (held().size() >= size) return;
   buffer_.erase(0, std::exchange(consumed_, 0));
+  // Growing by doubling would fault in twice the pages.
+  buffer_.reserve(std::min(size, limits::kLineBytes) + kStep);
   while (!ended_ && buffer_.size() < size) ended_ = !source_(buffer_);
 }
 

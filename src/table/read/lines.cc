@@ -59,6 +59,7 @@ std::vector<Line> FindLines(Input& input, Quoting quoting, std::size_t bytes, st
   const std::size_t first_line = next_line;
   for (input.Fill(bytes);; input.Fill(input.held().size() + (bytes == 1 ? 1 : kHeadBytes))) {
     std::vector<Line> lines;
+    lines.reserve(std::min(most, input.held().size() / 16));
     next_line = first_line;
     used = SplitLines(input.held(), input.ended(), quoting, most, next_line, lines);
     if (!lines.empty() || input.ended()) return lines;
