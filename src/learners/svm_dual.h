@@ -11,8 +11,8 @@
 
 namespace poolwise {
 
-// An SVM's dual problem, or a part of it, in signed multipliers b = y * alpha and residuals y - K
-// b.
+// An SVM's dual problem, or a part of it. The multipliers b = y * alpha are signed, and the
+// residuals are y - K b.
 struct SvmDual {
   static constexpr float kBarrier = 1e30F;
 

@@ -73,7 +73,8 @@ void SvmSolver::Solve(float gamma, double cost, std::size_t fold, bool warm) {
     const SvmDual::Extremes extremes =
         dual_.Optimize([&](std::size_t row) { return kernel_.Row(row); }, tolerance, steps);
     const bool solved = !(extremes.gap() >= tolerance);
-    if (solved || (left -= allowed) == 0) {
+    left -= allowed;
+    if (solved || left == 0) {
       if (!solved) ++job_.unconverged;
       SetBias((extremes.highest + extremes.lowest) / 2.0);
       return;

@@ -13,7 +13,7 @@ constexpr std::size_t kNeighbors = 5;
 constexpr std::size_t kMostGuesses = 10'000;
 constexpr double kErrorRate = 0.01;
 // A memory with this much more error than another gets 1/e of its weight.
-constexpr double kErrorScale = 0.03;
+constexpr double kMemoryErrorScale = 0.03;
 
 std::int32_t ShortHash(std::string_view bytes) { return static_cast<std::int32_t>(Hash(bytes)); }
 
@@ -86,8 +86,8 @@ Matrix<double> Recall::VoteByLength(std::span<const float> distances) const {
       slot = (slot == 0 ? points_.size() : slot) - 1;
       if (distances[slot] >= nearest.back().first) continue;
       nearest.back() = {distances[slot], age};
-      for (auto at = nearest.end() - 1; at != nearest.begin() && *at < *std::prev(at); --at)
-        std::iter_swap(at, std::prev(at));
+      for (std::size_t at = nearest.size() - 1; at > 0 && nearest[at] < nearest[at - 1]; --at)
+        std::swap(nearest[at], nearest[at - 1]);
     }
     for (const auto& [distance, own_age] : nearest)
       votes[i][labels_[own_age]] += std::pow((nearest[0].first + 1e-4) / (distance + 1e-4), 2);
@@ -113,7 +113,7 @@ std::vector<double> Recall::Vote(std::uint64_t hash, const Table& table, std::si
   Guess guess{static_cast<std::int32_t>(hash)};
   std::vector<double> joint(classes().size());
   auto weights = Map(Iota(kLengths.size()),
-                     [&](std::size_t i) { return std::exp(-errors_[i] / kErrorScale); });
+                     [&](std::size_t i) { return std::exp(-errors_[i] / kMemoryErrorScale); });
   Normalize(weights);
   for (std::size_t i = 0; i < kLengths.size(); ++i) {
     guess[i + 1] = winner(votes[i]);
