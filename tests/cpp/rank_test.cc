@@ -168,6 +168,21 @@ TEST(TopK, EqualsTheFullScanAndReadsFewFingerprints) {
   EXPECT_LT(Crowd(300).Rank(ToTable(Noise(200, 3, 1, 1)), {.top = 5}).scored, 60);
 }
 
+// Here the scores lie closer together than the bounds are tight, so the bounds' order misleads.
+TEST(TopK, EqualsTheFullScanAmongLookAlikes) {
+  Dataset data(ToTable(Noise(20'000, 6, 1)));
+  data.domains =
+      Labels(Map(Iota(20'000), [](std::size_t row) { return std::to_string(row % 200); }));
+  Pool pool;
+  pool.AddByDomain(data);
+  for (std::uint64_t seed = 2; seed < 8; ++seed) {
+    const Table batch = ToTable(Noise(200, 6, seed));
+    Ranking all = pool.Rank(batch);
+    all.models.resize(20);
+    EXPECT_EQ(Names(pool.Rank(batch, {.top = 20})), Names(all));
+  }
+}
+
 TEST(Rank, EstimatesOnlyTheSelfTermOfALongBatch) {
   const Rows distinct = Noise(50, 3, 3, 0.5);
   const Table batch =
