@@ -23,6 +23,12 @@ target_link_libraries(
           $<BUILD_INTERFACE:Eigen3::Eigen> $<BUILD_INTERFACE:FastFloat::fast_float>
           $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 if(Parquet_FOUND)
-  set_source_files_properties(table/read/parquet.cc PROPERTIES COMPILE_DEFINITIONS POOLWISE_PARQUET)
-  target_link_libraries(poolwise PRIVATE Parquet::parquet_shared)
+  # Only this file sees Arrow's folder, whose other headers would hide the system's.
+  get_target_property(arrow_headers Arrow::arrow_shared INTERFACE_INCLUDE_DIRECTORIES)
+  list(TRANSFORM arrow_headers PREPEND -idirafter)
+  set_source_files_properties(table/read/parquet.cc PROPERTIES COMPILE_DEFINITIONS POOLWISE_PARQUET
+                                                               COMPILE_OPTIONS "${arrow_headers}")
+  target_link_libraries(poolwise PRIVATE $<LINK_ONLY:Parquet::parquet_shared>)
+  # Arrow may bring a newer C++ runtime than the compiler's, which is then loaded from its folder.
+  target_link_options(poolwise INTERFACE LINKER:--allow-shlib-undefined)
 endif()

@@ -55,7 +55,7 @@ BlockSource ParquetBlocks(Input& input, const std::string& path, const Context& 
 BlockSource ParquetBlocks(Input& input, const std::string& /*path*/, const Context& /*context*/) {
   Fail<DataError>(
       "{} is Parquet, and this build has no Arrow C++. Install it (conda-forge's libparquet) and "
-      "build again with CMAKE_PREFIX_PATH set to its folder, or pass a data frame from Python.",
+      "build again with Parquet_ROOT set to its folder, or pass a data frame from Python.",
       input.name());
 }
 
