@@ -43,7 +43,9 @@ def sweep() -> None:
 def backtests() -> None:
     accuracies = tables("strategy")[0].set_index("strategy").astype(float)
     chosen = accuracies.loc[["blend", "everything", "best", "uniform"]]
-    axes = chosen.T.plot.bar(rot=0, figsize=(8, 3), color=[BLUE, ORANGE, "#52606d", GREY])
+    axes = chosen.T.plot.bar(
+        rot=0, width=0.8, figsize=(8, 3), color=[BLUE, ORANGE, "#52606d", GREY]
+    )
     for bars in axes.containers:
         axes.bar_label(bars, fontsize=7)
     axes.set_ylabel("% right")

@@ -94,11 +94,11 @@ def training(_: Path) -> None:
 def predicting(_: Path) -> None:
     """Predicting, beside the stack. For a pool, the peer is the NumPy scan and then one stack."""
     run(
-        *(("model", jobs.predict, shape, "batch_rows") for shape in (TINY, WIDE, WORDS, CLASSES)),
-        ("model", jobs.predict, replace(WORDS, batch_rows=1), "batch_rows"),
-        ("pool", jobs.blend, replace(SITES, batch_rows=1), "batch_rows"),
-        ("pool", jobs.blend, SITES, "batch_rows"),
-        ("pool", jobs.blend, replace(CROWD, batch_rows=100), "batch_rows"),
+        *(("predict", jobs.predict, shape, "batch_rows") for shape in (TINY, WIDE, WORDS, CLASSES)),
+        ("predict", jobs.predict, replace(WORDS, batch_rows=1), "batch_rows"),
+        ("predict, pool", jobs.blend, replace(SITES, batch_rows=1), "batch_rows"),
+        ("predict, pool", jobs.blend, SITES, "batch_rows"),
+        ("predict, pool", jobs.blend, replace(CROWD, batch_rows=100), "batch_rows"),
     )
 
 
@@ -127,9 +127,9 @@ def distances(_: Path) -> None:
 def streams(_: Path) -> None:
     """Streams, beside River's forest; for routing, beside NumPy with all the rows in hand."""
     run(
-        ("route", partial(jobs.stream, route_only=True), CROWD, "batch_rows"),
-        ("predict", jobs.stream, SITES, "batch_rows"),
-        ("learn", jobs.learn, replace(SITES, rows=3000), "rows"),
+        ("stream, route", partial(jobs.stream, route_only=True), CROWD, "batch_rows"),
+        ("stream", jobs.stream, SITES, "batch_rows"),
+        ("stream, learn", jobs.learn, replace(SITES, rows=3000), "rows"),
     )
 
 
