@@ -65,7 +65,7 @@ void Intake::SetSchema(const Schema& schema) {
   codec_ ? codec_->Extend(schema) : void(codec_.emplace(schema));
 }
 
-std::optional<Schema> Intake::Needs(const Dataset& data) const {
+Intake::Arrival Intake::Check(const Dataset& data) const {
   const Table& table = data.features;
   if (data.labels && data.labels->size() != table.rows()) {
     Fail<DataError>("there are {} but {}.", Counted(table.rows(), "row"),
@@ -91,23 +91,23 @@ std::optional<Schema> Intake::Needs(const Dataset& data) const {
       changed = true;
     }
   }
-  SurveyOf(Conform(schema, table));
-  return changed ? std::optional(schema) : std::nullopt;
+  Table features = Conform(schema, table);
+  SurveyOf(features);
+  return {std::move(features), changed ? std::optional(std::move(schema)) : std::nullopt};
 }
 
-Table Intake::Accept(const Dataset& data, const std::optional<Schema>& schema) {
+void Intake::Accept(const Dataset& data, const Arrival& arrival) {
+  const std::optional<Schema>& schema = arrival.schema;
   if (!schema_) {
     untyped_ = Iota(schema->fields.size());
     grows_ = schema->named && data.features.rows() == 1;
   }
   if (schema) SetSchema(*schema);
-  Table table = Conform(*schema_, data.features);
-  std::erase_if(untyped_, [&](std::size_t k) { return HasValue(table.columns()[k]); });
+  std::erase_if(untyped_, [&](std::size_t k) { return HasValue(arrival.features.columns()[k]); });
   if (!labelled_ && data.labels && HasValue(*data.labels)) {
     label_type_ = data.label_type;
     labelled_ = true;
   }
-  return table;
 }
 
 void Intake::Count(const Table& table) {

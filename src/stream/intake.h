@@ -12,6 +12,11 @@ namespace poolwise {
 // What a stream knows of its input: the columns, and which rows it has had.
 class Intake {
  public:
+  struct Arrival {
+    Table features;                // conformed
+    std::optional<Schema> schema;  // the one they need, if that is not the one in use
+  };
+
   explicit Intake(const Library& library);
   explicit Intake(const Record& record);
   Record Save() const;
@@ -23,11 +28,9 @@ class Intake {
   LabelType label_type() const { return label_type_; }
 
   // In a stream that began with an empty pool, a column takes its type from its first value, and
-  // after a start on one row, later rows may bring further columns. Returns the schema that `data`
-  // needs, if that is not the one in use. Refuses bad rows.
-  std::optional<Schema> Needs(const Dataset& data) const;
-  // The conformed features, under `schema` from here on if one is given.
-  Table Accept(const Dataset& data, const std::optional<Schema>& schema);
+  // after a start on one row, later rows may bring further columns. Refuses bad rows.
+  Arrival Check(const Dataset& data) const;
+  void Accept(const Dataset& data, const Arrival& arrival);
   // Notes that conformed rows were processed.
   void Count(const Table& table);
   // As `Stream::StartInput`.

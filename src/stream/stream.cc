@@ -160,16 +160,16 @@ class Stream::State {
   }
 
   Table Accept(const Dataset& data, const Context& context) {
-    const std::optional<Schema> schema = intake_.Needs(data);
-    const bool reshaped = schema && intake_.schema();
-    if (reshaped) library_.Reshape(*schema, tracker_);
-    Table table = intake_.Accept(data, schema);
+    Intake::Arrival arrival = intake_.Check(data);
+    const bool reshaped = arrival.schema && intake_.schema();
+    if (reshaped) library_.Reshape(*arrival.schema, tracker_);
+    intake_.Accept(data, arrival);
     if (reshaped) {
       window_.reset();
       blend_.reset();
       learner_.StartAgain(surroundings(), context);
     }
-    return table;
+    return std::move(arrival.features);
   }
 
   void Teach(const RawRow& row, const Context& context) {
