@@ -19,6 +19,11 @@ from ._results import Ranking, Result
 from ._tables import to_dataset, to_table, training_table
 
 
+def _top(top: int | None) -> int | None:
+    """Turn a negative count into zero, which the library refuses by name."""
+    return top if top is None else max(operator.index(top), 0)
+
+
 class Pool:
     """Models with fingerprints of their training rows, ranked and blended for unlabeled batches.
 
@@ -294,7 +299,7 @@ class Pool:
         ifgt: float | None,
     ) -> Ranking:
         options = _core.RankOptions(
-            top if top is None else max(operator.index(top), 0),
+            _top(top),
             choose(_core.Score, score, "score"),
             choose(_core.Estimator, estimator, "estimator"),
             ifgt,
@@ -314,7 +319,7 @@ class Pool:
         options = _core.BlendOptions(
             None if combine is None else choose(_core.Combine, combine, "combine"),
             choose(_core.Score, score, "score"),
-            top if top is None else max(operator.index(top), 0),
+            _top(top),
             self._external.can_run,
         )
         blend = self._pool.choose(batch, options, call(self.n_jobs))

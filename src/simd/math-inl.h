@@ -27,7 +27,6 @@ HWY_INLINE Vector All(float value) { return hn::Set(kFloats, value); }
 HWY_INLINE Vector Read(const float* first) { return hn::LoadU(kFloats, first); }
 HWY_INLINE void Write(Vector values, float* first) { hn::StoreU(values, kFloats, first); }
 HWY_INLINE float Total(Vector values) { return hn::GetLane(hn::SumOfLanes(kFloats, values)); }
-HWY_INLINE float Largest(Vector values) { return hn::GetLane(hn::MaxOfLanes(kFloats, values)); }
 HWY_INLINE float Smallest(Vector values) { return hn::GetLane(hn::MinOfLanes(kFloats, values)); }
 
 template <std::size_t kCount>
