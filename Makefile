@@ -3,7 +3,7 @@ DATA ?= ../shared/data
 VENV := $(CURDIR)/.venv
 JOBS ?= $(shell nproc)
 
-.PHONY: build demo extension python test lint sanitize races fuzz bench accuracy wheel clean
+.PHONY: build demo extension stub python test stress lint sanitize races fuzz bench accuracy wheel clean
 
 build:
 	@scripts/install-packages build
@@ -34,6 +34,10 @@ test: extension
 	cmake --build build -j $(JOBS)
 	ctest --test-dir build -j $(JOBS) --output-on-failure
 	POOLWISE_DATA=$(DATA) $(VENV)/bin/pytest -q
+
+# The tests that kill processes, at full length.
+stress: extension
+	POOLWISE_STRESS_SECONDS=300 POOLWISE_KILLS=200 $(VENV)/bin/pytest -qs -k 'kills or killed'
 
 lint: extension
 	@scripts/install-packages check
@@ -95,3 +99,8 @@ wheel: $(VENV)/installed-wheel
 
 clean:
 	rm -rf build dist python/poolwise/*.so
+
+# The extension's type stub is generated. Renew it after changing the binding.
+stub: extension
+	$(VENV)/bin/python -m nanobind.stubgen -q -m poolwise._core -o python/poolwise/_core.pyi
+	$(VENV)/bin/ruff check -q --fix python/poolwise/_core.pyi && $(VENV)/bin/ruff format -q python/poolwise/_core.pyi

@@ -22,9 +22,8 @@ void RunMmd(const Arguments& arguments, Console& console);
 void RunInspect(const Arguments& arguments, Console& console);
 
 // Throws FileError if there is no such file.
-Pool OpenPool(const std::string& path);
-// For a batch: the schema's columns by their types, and as text the kept columns and the target.
+Pool OpenPool(const std::string& path, Console& console);
+// For a batch: the schema's columns by their types, the target as text, and the kept ones verbatim.
 ReadOptions BatchOptions(const Arguments& arguments, std::optional<Schema> schema);
-std::vector<Column> KeptColumns(const Arguments& arguments, const Table& table);
 
 }  // namespace poolwise::cli

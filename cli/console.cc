@@ -19,19 +19,30 @@ std::atomic<bool> slow_exit = false;
 // NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables)
 
 void OnSignal(int signal) {
-  if (signal == SIGALRM || interrupted.exchange(true)) _exit(128 + SIGINT);
+  // A second Ctrl-C means at once, but a closing terminal may send SIGHUP twice.
+  if (signal == SIGALRM || (interrupted.exchange(true) && signal != SIGHUP)) _exit(128 + SIGINT);
   if (!slow_exit) alarm(1);
 }
+
+// After a hang-up there is no terminal to write to, and that must not stop the last checkpoint.
+void Say(const std::string& text) { static_cast<void>(std::fputs(text.c_str(), stderr)); }
 
 }  // namespace
 
 Console::Console(const Arguments& arguments) : arguments_(arguments) {
   for (const int signal : {SIGINT, SIGTERM, SIGALRM})
     static_cast<void>(std::signal(signal, OnSignal));
+  // Under nohup, a hang-up stays ignored.
+  if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN) static_cast<void>(std::signal(SIGHUP, OnSignal));
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));  // the write then fails with a message
 }
 
 bool Console::Interrupted() { return interrupted; }
+bool Console::InterruptedFor(std::chrono::steady_clock::duration time) {
+  if (!interrupted) return false;
+  static const auto noticed = std::chrono::steady_clock::now();
+  return std::chrono::steady_clock::now() - noticed >= time;
+}
 void Console::AllowSlowExit() { slow_exit = true; }
 
 Runtime Console::Step(std::string activity) {
@@ -54,26 +65,26 @@ void Console::DrawBar(const std::string& activity, std::chrono::steady_clock::ti
       std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   if (seconds < 0.5) return;
   const double left = seconds * (1 - share) / share;
-  fmt::print(
-      stderr, "\r{} [{:<{}}] {:3.0f}%, about {} left\x1b[K", activity,
+  Say(fmt::format(
+      "\r{} [{:<{}}] {:3.0f}%, about {} left\x1b[K", activity,
       std::string(static_cast<int>(share * kWidth), '='), kWidth, 100 * share,
-      left < 90 ? fmt::format("{:.0f} s", left + 0.5) : fmt::format("{:.0f} min", left / 60));
+      left < 90 ? fmt::format("{:.0f} s", left + 0.5) : fmt::format("{:.0f} min", left / 60)));
   bar_drawn_ = true;
 }
 
 void Console::ClearBar() {
-  if (std::exchange(bar_drawn_, false)) static_cast<void>(std::fputs("\r\x1b[K", stderr));
+  if (std::exchange(bar_drawn_, false)) Say("\r\x1b[K");
 }
 
 void Console::Notice(const std::string& message) {
   if (arguments_.quiet) return;
   ClearBar();
-  fmt::print(stderr, "note: {}\n", Printable(message));
+  Say(fmt::format("note: {}\n", Printable(message)));
 }
 
 void Console::Warn(const std::string& message) {
   ClearBar();
-  fmt::print(stderr, "warning: {}\n", Printable(message));
+  Say(fmt::format("warning: {}\n", Printable(message)));
 }
 
 void Console::Show(const Report& report) {

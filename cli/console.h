@@ -27,7 +27,10 @@ class Console {
   void Show(const Report& report);
   void Print(std::string_view text);
 
+  // By Ctrl-C, SIGTERM or SIGHUP.
   static bool Interrupted();
+  // Whether that was first noticed at least `time` ago.
+  static bool InterruptedFor(std::chrono::steady_clock::duration time);
   // By default the process ends within a second of Ctrl-C, whatever it is waiting for.
   static void AllowSlowExit();
 

@@ -21,6 +21,15 @@ void AddToGrid(const std::string& text, TrainOptions& options) {
     throw OptionError(fmt::format("--grid is \"{}\"; write it as in svm.C=1,10,100", text));
 }
 
+void AddClassWeight(const std::string& text, TrainOptions& options) {
+  const std::size_t equals = text.rfind('=');
+  if (equals == std::string::npos ||
+      !CLI::detail::lexical_cast(text.substr(equals + 1),
+                                 options.class_weights[text.substr(0, equals)])) {
+    throw OptionError(fmt::format("--class-weight is \"{}\"; write it as in fraud=10", text));
+  }
+}
+
 char OneLetter(const std::string& flag, const std::string& text) {
   if (text == "tab" || text == "\\t") return '\t';
   if (text == "space") return ' ';
@@ -67,6 +76,12 @@ Flags& Flags::Training() {
              "Rows of one group stay on one side of every split")
       .Value("--weights COL", arguments_->roles.weights, "Each row's weight")
       .Switch("--balanced", train.balance_classes, "Give every class the same total weight")
+      .Value<std::vector<std::string>>(
+          "--class-weight CLASS=W",
+          [&train](const std::vector<std::string>& specs) {
+            for (const std::string& spec : specs) AddClassWeight(spec, train);
+          },
+          "Multiply a class's weight in training; may be repeated")
       .Switch("--no-standardize", train.standardize, "Give the learners the columns unscaled",
               false)
       .Value("--time-limit SECONDS", train.time_limit_seconds,

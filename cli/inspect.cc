@@ -6,7 +6,7 @@ namespace poolwise::cli {
 
 void RunInspect(const Arguments& arguments, Console& console) {
   if (Pool::Recognizes(arguments.data)) {
-    console.Show(Describe(OpenPool(arguments.data).Info()));
+    console.Show(Describe(OpenPool(arguments.data, console).Info(console.Step())));
   } else if (Model::Recognizes(arguments.data)) {
     console.Show(Describe(Model::Load(arguments.data)));
   } else {
@@ -24,7 +24,14 @@ void RunMmd(const Arguments& arguments, Console& console) {
     throw OptionError("only one of the two tables can be standard input");
   const MmdOptions options{arguments.pool.kernel.value_or(Kernel()), arguments.rank.estimator,
                            arguments.pool.standardize.value_or(true), arguments.train.seed};
-  Dataset first = ReadDataset(arguments.data, arguments.roles, arguments.read, console.Step());
+  Roles roles = arguments.roles;
+  roles.keep_empty = true;
+  Dataset first = ReadDataset(arguments.data, roles, arguments.read, console.Step());
+  // A column that is empty in the first table may hold anything in the second.
+  for (std::size_t k = 0; k < first.schema.fields.size(); ++k) {
+    if (!first.features.columns()[k].has_value())
+      first.schema.fields[k].type = ColumnType::kCategory;
+  }
   Table second =
       ReadDataset(arguments.store, {}, BatchOptions(arguments, first.schema), console.Step())
           .features;

@@ -23,7 +23,8 @@ bool SameFile(const std::string& a, const std::string& b) {
 
 // Before any work, so that an hour of training is not lost to a mistyped folder.
 void CheckOutputs(const Arguments& a) {
-  std::vector<std::string> taken = {a.data, a.store, a.model};
+  std::vector<std::string> taken = {a.data.empty() && a.command == RunStream ? "-" : a.data,
+                                    a.store, a.model};
   for (const std::string* path : {&a.output, &a.report, &a.events, &a.checkpoint}) {
     const std::string& output = *path;
     if (output.empty()) continue;
@@ -36,8 +37,6 @@ void CheckOutputs(const Arguments& a) {
       throw OptionError(fmt::format(
           "{} is already an input or an output of this command; write to another path", output));
     }
-    if (Pool::Recognizes(output))
-      throw OptionError(fmt::format("{} is a pool, and writing there would destroy it", output));
     if (!fs::exists(output) || fs::is_regular_file(output) || fs::is_directory(output))
       const OutputFile trial(output);
     taken.push_back(output);

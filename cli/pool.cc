@@ -32,23 +32,23 @@ AddOptions AddOptionsOf(const Arguments& arguments) {
 // With --json, a change answers with the pool as it now is.
 void Confirm(const Arguments& arguments, Console& console, const Pool& pool,
              const std::string& message) {
-  arguments.json ? console.Show(Describe(pool.Info())) : console.Notice(message);
+  arguments.json ? console.Show(Describe(pool.Info(console.Step()))) : console.Notice(message);
 }
 
 }  // namespace
 
-Pool OpenPool(const std::string& path) {
+Pool OpenPool(const std::string& path, Console& console) {
   if (!std::filesystem::exists(path))
     throw FileError(fmt::format("there is no pool at {}; `pool add` makes one", path));
-  return Pool(path);
+  return Pool(path, {}, console.Step());
 }
 
 void RunPoolAdd(const Arguments& arguments, Console& console) {
   const AddOptions options = AddOptionsOf(arguments);
-  if (!std::filesystem::exists(arguments.store)) const OutputFile trial(arguments.store);
-  Pool pool(arguments.store, arguments.pool);
+  Pool pool(arguments.store, arguments.pool, console.Step());
+  pool.RequireWritable();
   ReadOptions read = arguments.read;
-  read.schema = pool.schema();
+  read.schema = pool.schema(console.Step());
   if (!read.schema && options.model) read.schema = options.model->schema();
   const Dataset data = ReadDataset(arguments.data, arguments.roles, read, console.Step());
   std::vector<std::string> names = {arguments.name};
@@ -64,28 +64,28 @@ void RunPoolAdd(const Arguments& arguments, Console& console) {
 }
 
 void RunPoolList(const Arguments& arguments, Console& console) {
-  console.Show(Describe(OpenPool(arguments.store).Info()));
+  console.Show(Describe(OpenPool(arguments.store, console).Info(console.Step())));
 }
 
 void RunPoolRemove(const Arguments& arguments, Console& console) {
-  Pool pool = OpenPool(arguments.store);
-  pool.Remove(arguments.others);
+  Pool pool = OpenPool(arguments.store, console);
+  pool.Remove(arguments.others, console.Step());
   Confirm(arguments, console, pool, fmt::format("removed {}", fmt::join(arguments.others, ", ")));
 }
 
 void RunPoolExport(const Arguments& arguments, Console& console) {
-  const Model model = OpenPool(arguments.store).Export(arguments.name);
+  const Model model = OpenPool(arguments.store, console).Export(arguments.name, console.Step());
   model.Save(arguments.output);
   if (arguments.json) console.Show(Describe(model));
 }
 
 void RunPoolMerge(const Arguments& arguments, Console& console) {
-  Pool pool(arguments.store);
-  Pool gathered = OpenPool(arguments.others.front());
+  Pool pool(arguments.store, {}, console.Step());
+  Pool gathered = OpenPool(arguments.others.front(), console);
   if (arguments.others.size() > 1) {  // so that the pool takes all of them or none
     gathered = Pool();
     for (const std::string& path : arguments.others)
-      gathered.Merge(OpenPool(path), arguments.add.replace, console.Step());
+      gathered.Merge(OpenPool(path, console), arguments.add.replace, console.Step());
   }
   pool.Merge(gathered, arguments.add.replace, console.Step());
   Confirm(arguments, console, pool,
@@ -93,13 +93,13 @@ void RunPoolMerge(const Arguments& arguments, Console& console) {
 }
 
 void RunPoolIndex(const Arguments& arguments, Console& console) {
-  Pool pool = OpenPool(arguments.store);
+  Pool pool = OpenPool(arguments.store, console);
   pool.Index(console.Step("indexing"));
   Confirm(arguments, console, pool, "indexed " + arguments.store);
 }
 
 void RunPoolPin(const Arguments& arguments, Console& console) {
-  Pool pool = OpenPool(arguments.store);
+  Pool pool = OpenPool(arguments.store, console);
   pool.Pin(!arguments.unpin, console.Step());
   Confirm(arguments, console, pool, (arguments.unpin ? "unpinned " : "pinned ") + arguments.store);
 }

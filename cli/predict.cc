@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "commands.h"
 #include "poolwise/error.h"
@@ -11,8 +12,9 @@ namespace {
 
 // Unused columns are skipped anyway, and a stored feature cannot be.
 ReadOptions OptionsFor(const Arguments& arguments, const Schema& schema) {
+  const std::set ignored(arguments.roles.ignore.begin(), arguments.roles.ignore.end());
   for (const Schema::Field& field : schema.fields) {
-    if (std::ranges::count(arguments.roles.ignore, field.name) == 0) continue;
+    if (!ignored.contains(field.name)) continue;
     throw OptionError(fmt::format("{} uses the column \"{}\", so it cannot be ignored",
                                   arguments.store, field.name));
   }
@@ -21,12 +23,13 @@ ReadOptions OptionsFor(const Arguments& arguments, const Schema& schema) {
 
 // Only the scores that use labels need the whole batch in memory.
 Batch ReadBatch(const Arguments& arguments, const Pool& pool, Console& console) {
-  if (!pool.schema()) throw DataError(arguments.store + " has no members; add one first.");
+  const std::optional<Schema> schema = pool.schema(console.Step());
+  if (!schema) throw DataError(arguments.store + " has no members; add one first.");
   const bool labelled =
       arguments.rank.score == Score::kJoint || arguments.rank.score == Score::kAccuracy;
   if (labelled && arguments.roles.target.empty())
     throw OptionError("this --score needs the batch's labels; name their column with --target");
-  TableReader reader(arguments.data, OptionsFor(arguments, *pool.schema()), console.Step());
+  TableReader reader(arguments.data, OptionsFor(arguments, *schema), console.Step());
   if (!labelled) return Batch(reader);
   const Table table = reader.ReadAll();
   return {table, table.at(arguments.roles.target)};
@@ -46,10 +49,21 @@ class Writer {
         output_(arguments.output, console),
         format_({arguments.json, arguments.probabilities}) {}
 
-  void Write(const Table& block, const Predictions& predictions) {
-    output_.Write(format_.Format(predictions, KeptColumns(arguments_, block)));
-    filled_.missing += predictions.filled.missing;
-    filled_.unseen += predictions.filled.unseen;
+  using Predictor = std::function<Predictions(const Table&, Outputs)>;
+
+  // A block of short rows may hold a million, each of which gets a probability for every class.
+  void Write(const Table& block, std::size_t classes, const Predictor& predict) {
+    constexpr std::size_t kMaxProbabilities = std::size_t{1} << 21U;
+    const bool probabilities = arguments_.probabilities;
+    const std::size_t step = probabilities ? kMaxProbabilities / (classes + 1) + 1 : block.rows();
+    for (std::size_t begin = 0; begin < block.rows(); begin += step) {
+      const Table rows = block.Slice(begin, std::min(block.rows(), begin + step));
+      const Predictions predictions =
+          predict(rows, probabilities ? Outputs::kProbabilities : Outputs::kLabels);
+      output_.Write(format_.Format(predictions, rows.verbatim()));
+      filled_.missing += predictions.filled.missing;
+      filled_.unseen += predictions.filled.unseen;
+    }
   }
   void Finish() {
     output_.Finish();
@@ -83,21 +97,15 @@ std::string DescribeShares(const Blend& blend) {
 ReadOptions BatchOptions(const Arguments& arguments, std::optional<Schema> schema) {
   ReadOptions options = arguments.read;
   options.schema = std::move(schema);
-  options.categorical.insert(options.categorical.end(), arguments.keep.begin(),
-                             arguments.keep.end());
+  options.verbatim = arguments.keep;
+  // Without a schema every column is read, and a kept one may hold anything.
+  if (!options.schema) std::ranges::copy(arguments.keep, std::back_inserter(options.categorical));
   if (!arguments.roles.target.empty()) options.categorical.push_back(arguments.roles.target);
   return options;
 }
 
-std::vector<Column> KeptColumns(const Arguments& arguments, const Table& table) {
-  std::vector<Column> kept;
-  kept.reserve(arguments.keep.size());
-  for (const std::string& name : arguments.keep) kept.push_back(table.at(name));
-  return kept;
-}
-
 void RunRank(const Arguments& arguments, Console& console) {
-  const Pool pool = OpenPool(arguments.store);
+  const Pool pool = OpenPool(arguments.store, console);
   RankOptions options = arguments.rank;
   options.seed = arguments.train.seed;
   const Batch batch = ReadBatch(arguments, pool, console);
@@ -112,7 +120,7 @@ void RunPredict(const Arguments& arguments, Console& console) {
   Writer writer(arguments, console);
   const Runtime quiet{.threads = arguments.threads, .cancelled = Console::Interrupted};
   if (Pool::Recognizes(arguments.store)) {
-    const Pool pool = OpenPool(arguments.store);
+    const Pool pool = OpenPool(arguments.store, console);
     const Batch batch = ReadBatch(arguments, pool, console);
     const Blend blend =
         pool.Choose(batch, {arguments.combine, arguments.rank.score, arguments.rank.top},
@@ -121,7 +129,9 @@ void RunPredict(const Arguments& arguments, Console& console) {
     const Runtime step = console.Step("predicting");
     double done = 0;
     batch.ForEachBlock([&](const Table& block) {
-      writer.Write(block, blend.Predict(block, {}, quiet));
+      writer.Write(block, blend.classes().size(), [&](const Table& rows, Outputs outputs) {
+        return blend.Predict(rows, {}, quiet, outputs);
+      });
       if (step.progress)
         step.progress((done += static_cast<double>(block.rows())) /
                       static_cast<double>(batch.rows()));
@@ -134,8 +144,11 @@ void RunPredict(const Arguments& arguments, Console& console) {
     if (arguments.fail_on_novel)
       throw OptionError("--fail-on-novel needs a pool; a model keeps no fingerprint");
     TableReader reader(arguments.data, OptionsFor(arguments, model.schema()), console.Step());
-    while (const std::optional<Table> block = reader.Next())
-      writer.Write(*block, model.Predict(*block, quiet));
+    while (const std::optional<Table> block = reader.Next()) {
+      writer.Write(*block, model.classes().size(), [&](const Table& rows, Outputs outputs) {
+        return model.Predict(rows, quiet, outputs);
+      });
+    }
   }
   writer.Finish();
 }

@@ -1,7 +1,8 @@
 #include <fmt/format.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <filesystem>
-#include <fstream>
 #include <utility>
 
 #include "commands.h"
@@ -11,127 +12,218 @@ namespace poolwise::cli {
 namespace {
 
 using Clock = std::chrono::steady_clock;
+using namespace std::chrono_literals;
 
-// A file that grows as the stream runs, and that a resumed stream adds to. It is first touched when
-// there are rows, so a run that never starts leaves it as it was.
-class Log {
- public:
-  Log(std::string path, bool resumed) : path_(std::move(path)), resumed_(resumed) {}
+constexpr std::size_t kRowsPerStep = 4096;
+// A checkpoint is written as often as a twentieth of the time allows, within these bounds.
+constexpr int kRestPerCheckpoint = 20;
+constexpr Clock::duration kMinCheckpointInterval = 1s;
+constexpr Clock::duration kMaxCheckpointInterval = 10s;
+// Rows that have left a pipe cannot be read again, so they get this long to finish after a signal.
+constexpr Clock::duration kGraceForPipes = 2s;
 
-  // A header is written only if the file does not have it yet.
-  void Write(std::string_view text, bool starts_with_header = false) {
-    if (!file_.is_open()) {
-      std::string header;
-      if (resumed_ && starts_with_header && std::filesystem::is_regular_file(path_) &&
-          std::getline(std::ifstream(path_), header)) {
-        if (!text.starts_with(header + '\n'))
-          throw OptionError(path_ +
-                            " has other columns; resume with the same flags, or write elsewhere");
-        text.remove_prefix(header.size() + 1);
-      }
-      file_.open(path_, std::ios::binary | (resumed_ ? std::ios::app : std::ios::trunc));
-    }
-    if (!(file_ << text << std::flush)) throw FileError("cannot write " + path_);
-  }
-
- private:
-  std::string path_;
-  bool resumed_;
-  std::ofstream file_;
-};
+// The bookmarks that the command keeps in a checkpoint. The first two say where the output and the
+// events ended, and are absent if the run wrote nothing afterwards.
+constexpr const char* kOutputMark = "output";
+constexpr const char* kEventsMark = "events";
+// The start of an input file, until the stream has rows of it to know it by.
+constexpr const char* kInputStart = "input";
+constexpr std::size_t kInputStartBytes = 65'536;
+// The checkpoint from before a last line that had no line break, and may have been half written.
+constexpr const char* kBeforeLastLine = "before the last line";
 
 class Session {
  public:
-  Session(const Arguments& arguments, Console& console, Stream stream, bool resumed)
+  Session(const Arguments& arguments, Console& console, Pool pool, StreamOptions options)
       : arguments_(arguments),
         console_(console),
-        stream_(std::move(stream)),
+        pool_(std::move(pool)),
+        options_(std::move(options)),
+        input_(arguments.data.empty() ? "-" : arguments.data),
+        live_(input_ == "-" || !std::filesystem::is_regular_file(input_)),
         writer_({arguments.json, arguments.probabilities}) {
-    if (!arguments.events.empty()) events_.emplace(arguments.events, resumed);
-    if (!arguments.output.empty() && arguments.output != "-")
-      output_.emplace(arguments.output, resumed);
-    if (stream_.PoolHasChanged()) {
-      console.Warn(
-          fmt::format("{} differs from the pool in {}, which is the one in use; delete the "
-                      "checkpoint to start afresh",
-                      arguments.store, arguments.checkpoint));
+    if (!arguments.output.empty() && arguments.output != "-") {
+      output_path_ = arguments.output;
+    } else if (!arguments.checkpoint.empty() && isatty(STDOUT_FILENO) == 0) {
+      output_path_ = "/dev/stdout";
+    }
+    if (!arguments.checkpoint.empty() && std::filesystem::exists(arguments.checkpoint)) {
+      Resume();
+    } else {
+      stream_.emplace(pool_, options_, console_.Step());
+      // A pipe's earlier output could not be made again, so it stays even without a checkpoint.
+      if (live_ && !arguments.checkpoint.empty()) start_ = OutputLog::Start::kAppend;
     }
   }
 
   void Run() {
-    const std::string path = arguments_.data.empty() ? "-" : arguments_.data;
-    ReadOptions options = BatchOptions(arguments_, stream_.schema());
-    options.tolerant = true;
-    options.live = path == "-" || !std::filesystem::is_regular_file(path);
-    std::optional<TableReader> trial;
-    if (!options.live) trial.emplace(path, options);
-    std::size_t skip = stream_.StartInput(trial ? &*trial : nullptr);
-    if (const std::size_t rows = stream_.summary().rows; rows > 0) {
-      console_.Notice(
-          skip > 0 ? fmt::format("resuming after row {} of {}", skip, path)
-                   : fmt::format("resuming after {} earlier rows; all of {} is new", rows, path));
-    }
-
     Runtime reading = console_.Step();
     reading.notice = [this](const std::string& message) { console_.Warn(message); };
-    TableReader reader(path, options, reading);
-    constexpr std::size_t kRowsPerStep = 4096;
+    ReadOptions options = ReadingOptions();
+    options.on_idle = [this] { CheckpointIfDue(); };
+    TableReader reader(input_, options, reading);
+    const Readers readers = Readers::Of(input_ == "-" ? "/dev/stdin" : input_);
     while (const std::optional<Table> block = reader.Next()) {
-      const Dataset data = Assign(*block);
-      const std::size_t first = std::min(skip, block->rows());
-      skip -= first;
-      for (std::size_t begin = first; begin < block->rows(); begin += kRowsPerStep) {
-        if (Console::Interrupted()) throw Cancelled();
-        Process(*block, data, begin, std::min(block->rows(), begin + kRowsPerStep));
+      const std::optional<Schema>& schema = stream_->schema();
+      Dataset data =
+          AssignRoles(*block, arguments_.roles, console_.Step(), schema ? &*schema : nullptr);
+      data.readers = readers;
+      if (!begun_) Begin(*block);
+      const std::size_t first = std::min(skip_, block->rows());
+      skip_ -= first;
+      const bool doubtful = !live_ && reader.ended_mid_line() && first < block->rows() &&
+                            !arguments_.checkpoint.empty();
+      const std::size_t end = block->rows() - (doubtful ? 1 : 0);
+      for (std::size_t begin = first; begin < end; begin += kRowsPerStep) {
+        Process(*block, data, begin, std::min(end, begin + kRowsPerStep));
+        CheckpointIfDue();
       }
+      if (!doubtful) continue;
+      std::string before = WriteCheckpoint(Marks());
+      Process(*block, data, end, end + 1);
+      before_last_line_ = std::move(before);
     }
+    if (events_) events_->EndReplay();
   }
 
-  void Finish() {
+  // Without `complete`, lines of an earlier run may still wait to be written again.
+  void Finish(bool complete) {
+    Stream::Bookmarks bookmarks = complete ? Stream::Bookmarks() : Marks();
+    if (!before_last_line_.empty()) bookmarks[kBeforeLastLine] = std::move(before_last_line_);
+    if (begun_) WriteCheckpoint(bookmarks);
     for (const std::string& notice : filled_.Notices()) console_.Notice(notice);
-    SaveCheckpoint();
     if (!arguments_.report.empty())
-      WriteFile(arguments_.report, Describe(stream_.summary()).Html());
+      WriteFile(arguments_.report, Describe(stream_->summary()).Html());
   }
 
  private:
-  Dataset Assign(const Table& block) const {
-    const std::optional<Schema>& schema = stream_.schema();
-    return AssignRoles(block, arguments_.roles, console_.Step(), schema ? &*schema : nullptr);
+  ReadOptions ReadingOptions() const {
+    ReadOptions options = BatchOptions(arguments_, stream_->schema());
+    options.tolerant = true;
+    options.live = live_;
+    return options;
   }
 
-  // Never cancelled midway, so that a checkpoint always matches what has been written.
+  std::string Bookmark(const char* name) const {
+    const auto found = stream_->bookmarks().find(name);
+    return found == stream_->bookmarks().end() ? "" : found->second;
+  }
+
+  // Returns whether the input is the file that the checkpoint was reading.
+  bool Open(std::string_view checkpoint) {
+    Runtime runtime = console_.Step();
+    if (stream_) runtime.notice = nullptr;  // The first attempt has said it all.
+    stream_.emplace(pool_, options_, checkpoint, runtime);
+    std::optional<TableReader> trial;
+    if (!live_) trial.emplace(input_, ReadingOptions(), Runtime{.cancelled = Console::Interrupted});
+    skip_ = stream_->StartInput(trial ? &*trial : nullptr);
+    const std::string start = Bookmark(kInputStart);
+    return skip_ > 0 || (!start.empty() && ReadFileStart(input_, start.size()) == start);
+  }
+
+  void Resume() {
+    const std::string checkpoint = ReadFile(arguments_.checkpoint);
+    bool same_file = Open(checkpoint);
+    if (const std::string before = Bookmark(kBeforeLastLine); !before.empty() && !live_)
+      same_file = Open(before) || Open(checkpoint);
+    if (stream_->PoolHasChanged(console_.Step())) {
+      console_.Warn(
+          fmt::format("{} differs from the pool in {}, which is the one in use; delete the "
+                      "checkpoint to start afresh",
+                      arguments_.store, arguments_.checkpoint));
+    }
+    start_ = same_file ? OutputLog::Start::kReplay : OutputLog::Start::kAppend;
+    if (same_file) {
+      console_.Notice(fmt::format("resuming after row {} of {}", skip_, input_));
+      return;
+    }
+    const std::size_t unsaved = OutputLog::LinesAfter(output_path_, Bookmark(kOutputMark));
+    stream_->CountRows(unsaved);
+    console_.Notice(fmt::format(
+        "resuming after row {}{}; all of {} is new", stream_->summary().rows,
+        unsaved > 0 ? fmt::format(", with the window as it was {} rows earlier", unsaved) : "",
+        input_ == "-" ? "standard input" : input_));
+  }
+
+  // The files are first touched when there are rows, so a run that never starts leaves them alone.
+  // A checkpoint then comes before any row, so that every line has one to be resumed from.
+  void Begin(const Table& block) {
+    const std::string header = writer_.Header(stream_->classes(), block.verbatim(), true);
+    if (output_path_.empty()) {
+      console_.Print(header);
+    } else {
+      output_.emplace(output_path_, start_, Bookmark(kOutputMark), header);
+    }
+    if (!arguments_.events.empty())
+      events_.emplace(arguments_.events, start_, Bookmark(kEventsMark), "");
+    if (!live_ && skip_ == 0) input_start_ = ReadFileStart(input_, kInputStartBytes);
+    begun_ = true;
+    WriteCheckpoint(Marks());
+  }
+
   void Process(const Table& block, Dataset data, std::size_t begin, std::size_t end) {
+    const auto cancelled = [&] { return Console::InterruptedFor(live_ ? kGraceForPipes : 0s); };
+    if (cancelled()) throw Cancelled();
     data.features = data.features.Slice(begin, end);
     if (data.labels) data.labels = data.labels->Slice(begin, end);
-    const StreamOutput result = stream_.Process(data, {.threads = arguments_.threads});
-    const std::string text = writer_.Format(
-        result.predictions, KeptColumns(arguments_, block.Slice(begin, end)), result.models);
+    const StreamOutput result =
+        stream_->Process(data, {.threads = arguments_.threads, .cancelled = cancelled});
+    input_start_.clear();
+    unsaved_rows_ = true;
     filled_.missing += result.predictions.filled.missing;
     filled_.unseen += result.predictions.filled.unseen;
-    output_ ? output_->Write(text, !arguments_.json) : console_.Print(text);
-    if (events_) events_->Write("");
+    const std::string text =
+        writer_.Format(result.predictions, block.Slice(begin, end).verbatim(), result.models);
+    output_ ? output_->Write(text) : console_.Print(text);
     for (const StreamEvent& event : result.events) {
       if (events_) events_->Write(ToJson(event));
       if (event.kind == StreamEvent::Kind::kNovel)
         console_.Warn(fmt::format("row {}: {}", event.row, event.detail));
     }
-    if (Clock::now() - saved_ > std::chrono::seconds(10)) SaveCheckpoint();
   }
 
-  void SaveCheckpoint() {
-    if (!arguments_.checkpoint.empty()) WriteFile(arguments_.checkpoint, stream_.Checkpoint());
-    saved_ = Clock::now();
+  Stream::Bookmarks Marks() const {
+    if (arguments_.checkpoint.empty()) return {};
+    return {{kOutputMark, output_ ? output_->Mark() : ""},
+            {kEventsMark, events_ ? events_->Mark() : ""},
+            {kInputStart, input_start_}};
+  }
+
+  void CheckpointIfDue() {
+    if (unsaved_rows_ && Clock::now() >= next_checkpoint_) WriteCheckpoint(Marks());
+  }
+
+  std::string WriteCheckpoint(const Stream::Bookmarks& bookmarks) {
+    if (arguments_.checkpoint.empty()) return "";
+    const Clock::time_point start = Clock::now();
+    Marks();  // The lines must be on the disk before a checkpoint that counts on them.
+    std::string checkpoint = stream_->Checkpoint(bookmarks);
+    WriteFile(arguments_.checkpoint, checkpoint, Readers::OwnerOnly());
+    next_checkpoint_ = start + std::clamp(kRestPerCheckpoint * (Clock::now() - start),
+                                          kMinCheckpointInterval, kMaxCheckpointInterval);
+    unsaved_rows_ = false;
+    return checkpoint;
   }
 
   const Arguments& arguments_;
   Console& console_;
-  Stream stream_;
+  Pool pool_;
+  StreamOptions options_;
+  std::string input_;
+  bool live_;
+  std::string output_path_;  // Empty for standard output, if that need not be resumed.
+  std::optional<Stream> stream_;
   PredictionWriter writer_;
-  std::optional<Log> events_;
-  std::optional<Log> output_;
+  OutputLog::Start start_ = OutputLog::Start::kAfresh;
+  std::optional<OutputLog> output_;
+  std::optional<OutputLog> events_;
+  std::size_t skip_ = 0;  // Rows of the input that the checkpoint has had already.
+  bool begun_ = false;
+  bool unsaved_rows_ = false;
+  std::string input_start_;
+  std::string before_last_line_;
+  Clock::time_point next_checkpoint_;
   FilledCells filled_;
-  Clock::time_point saved_ = Clock::now();
 };
 
 }  // namespace
@@ -146,21 +238,18 @@ void RunStream(const Arguments& arguments, Console& console) {
         "a learning stream may meet new classes after the CSV header is out, so --proba needs "
         "--json");
   }
-  const Pool pool = options.learn ? Pool(arguments.store) : OpenPool(arguments.store);
-  const bool resumed =
-      !arguments.checkpoint.empty() && std::filesystem::exists(arguments.checkpoint);
-  Session session(
-      arguments, console,
-      resumed ? Stream(pool, options, ReadFile(arguments.checkpoint)) : Stream(pool, options),
-      resumed);
+  Session session(arguments, console,
+                  options.learn ? Pool(arguments.store, {}, console.Step())
+                                : OpenPool(arguments.store, console),
+                  options);
   Console::AllowSlowExit();
   try {
     session.Run();
   } catch (const Cancelled&) {
-    session.Finish();
+    session.Finish(/*complete=*/false);
     throw;
   }
-  session.Finish();
+  session.Finish(/*complete=*/true);
 }
 
 }  // namespace poolwise::cli

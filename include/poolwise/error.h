@@ -3,12 +3,18 @@
 #pragma once
 
 #include <stdexcept>
+#include <string>
+#include <string_view>
 
 namespace poolwise {
 
+// `text` with the characters that could steer a terminal written out, as in \x1b. Keeps line feeds.
+// Errors and notices have been through it already.
+std::string Printable(std::string_view text);
+
 class Error : public std::runtime_error {
  public:
-  using std::runtime_error::runtime_error;
+  explicit Error(std::string_view message) : std::runtime_error(Printable(message)) {}
 };
 
 // An option is out of range or contradicts another. Thrown before any work starts.

@@ -31,6 +31,7 @@ struct Evaluation {
   std::size_t folds = 0;
   std::vector<std::string> classes;
   std::vector<MethodScore> scores;  // the most accurate first
+  bool weighted = false;            // The rows have weights of their own, which the scores follow.
 };
 
 // Cross-validates the whole of training: scaling, tuning and stacking see no test row. Groups and

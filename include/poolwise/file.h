@@ -1,36 +1,89 @@
+// Reading and writing files without losing data.
 #pragma once
 
-#include <cstdio>
+#include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
 namespace poolwise {
 
-// A file that appears whole or not at all: it is written beside its path and renamed on `Commit`.
-// A path that names a device or a pipe is written directly.
+// Who, besides its owner, may read a file. Whatever holds rows of a private file stays private.
+struct Readers {
+  // Everyone, unless `path` is a regular file that is closed to some.
+  static Readers Of(const std::filesystem::path& path);
+  static Readers OwnerOnly() { return {.everyone = false}; }
+  // Those whom both allow.
+  Readers operator&(const Readers& other) const;
+  // The permission bits of `mode` that a file of the group `file_group` may keep.
+  std::uint32_t Limit(std::uint32_t mode, std::uint32_t file_group) const;
+
+  bool everyone = true;
+  std::optional<std::uint32_t> group;  // It matters only if not everyone may read.
+};
+
+// A file that appears whole or not at all. A file that is replaced keeps its links, its owner and
+// its mode. A device, a pipe or a name such as /dev/stdout is written to directly.
 class OutputFile {
  public:
-  explicit OutputFile(const std::filesystem::path& path);
+  // Throws FileError if the path cannot be written, and OptionError if it holds a pool.
+  explicit OutputFile(const std::filesystem::path& path, const Readers& readers = {});
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();
 
   void Write(std::string_view bytes);
+  // Once this returns, the file survives a power cut.
   void Commit();
 
  private:
-  void Require(bool succeeded) const;
-
-  std::filesystem::path path_;
-  std::string draft_;
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+  class State;
+  std::unique_ptr<State> state_;
 };
 
-void WriteFile(const std::filesystem::path& path, std::string_view bytes);
+void WriteFile(const std::filesystem::path& path, std::string_view bytes,
+               const Readers& readers = {});
+
+// Lines that a long run adds to a file, and that a later run can continue. A name such as
+// /dev/stdout is never emptied, and can be continued only if the shell opened it to append.
+class OutputLog {
+ public:
+  enum class Start : std::uint8_t {
+    kAfresh,  // Empty the file.
+    kAppend,  // Add to the whole lines that are there.
+    kReplay,  // The lines after the mark will be written again, and must not appear twice.
+  };
+
+  // `mark` comes from `Mark` in an earlier run, or is empty. A mark that does not fit the file is
+  // ignored. `header` is the line that the file starts with, if it has one. Throws OptionError, and
+  // leaves the file as it is, if it starts with another.
+  OutputLog(const std::filesystem::path& path, Start start, std::string_view mark,
+            std::string_view header);
+  OutputLog(const OutputLog&) = delete;
+  OutputLog& operator=(const OutputLog&) = delete;
+  ~OutputLog();
+
+  // The whole lines that follow `mark` in the file, which is left as it is.
+  static std::size_t LinesAfter(const std::filesystem::path& path, std::string_view mark);
+
+  void Write(std::string_view lines);
+  // Removes the lines that were to be written again, but have not been.
+  void EndReplay();
+  // Puts what has been written on the disk, and names the place where it ends.
+  std::string Mark() const;
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+// Closing any descriptor of a file drops every lock that the process has on it. So these three let
+// SQLite do the reading, and whatever opens a file by itself must ask `IsPoolFile` first.
 std::string ReadFile(const std::filesystem::path& path);
-// False for anything but a regular file, so that no pipe loses bytes to it.
-bool FileStartsWith(const std::filesystem::path& path, std::string_view bytes);
+// At most `size` bytes. Empty for anything but a regular file, so that no pipe loses bytes.
+std::string ReadFileStart(const std::filesystem::path& path, std::size_t size);
+bool IsPoolFile(const std::filesystem::path& path);
 
 }  // namespace poolwise

@@ -50,6 +50,8 @@ struct TrainOptions {
   std::size_t folds = 5;
   // Give every class the same total weight.
   bool balance_classes = false;
+  // Multiplies the weights of a class's rows in training, and nowhere else. The default is 1.
+  std::map<std::string, double> class_weights;
   bool standardize = true;
   // For auto. The model then depends on the machine's speed.
   std::optional<double> time_limit_seconds;
@@ -83,6 +85,9 @@ struct TrainSummary {
   std::vector<std::string> notes;
 };
 
+// The labels alone take no memory for each class, which matters in a long batch of many classes.
+enum class Outputs : std::uint8_t { kLabels, kProbabilities };
+
 struct Predictions {
   std::size_t rows() const { return labels.size(); }
   const std::string& label(std::size_t row) const { return classes[labels[row]]; }
@@ -92,8 +97,9 @@ struct Predictions {
 
   std::vector<std::string> classes;
   std::vector<std::size_t> labels;    // each row's likeliest class
-  std::vector<double> probabilities;  // row by row; each row sums to 1
+  std::vector<double> probabilities;  // row by row, if asked for; each row sums to 1
   FilledCells filled;
+  LabelType label_type = LabelType::kText;
 };
 
 // Immutable, cheap to copy and safe to share between threads.
@@ -104,20 +110,23 @@ class Model {
 
   // Neither runs code from the file. Both throw FileError unless it is whole.
   static Model Load(const std::filesystem::path& path);
-  static Model Parse(std::string_view bytes);
+  static Model Parse(std::string_view bytes, const Readers& readers = {});
   // Whether the file starts as a model does.
   static bool Recognizes(const std::filesystem::path& path);
+  // The file is no more open to others than the files that the model's rows came from.
   void Save(const std::filesystem::path& path) const;
   std::string Serialize() const;
 
   const Schema& schema() const;
-  // Numbers by value, then other labels by their bytes.
+  // In scikit-learn's order: by value if the labels are numbers, and by their bytes if they are
+  // text.
   const std::vector<std::string>& classes() const;
   LabelType label_type() const;
   const TrainSummary& summary() const;
 
   // A row's answer does not depend on the other rows.
-  Predictions Predict(const Table& batch, const Runtime& runtime = {}) const;
+  Predictions Predict(const Table& batch, const Runtime& runtime = {},
+                      Outputs outputs = Outputs::kProbabilities) const;
   // For ovo and ovr: row by row, the uncalibrated score of each of `summary().pairs`. Positive
   // favours the first class.
   std::vector<double> PairScores(const Table& batch, const Runtime& runtime = {}) const;
@@ -127,6 +136,14 @@ class Model {
  private:
   std::shared_ptr<const Parts> parts_;
 };
+
+// Judges a target once, on all of the user's rows, because a small part of them says too little.
+// `labels` has each of their labels at least once, and the result is the classes. Throws DataError
+// unless those that are not `known` look like classes, and OptionError if a class weight seems to
+// be misspelt. Training and adding call this themselves.
+std::vector<std::string> CheckTarget(const Column& labels, std::size_t rows, LabelType type,
+                                     const TrainOptions& options,
+                                     std::span<const std::string> known = {});
 
 Model Train(const Dataset& data, const TrainOptions& options = {}, const Runtime& runtime = {});
 

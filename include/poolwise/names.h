@@ -18,6 +18,8 @@ inline constexpr std::array kNames<ColumnType>{"number", "category"};
 template <>
 inline constexpr std::array kNames<LabelType>{"text", "integer", "real", "boolean"};
 template <>
+inline constexpr std::array kNames<Outputs>{"labels", "probabilities"};
+template <>
 inline constexpr std::array kNames<Method>{"auto", "odoao", "doao", "vote", "ovo", "ovr"};
 template <>
 inline constexpr std::array kNames<Kernel::Type>{"gaussian", "laplacian", "linear", "polynomial",

@@ -65,6 +65,9 @@ struct AddOptions {
   bool no_rows = false;
   // For `AddByDomain`: also train one model on all the rows, which joins every blend.
   bool overall = true;
+  // Classes of the whole data set, if these rows are only a part of it. A few rows of many classes
+  // would otherwise be taken for a regression target.
+  std::vector<std::string> known_classes;
 };
 
 struct MemberInfo {
@@ -111,9 +114,11 @@ class Blend {
   // The heaviest first. They sum to 1.
   const std::vector<Share>& shares() const;
   const Novelty& novelty() const;
-  // Classes are the pool's, in natural order. Only models that have weight are run.
+  // The pool's classes when the blend was chosen.
+  const std::vector<std::string>& classes() const;
+  // Only models that have weight are run.
   Predictions Predict(const Table& rows, const ExternalModels& external = {},
-                      const Runtime& runtime = {}) const;
+                      const Runtime& runtime = {}, Outputs outputs = Outputs::kProbabilities) const;
 
   // The weights alone, for `Pool::RestoreBlend` on a copy of the pool elsewhere.
   std::string Serialize() const;
@@ -133,20 +138,23 @@ class Pool {
   // In memory.
   explicit Pool(const PoolOptions& options = {});
   // A file that is not there is made by the first add, and by nothing else.
-  explicit Pool(const std::filesystem::path& path, const PoolOptions& options = {});
+  explicit Pool(const std::filesystem::path& path, const PoolOptions& options = {},
+                const Runtime& runtime = {});
   // An in-memory pool from the bytes of a pool file, and back.
   static Pool Parse(std::string_view bytes, const PoolOptions& options = {});
-  std::string Serialize() const;
+  std::string Serialize(const Runtime& runtime = {}) const;
   // An in-memory pool with these columns and settings, for members that will be merged back.
-  Pool WithoutMembers() const;
+  Pool WithoutMembers(const Runtime& runtime = {}) const;
   // Whether the file starts as a pool does.
   static bool Recognizes(const std::filesystem::path& path);
 
   // Nothing until the first add.
-  std::optional<Schema> schema() const;
-  std::vector<std::string> classes() const;
-  LabelType label_type() const;
-  PoolInfo Info() const;
+  std::optional<Schema> schema(const Runtime& runtime = {}) const;
+  std::vector<std::string> classes(const Runtime& runtime = {}) const;
+  LabelType label_type(const Runtime& runtime = {}) const;
+  PoolInfo Info(const Runtime& runtime = {}) const;
+  // Throws FileError if the pool's file or folder cannot be written. Every add checks this first.
+  void RequireWritable() const;
 
   void Add(const std::string& name, const Dataset& data, const AddOptions& options = {},
            const Runtime& runtime = {});
@@ -154,10 +162,10 @@ class Pool {
   std::vector<std::string> AddByDomain(const Dataset& data, const AddOptions& options = {},
                                        const Runtime& runtime = {});
   // Erases the members' rows from the file, and with them any overall model that saw those.
-  void Remove(const std::vector<std::string>& names);
+  void Remove(const std::vector<std::string>& names, const Runtime& runtime = {});
   // Copies every member of `other`.
   void Merge(const Pool& other, bool replace = false, const Runtime& runtime = {});
-  Model Export(const std::string& name) const;
+  Model Export(const std::string& name, const Runtime& runtime = {}) const;
   // Freezes the scaling and the bandwidth, so that scores stay comparable as members come and go.
   void Pin(bool pinned = true, const Runtime& runtime = {});
   // Stores what queries derive from the members, which the first query otherwise computes.

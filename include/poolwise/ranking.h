@@ -21,7 +21,7 @@ enum class Score : std::uint8_t {
 };
 
 // Gives the predictions of a model that is not poolwise's own for the rows in hand. If it names
-// no classes, its columns are those of its member's labels, in natural order.
+// no classes, its columns are those of its member's labels, in the order of `Model::classes`.
 using ExternalModels = std::function<Predictions(const std::string& name, const std::string& uri)>;
 
 struct RankOptions {

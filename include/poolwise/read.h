@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -35,6 +36,10 @@ struct ReadOptions {
   bool live = false;
   // A malformed row gets a notice and comes back with every cell missing. Cells cannot span lines.
   bool tolerant = false;
+  // Columns to copy as well, exactly as the file spells them, into `Table::verbatim`.
+  std::vector<std::string> verbatim;
+  // Called several times a second while a pipe has nothing to read.
+  std::function<void()> on_idle;
 };
 
 // How a file was understood.
@@ -57,6 +62,9 @@ class TableReader {
   const FileLayout& layout() const;
   // The next rows, or nothing at the end. Throws DataError if the file has no rows at all.
   std::optional<Table> Next();
+  // Whether the last row that `Next` gave ends the input without a line break. A program may still
+  // be writing such a row.
+  bool ended_mid_line() const;
   // All the rows that are left.
   Table ReadAll();
 

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "poolwise/backtest.h"
+#include "poolwise/error.h"
 #include "poolwise/evaluate.h"
 #include "poolwise/read.h"
 #include "poolwise/stream.h"
@@ -49,8 +50,11 @@ class PredictionWriter {
   };
   explicit PredictionWriter(Options options) : options_(options) {}
 
+  // The CSV header, which fixes the classes that get a column. It is empty for JSON.
+  std::string Header(const std::vector<std::string>& classes, std::span<const Column> kept,
+                     bool with_models);
   // `kept` columns come first. With `models`, a row whose model is empty has no prediction. The
-  // first block brings the CSV header, and fixes the classes that get a column.
+  // first block brings the header, unless that has been asked for.
   std::string Format(const Predictions& predictions, std::span<const Column> kept,
                      std::span<const std::string> models = {});
 
@@ -62,8 +66,5 @@ class PredictionWriter {
 
 // One line of JSON.
 std::string ToJson(const StreamEvent& event);
-
-// `text` with the characters that could steer a terminal written out, as in \x1b. Keeps line feeds.
-std::string Printable(std::string_view text);
 
 }  // namespace poolwise

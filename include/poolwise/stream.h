@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -61,13 +62,21 @@ struct StreamSummary {
   std::vector<Stretch> timeline;
 };
 
-// Works on its own copy of the pool, so other writers cannot disturb it, and writes what it learns
-// to both. Its output does not depend on how the rows are cut into calls. For one thread at a time.
+// Works on its own copy of the pool, so other writers cannot disturb it. A stream that learns also
+// changes the pool that it was given, at the end of each call. Its output does not depend on how
+// the rows are cut into calls. For one thread at a time.
+//
+// A call that is cancelled leaves the stream as it was before the call. A call of a few rows is not
+// cancelled, but runs to its end.
 class Stream {
  public:
-  explicit Stream(const Pool& pool, const StreamOptions& options = {});
+  // Whatever the caller wants to keep with a checkpoint, such as how far its output had got.
+  using Bookmarks = std::map<std::string, std::string>;
+
+  explicit Stream(const Pool& pool, const StreamOptions& options = {}, const Runtime& runtime = {});
   // Continues exactly where `Checkpoint` was called. The window must be the same.
-  Stream(const Pool& pool, const StreamOptions& options, std::string_view checkpoint);
+  Stream(const Pool& pool, const StreamOptions& options, std::string_view checkpoint,
+         const Runtime& runtime = {});
   Stream(Stream&&) noexcept;
   Stream& operator=(Stream&&) noexcept;
   ~Stream();
@@ -75,8 +84,10 @@ class Stream {
   // Nothing until an empty pool's stream has seen rows.
   const std::optional<Schema>& schema() const;
   LabelType label_type() const;
+  // Those that get a probability. A stream that learns may meet more.
+  std::vector<std::string> classes() const;
   // Whether the pool's members now differ from the copy's, as they may after a checkpoint.
-  bool PoolHasChanged() const;
+  bool PoolHasChanged(const Runtime& runtime = {}) const;
   const StreamSummary& summary() const;
 
   // Predicts each row from those before it and itself. No row's own label is used for it.
@@ -86,15 +97,26 @@ class Stream {
   // The window's MMD^2 to every member, the best first.
   std::vector<RankedModel> Scores(const Runtime& runtime = {});
 
-  std::string Checkpoint() const;
+  // It holds the pool and recent rows, so keep it as private as those.
+  std::string Checkpoint(const Bookmarks& bookmarks = {}) const;
+  // Those of the checkpoint that the stream was made from.
+  const Bookmarks& bookmarks() const { return bookmarks_; }
   // Starts on an input. If it is the last one again, by the content of the rows that were
   // processed, returns how many to skip; otherwise zero. Null stands for an input that cannot be
   // read twice.
   std::size_t StartInput(TableReader* input);
+  // Counts rows that were answered after the checkpoint and cannot be read again, so that the row
+  // numbers of later events still match the output.
+  void CountRows(std::size_t rows);
 
  private:
   class State;
+  // Runs `work` on the state. Undoes it if it is cancelled, and otherwise updates the pool.
+  void Advance(std::size_t rows, const Runtime& runtime,
+               const std::function<void(const Runtime&)>& work);
+
   std::unique_ptr<State> state_;
+  Bookmarks bookmarks_;
 };
 
 }  // namespace poolwise

@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "poolwise/file.h"
 #include "poolwise/runtime.h"
 
 namespace poolwise {
@@ -46,6 +47,8 @@ class Column {
   bool missing(std::size_t row) const {
     return levels_ ? code(row) == kMissing : std::isnan(number(row));
   }
+  // Whether any cell is not missing.
+  bool has_value() const;
   // The cells, if they lie side by side as doubles. Otherwise nothing.
   std::span<const double> contiguous_numbers() const;
   // A category's level, a number's shortest exact form, or "" for a missing cell.
@@ -95,14 +98,23 @@ class Table {
   // Finds a column by name or 1-based position, or throws DataError.
   const Column& at(std::string_view name) const;
 
+  // The columns of `ReadOptions::verbatim`, as the file spells them. They follow the rows through
+  // `Slice` and `Take`, and nothing else looks at them.
+  const std::vector<Column>& verbatim() const { return verbatim_; }
+  Table WithVerbatim(std::vector<Column> columns) const;
+
   Table Slice(std::size_t begin, std::size_t end) const;
   Table Take(std::span<const std::size_t> rows) const;
 
  private:
   std::shared_ptr<const std::vector<Column>> columns_;
+  std::vector<Column> verbatim_;
   std::string source_;
   bool named_ = true;
 };
+
+// Throws DataError if a table of this shape is too large to hold in memory.
+void RequireRoom(std::size_t rows, std::size_t columns, std::string_view source);
 
 // The columns that a model or a pool reads.
 struct Schema {
@@ -116,6 +128,8 @@ struct Schema {
   // That table's width and its target's position, which place a batch that has no header.
   std::size_t source_width = 0;
   std::optional<std::size_t> target_position;
+  // The names of all that table's columns, if it held features alone and some were left out.
+  std::vector<std::string> source_names;
 };
 
 // Cells that a model or a pool had no use for as they were.
@@ -146,6 +160,8 @@ struct Dataset {
   std::optional<Column> domains;
   // Not negative. Empty means that every row counts once.
   std::vector<double> weights;
+  // Who may read the file that the rows came from. Files made from them are no more open.
+  Readers readers;
 };
 
 // Each column is given by name or by 1-based position; an empty string means none.
@@ -157,6 +173,8 @@ struct Roles {
   std::vector<std::string> ignore;
   // Features even though they look like ids or dates.
   std::vector<std::string> include;
+  // Nothing can be learned from an empty column, but it may differ from another table's.
+  bool keep_empty = false;
 };
 
 // Divides a table by role. Ids, row counters and dates are left out, with a notice. With `schema`,

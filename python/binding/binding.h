@@ -49,6 +49,11 @@ auto Run(const Call& call, Work work, Length length = Length::kShortSteps) {
   }
 }
 
+// Messages may quote a path or a cell that is not UTF-8.
+inline nb::str ToText(std::string_view text) {
+  return nb::steal<nb::str>(
+      PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "backslashreplace"));
+}
 inline nb::bytes ToBytes(const std::string& bytes) { return nb::bytes(bytes.data(), bytes.size()); }
 inline std::string_view ViewOf(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
 

@@ -1,3 +1,6 @@
+#include <cxxabi.h>
+#include <unistd.h>
+
 #include <atomic>
 #include <chrono>
 #include <exception>
@@ -13,10 +16,26 @@ namespace {
 using Clock = std::chrono::steady_clock;
 constexpr auto kPollEvery = std::chrono::milliseconds(50);
 
+// While Python exits, it ends any daemon thread that asks for the GIL by unwinding its stack, which
+// aborts a process that has C++ frames there. Such a thread sleeps instead, as from Python 3.14 on.
+template <typename Work>
+void SleepIfPythonExits(Work work) {
+  try {
+    work();
+  } catch (const abi::__forced_unwind&) {
+    while (true) pause();
+  }
+}
+
 // Python handles signals only on its own thread and under the GIL, so only the caller polls.
 class Watcher {
  public:
   explicit Watcher(const Call& call) : call_(call) {}
+
+  void ReleaseGil() { thread_ = PyEval_SaveThread(); }
+  void TakeGil() const {
+    SleepIfPythonExits([&] { PyEval_RestoreThread(thread_); });
+  }
 
   Runtime MakeRuntime() {
     Runtime runtime{call_.threads, [this] { return Cancelled(); }, nullptr,
@@ -27,14 +46,15 @@ class Watcher {
 
   bool Cancelled() {
     if (std::this_thread::get_id() == caller_ && !stopped_ && Clock::now() >= next_poll_) {
-      const nb::gil_scoped_acquire acquire;
+      TakeGil();
       try {
         if (PyErr_CheckSignals() != 0) throw nb::python_error();
-        if (call_.progress) (*call_.progress)(share_);
+        if (call_.progress) SleepIfPythonExits([&] { (*call_.progress)(share_); });
       } catch (...) {
         failure_ = std::current_exception();
         stopped_ = true;
       }
+      ReleaseGil();
       next_poll_ = Clock::now() + kPollEvery;
     }
     return stopped_;
@@ -46,11 +66,12 @@ class Watcher {
 
   void Warn() const {
     for (const std::string& notice : notices_)
-      nb::module_::import_("poolwise._call").attr("warn")(notice);
+      nb::module_::import_("poolwise._call").attr("warn")(ToText(notice));
   }
 
  private:
   const Call& call_;
+  PyThreadState* thread_ = nullptr;
   std::thread::id caller_ = std::this_thread::get_id();
   Clock::time_point next_poll_ = Clock::now() + kPollEvery;
   std::atomic<bool> stopped_ = false;
@@ -64,8 +85,8 @@ class Watcher {
 void RunReleased(const Call& call, Length length, const std::function<void(const Runtime&)>& work) {
   Watcher watcher(call);
   const Runtime runtime = watcher.MakeRuntime();
+  watcher.ReleaseGil();
   try {
-    const nb::gil_scoped_release release;
     if (length == Length::kShortSteps) {
       work(runtime);
     } else {
@@ -74,9 +95,11 @@ void RunReleased(const Call& call, Length length, const std::function<void(const
       done.get();
     }
   } catch (...) {
+    watcher.TakeGil();
     watcher.ThrowIfStopped();
     throw;
   }
+  watcher.TakeGil();
   watcher.ThrowIfStopped();
   watcher.Warn();
 }

@@ -14,13 +14,14 @@ void BindPredictions(nb::module_& module) {
            })
       .def_prop_ro("notices", [](const Predictions& self) { return self.filled.Notices(); })
       .def_ro("classes", &Predictions::classes)
+      .def_ro("label_type", &Predictions::label_type)
       .def_prop_ro("labels",
                    [](Predictions& self) {
                      return nb::ndarray<nb::numpy, std::size_t>(self.labels.data(), {self.rows()});
                    })
       .def_prop_ro("probabilities", [](Predictions& self) {
-        return nb::ndarray<nb::numpy, double>(self.probabilities.data(),
-                                              {self.rows(), self.classes.size()});
+        const std::size_t columns = self.probabilities.empty() ? 0 : self.classes.size();
+        return nb::ndarray<nb::numpy, double>(self.probabilities.data(), {self.rows(), columns});
       });
 }
 
@@ -36,6 +37,7 @@ void BindTraining(nb::module_& module) {
       .def_rw("tune_per_pair", &TrainOptions::tune_per_pair)
       .def_rw("folds", &TrainOptions::folds)
       .def_rw("balance_classes", &TrainOptions::balance_classes)
+      .def_rw("class_weights", &TrainOptions::class_weights)
       .def_rw("standardize", &TrainOptions::standardize)
       .def_rw("time_limit_seconds", &TrainOptions::time_limit_seconds)
       .def_rw("seed", &TrainOptions::seed);
@@ -54,14 +56,20 @@ void BindTraining(nb::module_& module) {
       .def_prop_ro("label_type", &Model::label_type)
       .def("report", [](const Model& model) { return Describe(model); })
       .def("predict",
-           [](const Model& model, const Table& table, const Call& call) {
-             return Run(call,
-                        [&](const Runtime& runtime) { return model.Predict(table, runtime); });
+           [](const Model& model, const Table& table, Outputs outputs, const Call& call) {
+             return Run(call, [&](const Runtime& runtime) {
+               return model.Predict(table, runtime, outputs);
+             });
            })
       .def("pair_scores", [](const Model& model, const Table& table, const Call& call) {
         return Run(call, [&](const Runtime& runtime) { return model.PairScores(table, runtime); });
       });
 
+  module.def("check_target",
+             [](const Column& labels, std::size_t rows, LabelType type, const TrainOptions& options,
+                const std::vector<std::string>& known) {
+               return CheckTarget(labels, rows, type, options, known);
+             });
   module.def("train", [](const Dataset& data, const TrainOptions& options, const Call& call) {
     return Run(
         call, [&](const Runtime& runtime) { return Train(data, options, runtime); },

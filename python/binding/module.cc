@@ -17,10 +17,24 @@ void BindEnum(nb::module_& module, const char* name) {
   }
 }
 
+// nanobind's own translator would raise UnicodeDecodeError for a message that is not UTF-8.
+template <typename ErrorType>
+void BindError(nb::module_& module, const char* name, nb::handle base) {
+  const nb::exception<ErrorType> type(module, name, base);
+  const auto translate = [](const std::exception_ptr& thrown, void* python_type) {
+    try {
+      std::rethrow_exception(thrown);
+    } catch (const ErrorType& error) {
+      PyErr_SetObject(static_cast<PyObject*>(python_type), ToText(error.what()).ptr());
+    }
+  };
+  nb::register_exception_translator(translate, type.ptr());
+}
+
 void BindCommon(nb::module_& module) {
-  const nb::exception<OptionError> option_error(module, "OptionError", PyExc_ValueError);
-  const nb::exception<DataError> data_error(module, "DataError", PyExc_ValueError);
-  const nb::exception<FileError> file_error(module, "FileError", PyExc_OSError);
+  BindError<OptionError>(module, "OptionError", PyExc_ValueError);
+  BindError<DataError>(module, "DataError", PyExc_ValueError);
+  BindError<FileError>(module, "FileError", PyExc_OSError);
   BindEnum<ColumnType>(module, "ColumnType");
   BindEnum<LabelType>(module, "LabelType");
   BindEnum<Method>(module, "Method");
@@ -31,6 +45,7 @@ void BindCommon(nb::module_& module) {
   BindEnum<Combine>(module, "Combine");
   BindEnum<AddOptions::Source>(module, "Source");
   BindEnum<Scheme>(module, "Scheme");
+  BindEnum<Outputs>(module, "Outputs");
 
   nb::class_<Call>(module, "Call")
       .def(nb::init<int, std::optional<std::function<void(double)>>>(), nb::arg("threads"),
@@ -41,8 +56,15 @@ void BindCommon(nb::module_& module) {
       .def("html", &Report::Html);
   module.def("version", Version);
   module.def("instruction_set", InstructionSet);
-  module.def("write_file", [](const std::filesystem::path& path, const nb::bytes& bytes) {
-    WriteFile(path, ViewOf(bytes));
+  module.def("write_file",
+             [](const std::filesystem::path& path, const nb::bytes& bytes, bool secret) {
+               const std::string_view view = ViewOf(bytes);
+               Run({}, [&](const Runtime&) {
+                 WriteFile(path, view, secret ? Readers::OwnerOnly() : Readers());
+               });
+             });
+  module.def("read_file", [](const std::filesystem::path& path) {
+    return ToBytes(Run({}, [&](const Runtime&) { return ReadFile(path); }));
   });
 }
 

@@ -43,7 +43,8 @@ void BindOptions(nb::module_& module) {
       .def_rw("label_type", &AddOptions::label_type)
       .def_rw("replace", &AddOptions::replace)
       .def_rw("no_rows", &AddOptions::no_rows)
-      .def_rw("overall", &AddOptions::overall);
+      .def_rw("overall", &AddOptions::overall)
+      .def_rw("known_classes", &AddOptions::known_classes);
   nb::class_<RankOptions>(module, "RankOptions")
       .def(nb::init<std::optional<std::size_t>, Score, Estimator, std::optional<double>,
                     std::uint64_t, ExternalModels>(),
@@ -108,34 +109,56 @@ void BindResults(nb::module_& module) {
                    [](const Blend& blend) {
                      return blend.novelty().alarm() ? blend.novelty().Reason() : "";
                    })
+      .def_prop_ro("classes", &Blend::classes)
       .def("predict", [](const Blend& blend, const Table& table, const ExternalModels& external,
-                         const Call& call) {
-        return Run(call,
-                   [&](const Runtime& runtime) { return blend.Predict(table, external, runtime); });
+                         Outputs outputs, const Call& call) {
+        return Run(call, [&](const Runtime& runtime) {
+          return blend.Predict(table, external, runtime, outputs);
+        });
       });
 }
 
+template <auto kMethod>
+auto Released(const Pool& pool) {
+  return Run({}, [&](const Runtime& runtime) { return (pool.*kMethod)(runtime); });
+}
+
 void BindPool(nb::module_& module) {
-  const auto released = nb::call_guard<nb::gil_scoped_release>();
+  // Whatever reads the file may wait for another process, so it releases the GIL and can be
+  // stopped.
   nb::class_<Pool>(module, "Pool")
       .def(nb::init<const PoolOptions&>())
-      .def(nb::init<const std::filesystem::path&, const PoolOptions&>())
+      .def_static("open",
+                  [](const std::filesystem::path& path, const PoolOptions& options) {
+                    return Run(
+                        {}, [&](const Runtime& runtime) { return Pool(path, options, runtime); });
+                  })
       .def_static("parse",
                   [](const nb::bytes& bytes, const PoolOptions& options) {
                     return Pool::Parse(ViewOf(bytes), options);
                   })
       .def_static("recognizes", Pool::Recognizes)
-      .def("serialize", [](const Pool& pool) { return ToBytes(pool.Serialize()); })
-      .def("without_members", &Pool::WithoutMembers)
-      .def("restore_blend", [](const Pool& pool,
-                               const nb::bytes& bytes) { return pool.RestoreBlend(ViewOf(bytes)); })
-      .def("schema", &Pool::schema, released)
-      .def("classes", &Pool::classes, released)
-      .def("label_type", &Pool::label_type, released)
-      .def(
-          "report", [](const Pool& pool) { return Describe(pool.Info()); }, released)
-      .def("remove", &Pool::Remove, released)
-      .def("export", &Pool::Export, released)
+      .def("require_writable", &Pool::RequireWritable)
+      .def("serialize", [](const Pool& pool) { return ToBytes(Released<&Pool::Serialize>(pool)); })
+      .def("without_members", Released<&Pool::WithoutMembers>)
+      .def("restore_blend",
+           [](const Pool& pool, const nb::bytes& bytes, const Call& call) {
+             const std::string_view view = ViewOf(bytes);
+             return Run(call,
+                        [&](const Runtime& runtime) { return pool.RestoreBlend(view, runtime); });
+           })
+      .def("schema", Released<&Pool::schema>)
+      .def("classes", Released<&Pool::classes>)
+      .def("label_type", Released<&Pool::label_type>)
+      .def("report", [](const Pool& pool) { return Describe(Released<&Pool::Info>(pool)); })
+      .def("remove",
+           [](Pool& pool, const std::vector<std::string>& names) {
+             Run({}, [&](const Runtime& runtime) { pool.Remove(names, runtime); });
+           })
+      .def("export",
+           [](const Pool& pool, const std::string& name) {
+             return Run({}, [&](const Runtime& runtime) { return pool.Export(name, runtime); });
+           })
       .def("add",
            [](Pool& pool, const std::string& name, const Dataset& data, const AddOptions& options,
               const Call& call) {

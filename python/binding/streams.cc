@@ -28,13 +28,26 @@ void BindStreams(nb::module_& module) {
       .def_ro("models", &StreamOutput::models)
       .def_prop_ro("events", [](const StreamOutput& output) { return EventLines(output.events); });
   nb::class_<Stream>(module, "Stream")
-      .def(nb::init<const Pool&, const StreamOptions&>())
-      .def(
-          "__init__",
-          [](Stream* self, const Pool& pool, const StreamOptions& options,
-             const nb::bytes& checkpoint) { new (self) Stream(pool, options, ViewOf(checkpoint)); })
+      .def_static("open",
+                  [](const Pool& pool, const StreamOptions& options, const nb::bytes& checkpoint,
+                     const Call& call) {
+                    const std::string_view view = ViewOf(checkpoint);
+                    return Run(call, [&](const Runtime& runtime) {
+                      return Stream(pool, options, view, runtime);
+                    });
+                  })
+      .def_static("open",
+                  [](const Pool& pool, const StreamOptions& options, const Call& call) {
+                    return Run(call, [&](const Runtime& runtime) {
+                      return Stream(pool, options, runtime);
+                    });
+                  })
       .def_prop_ro("schema", &Stream::schema, nb::rv_policy::copy)
-      .def_prop_ro("pool_has_changed", &Stream::PoolHasChanged)
+      .def_prop_ro(
+          "pool_has_changed",
+          [](const Stream& stream) {
+            return Run({}, [&](const Runtime& runtime) { return stream.PoolHasChanged(runtime); });
+          })
       .def_prop_ro("label_type", &Stream::label_type)
       .def("report", [](const Stream& stream) { return Describe(stream.summary()); })
       .def("checkpoint", [](const Stream& stream) { return ToBytes(stream.Checkpoint()); })

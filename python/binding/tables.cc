@@ -114,7 +114,30 @@ void BindColumns(nb::module_& module) {
 
 void BindDatasets(nb::module_& module) {
   nb::class_<Schema>(module, "Schema")
+      .def("__init__",
+           [](Schema* schema, const std::vector<std::string>& names, bool named,
+              const std::map<std::size_t, ColumnType>& features) {
+             new (schema) Schema{.named = named, .source_width = names.size()};
+             for (const auto& [position, type] : features)
+               schema->fields.push_back({names.at(position), type, position});
+             if (features.size() < names.size()) schema->source_names = names;
+           })
       .def_ro("named", &Schema::named)
+      .def("locate",
+           [](const Schema& schema, const Table& table) {
+             std::vector<std::size_t> positions;
+             for (const Schema::Field& field : AssignRoles(table, {}, {}, &schema).schema.fields)
+               positions.push_back(field.position);
+             return positions;
+           })
+      .def_ro("source_names", &Schema::source_names)
+      .def_prop_ro("features",
+                   [](const Schema& schema) {
+                     std::map<std::size_t, ColumnType> features;
+                     for (const Schema::Field& field : schema.fields)
+                       features[field.position] = field.type;
+                     return features;
+                   })
       .def_prop_ro("categories",
                    [](const Schema& schema) {
                      std::vector<std::string> names;
@@ -133,10 +156,19 @@ void BindDatasets(nb::module_& module) {
   nb::class_<Dataset>(module, "Dataset")
       .def("__init__", [](Dataset* data, const Table& features) { new (data) Dataset(features); })
       .def_static("without_ids",
-                  [](const Table& table, std::vector<std::string> include, const Call& call) {
+                  [](const Table& table, std::vector<std::string> include, bool keep_empty,
+                     const Call& call) {
                     return Run(call, [&](const Runtime& runtime) {
-                      return AssignRoles(table, {.include = std::move(include)}, runtime);
+                      return AssignRoles(table,
+                                         {.include = std::move(include), .keep_empty = keep_empty},
+                                         runtime);
                     });
+                  })
+      .def_static("of_schema",
+                  [](const Table& table, const Schema& schema) {
+                    Dataset data = AssignRoles(table, {}, {}, &schema);
+                    data.schema = schema;
+                    return data;
                   })
       .def_ro("features", &Dataset::features)
       .def_ro("schema", &Dataset::schema)
@@ -180,6 +212,7 @@ void BindDatasets(nb::module_& module) {
 }  // namespace
 
 void BindTables(nb::module_& module) {
+  module.def("require_room", RequireRoom);
   BindColumns(module);
   BindDatasets(module);
 }

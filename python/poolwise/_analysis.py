@@ -3,7 +3,7 @@
 from typing import Any
 
 from . import _core
-from ._call import call, choose, is_standard, long_call
+from ._call import builtin, call, choose, is_standard, long_call
 from ._classifier import Classifier, seed_of
 from ._kernels import Kernel, to_core
 from ._pool import Pool
@@ -19,7 +19,7 @@ def _mmd_options(
 
 
 def _pair(x: Any, y: Any) -> tuple[_core.Table, _core.Table]:
-    return to_dataset(training_table(x)).features, to_table(y)
+    return to_dataset(training_table(x), keep_empty=True).features, to_table(y)
 
 
 def mmd2(
@@ -88,7 +88,9 @@ def mmd_test(
     options = _mmd_options(kernel, estimator, scale, random_state)
     run = 0 if block == "auto" else int(block)
     with long_call("testing", n_jobs, progress) as settings:
-        return Result(_core.mmd_test(*_pair(x, y), options, max(permutations, 0), run, settings))
+        return Result(
+            _core.mmd_test(*_pair(x, y), options, max(builtin(permutations), 0), run, settings)
+        )
 
 
 def evaluate(
@@ -122,14 +124,15 @@ def evaluate(
         and ``scores`` for each.
     """
     how = estimator or Classifier()
-    weights = how._weights(y, sample_weight)
     data = to_dataset(
-        training_table(X), y, groups=groups, sample_weight=weights, include=how.include
+        training_table(X), y, groups=groups, sample_weight=sample_weight, include=how.include
     )
     held_out = None if test is None else to_dataset(to_table(test[0]), test[1], find_ids=False)
     with long_call("evaluating", how.n_jobs, how.progress) as settings:
         return Result(
-            _core.evaluate(data, held_out, how._options(), max(folds, 0), compare, settings),
+            _core.evaluate(
+                data, held_out, how._options(), max(builtin(folds), 0), bool(compare), settings
+            ),
             "scores",
         )
 
@@ -174,10 +177,8 @@ def backtest(
     how = estimator or Classifier(random_state=pool.get("random_state"), preset=pool.get("preset"))
     chosen = choose(_core.Scheme, scheme, "scheme")
     options = _core.BacktestOptions(
-        chosen, settings._options(), how._options(), batch_rows, max_rows, skew
+        chosen, settings._options(), how._options(), *map(builtin, (batch_rows, max_rows, skew))
     )
-    data = to_dataset(
-        training_table(X), y, domains=by, sample_weight=how._weights(y, None), include=how.include
-    )
-    with long_call("backtesting", settings.n_jobs, settings.progress) as running:
+    data = to_dataset(training_table(X), y, domains=by, include=how.include)
+    with long_call("backtesting", settings._n_jobs(how), settings.progress) as running:
         return Result(_core.backtest(data, options, running), "strategies")

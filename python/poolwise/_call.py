@@ -9,9 +9,10 @@ from enum import Enum
 from functools import cache
 from os import PathLike
 from types import FrameType
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import joblib
+import numpy as np
 from tqdm.auto import tqdm
 
 from . import _core
@@ -90,8 +91,11 @@ def is_standard(scale: str) -> bool:
     return scale == "standard"
 
 
-def refuse_pool(path: str | PathLike[str]) -> str | PathLike[str]:
-    """Check that a path may be written over."""
-    if _core.Pool.recognizes(path):
-        raise _core.OptionError(f"{path} is a pool, and writing there would destroy it")
-    return path
+def to_path(path: str | PathLike[str]) -> str:
+    """Expand a leading ``~``, as pandas does."""
+    return os.path.expanduser(os.fsdecode(path))
+
+
+def builtin(value: Any) -> Any:
+    """Turn a NumPy scalar, such as a parameter search draws, into Python's own."""
+    return value.item() if isinstance(value, np.generic) else value

@@ -8,12 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils import check_random_state
-from sklearn.utils.class_weight import compute_sample_weight
 
 from . import _core
-from ._call import call, choose, is_paper, long_call, refuse_pool
+from ._call import builtin, call, choose, is_paper, long_call, to_path
 from ._estimator import TableClassifier
-from ._labels import restore
+from ._labels import restore, text
 from ._results import Result
 from ._tables import to_dataset
 
@@ -43,6 +42,7 @@ class Classifier(TableClassifier):
     tune_per_pair : bool, default=False
         Choose settings for each class pair, and not one for all.
     class_weight : "balanced" or dict, optional
+        Weighs classes in training only. Scores and fingerprints count every row as it is.
     standardize : bool, default=True
     include : list of str, optional
         Columns to use though they look like ids or dates.
@@ -109,28 +109,29 @@ class Classifier(TableClassifier):
         if self.method is not None:
             options.method = choose(_core.Method, self.method, "method")
         if self.folds is not None:
-            options.folds = max(self.folds, 0)
+            options.folds = max(builtin(self.folds), 0)
         options.learners = np.atleast_1d(
             self.learners if self.learners is not None else []
         ).tolist()
         options.meta = self.meta
-        options.trees = max(self.trees, 0)
+        options.trees = max(builtin(self.trees), 0)
         options.grids = {
             learner: {name: np.atleast_1d(values).tolist() for name, values in grid.items()}
             for learner, grid in (self.grid or {}).items()
         }
         options.tune_per_pair |= bool(self.tune_per_pair)
+        if isinstance(self.class_weight, Mapping):
+            weights = self.class_weight.items()
+            options.class_weights = {text(label): float(weight) for label, weight in weights}
+        elif self.class_weight not in (None, "balanced"):
+            raise _core.OptionError(
+                f"class_weight is {self.class_weight!r}; give 'balanced' or a dictionary"
+            )
         options.balance_classes = self.class_weight == "balanced"
         options.standardize = bool(self.standardize)
-        options.time_limit_seconds = self.time_limit
+        options.time_limit_seconds = builtin(self.time_limit)
         options.seed = seed_of(self.random_state)
         return options
-
-    def _weights(self, y: Any, sample_weight: Any) -> Any:
-        if self.class_weight is None or self.class_weight == "balanced":
-            return sample_weight
-        weights = compute_sample_weight(self.class_weight, y)
-        return weights if sample_weight is None else weights * np.asarray(sample_weight)
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> "Classifier":
         """Train.
@@ -146,25 +147,28 @@ class Classifier(TableClassifier):
         """
         options = self._options()
         table, labels = self._check_fit_input(X, y)
-        weights = self._weights(labels, sample_weight)
-        data = to_dataset(table, labels, groups=groups, sample_weight=weights, include=self.include)
+        data = to_dataset(
+            table, labels, groups=groups, sample_weight=sample_weight, include=self.include
+        )
         with long_call("training", self.n_jobs, self.progress) as settings:
             self._model = _core.train(data, options, settings)
         names = table.names if table.named else None
-        self._remember(table.width, names, np.unique(labels), self._model.classes)
+        self._remember(table.width, names, np.unique(labels), self._model.classes, data.schema)
         return self
 
     @classmethod
     def _of(cls, model: _core.Model) -> "Classifier":
         fitted = cls()
         fitted._model = model
-        names = model.schema.names
+        names = model.schema.source_names or model.schema.names
         classes = np.sort(restore(model.classes, model.label_type))
-        fitted._remember(len(names), names if model.schema.named else None, classes, model.classes)
+        fitted._remember(
+            len(names), names if model.schema.named else None, classes, model.classes, model.schema
+        )
         return fitted
 
-    def _predictions(self, table: _core.Table) -> _core.Predictions:
-        return self._model.predict(table, call(self.n_jobs))
+    def _predictions(self, table: _core.Table, outputs: _core.Outputs) -> _core.Predictions:
+        return self._model.predict(table, outputs, call(self.n_jobs))
 
     def pair_scores(self, X: Any) -> NDArray[np.float64]:
         """Return an "ovo" or "ovr" model's raw score for each of ``summary_.pairs``.
@@ -181,7 +185,7 @@ class Classifier(TableClassifier):
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model file that `load` and the command line read."""
-        self._model.save(refuse_pool(path))
+        self._model.save(to_path(path))
 
 
 def seed_of(random_state: Any) -> int:

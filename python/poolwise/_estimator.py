@@ -21,7 +21,7 @@ class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     classes_: NDArray[Any]
 
-    def _predictions(self, table: _core.Table) -> _core.Predictions:
+    def _predictions(self, table: _core.Table, outputs: _core.Outputs) -> _core.Predictions:
         raise NotImplementedError
 
     def _check_fit_input(self, X: Any, y: Any) -> tuple[_core.Table, NDArray[Any]]:
@@ -37,10 +37,17 @@ class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return table, labels
 
     def _remember(
-        self, width: int, names: Sequence[str] | None, classes: NDArray[Any], order: Sequence[str]
+        self,
+        width: int,
+        names: Sequence[str] | None,
+        classes: NDArray[Any],
+        order: Sequence[str],
+        schema: _core.Schema | None,
     ) -> None:
-        """Set the fitted attributes. `order` is the library's, which sorts "2" before "10"."""
+        """Set the fitted attributes. `order` is the library's, which knows labels only as text."""
         self.n_features_in_ = width
+        # An array may come with or without the columns that training left out.
+        self._widths = {width, len(schema.names) if schema else width}
         if names is None:
             self.__dict__.pop("feature_names_in_", None)
         else:
@@ -48,6 +55,7 @@ class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.classes_ = classes
         columns = [order.index(text(label)) for label in plain(classes)]
         self._columns = None if columns == sorted(columns) else np.array(columns)
+        self._labels = classes[np.argsort(columns)]
 
     def _check_batch(self, X: Any) -> _core.Table:
         if not hasattr(self, "classes_"):
@@ -55,7 +63,7 @@ class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 f"This {type(self).__name__} instance is not fitted yet. Call 'fit'."
             )
         table = to_table(X)
-        if table.width != self.n_features_in_ and not (
+        if table.width not in self._widths and not (
             table.named and hasattr(self, "feature_names_in_")
         ):
             raise ValueError(
@@ -72,13 +80,14 @@ class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         X : array, data frame or sparse matrix
             A frame's columns are matched by name, and those that are not needed are skipped.
         """
-        probabilities = self._predictions(self._check_batch(X)).probabilities
+        table = self._check_batch(X)
+        probabilities = self._predictions(table, _core.Outputs.PROBABILITIES).probabilities
         return probabilities if self._columns is None else probabilities[:, self._columns]
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Return each row's likeliest class, of the type that the labels had."""
-        best = self.predict_proba(X).argmax(axis=1)
-        return np.asarray(self.classes_[best])
+        best = self._predictions(self._check_batch(X), _core.Outputs.LABELS).labels
+        return np.asarray(self._labels[best])
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

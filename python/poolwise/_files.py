@@ -1,26 +1,36 @@
 """Reading models, pools and tables."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from os import PathLike
 from typing import Any
 
 import numpy as np
 
 from . import _core
-from ._call import call
+from ._call import builtin, call, to_path
 from ._classifier import Classifier
 from ._pool import Pool
 from ._results import Result
 
 
-def load(path: str | PathLike[str], **pool: Any) -> Classifier | Pool:
+def load(path: str | PathLike[str], **options: Any) -> Classifier | Pool:
     """Open a model file or a pool file. Neither runs any code from the file.
 
-    Keyword arguments, such as ``loader``, go to `Pool`.
+    A pool takes any keyword argument of `Pool`, such as ``loader``. A model takes ``n_jobs``,
+    ``progress`` and ``random_state``.
     """
+    path = to_path(path)
     if _core.Pool.recognizes(path):
-        return Pool(path, **pool)
-    return Classifier._of(_core.Model.load(path))
+        return Pool(path, **options)
+    model = Classifier._of(_core.Model.load(path))
+    _refuse(options.keys() - {"n_jobs", "progress", "random_state"}, path, "a model")
+    model.set_params(**options)
+    return model
+
+
+def _refuse(names: Iterable[str], path: str, kind: str) -> None:
+    if listed := ", ".join(sorted(names)):
+        raise _core.OptionError(f"{path!r} is {kind}, to which {listed} cannot apply")
 
 
 def _read_options(
@@ -32,6 +42,7 @@ def _read_options(
     categorical: Sequence[str] = (),
     encoding: str = "",
 ) -> _core.ReadOptions:
+    header = builtin(header)
     if not isinstance(header, bool | None):
         raise _core.OptionError(f"header is {header!r}; give True or False")
     options = _core.ReadOptions()
@@ -58,7 +69,7 @@ def read_table(path: str | PathLike[str], *, n_jobs: int | None = None, **option
     """
     import pandas as pd
 
-    names, columns = _core.read_table(path, _read_options(**options), call(n_jobs))
+    names, columns = _core.read_table(to_path(path), _read_options(**options), call(n_jobs))
     values = (
         pd.Categorical.from_codes(*own, validate=False) if isinstance(own, tuple) else own
         for own in columns
@@ -68,10 +79,13 @@ def read_table(path: str | PathLike[str], *, n_jobs: int | None = None, **option
     return frame
 
 
-def inspect(path: str | PathLike[str], **options: Any) -> Result:
+def inspect(path: str | PathLike[str], *, n_jobs: int | None = None, **options: Any) -> Result:
     """Describe a model, a pool, or how a table is read. The options are `read_table`'s."""
+    path = to_path(path)
     if _core.Pool.recognizes(path):
+        _refuse(options, path, "a pool")
         return Pool(path).info()
     if _core.Model.recognizes(path):
+        _refuse(options, path, "a model")
         return Result(_core.Model.load(path).report(), "members")
-    return Result(_core.inspect_table(path, _read_options(**options), call()), "columns")
+    return Result(_core.inspect_table(path, _read_options(**options), call(n_jobs)), "columns")

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from . import _core
+from ._call import builtin
 
 _Type = _core.KernelType
 
@@ -55,11 +56,13 @@ def to_core(kernel: Kernel | str) -> _core.Kernel:
     """Convert a kernel, or the name of one with its defaults."""
     match _BY_NAME.get(kernel) if isinstance(kernel, str) else kernel:
         case Gaussian(gamma, three_widths):
-            return _core.Kernel(_Type.GAUSSIAN, gamma, three_widths)
+            return _core.Kernel(_Type.GAUSSIAN, builtin(gamma), bool(three_widths))
         case Laplacian(gamma):
-            return _core.Kernel(_Type.LAPLACIAN, gamma)
+            return _core.Kernel(_Type.LAPLACIAN, builtin(gamma))
         case Linear():
             return _core.Kernel(_Type.LINEAR)
         case Polynomial(degree, offset, gamma):
-            return _core.Kernel(_Type.POLYNOMIAL, gamma, degree=degree, offset=offset)
+            return _core.Kernel(
+                _Type.POLYNOMIAL, builtin(gamma), degree=builtin(degree), offset=builtin(offset)
+            )
     raise _core.OptionError(f"kernel is {kernel!r}; choose from {', '.join(_BY_NAME)}")

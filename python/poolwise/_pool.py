@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable, Sequence
-from os import PathLike, fspath
+from os import PathLike
 from os import path as paths
 from typing import Any
 
@@ -10,7 +10,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._call import NoveltyWarning, call, choose, is_paper, is_standard, long_call, warn
+from ._call import (
+    NoveltyWarning,
+    builtin,
+    call,
+    choose,
+    is_paper,
+    is_standard,
+    long_call,
+    to_path,
+    warn,
+)
 from ._classifier import Classifier, seed_of
 from ._external import ExternalModels
 from ._kernels import Kernel, to_core
@@ -77,7 +87,7 @@ class Pool:
         random_state: Any = None,
         progress: bool | None = None,
     ) -> None:
-        self.path = None if path is None else paths.abspath(fspath(path))
+        self.path = None if path is None else paths.abspath(to_path(path))
         self.n_jobs = n_jobs
         self.progress = progress
         self._preset = preset
@@ -103,13 +113,13 @@ class Pool:
         if "fingerprint" in given:
             options.sampling = choose(_core.Sampling, given.pop("fingerprint"), "fingerprint")
         for name, value in given.items():
-            setattr(options, name, value)
+            setattr(options, name, builtin(value))
         return options
 
     def _open(self, content: bytes) -> None:
         options = self._options()
         self._pool = (
-            _core.Pool(self.path, options) if self.path else _core.Pool.parse(content, options)
+            _core.Pool.open(self.path, options) if self.path else _core.Pool.parse(content, options)
         )
 
     def __getstate__(self) -> dict[str, Any]:
@@ -144,7 +154,7 @@ class Pool:
 
     def _plan(self, model: Any, uri: str | None, replace: bool, no_rows: bool) -> _core.AddOptions:
         options = _core.AddOptions()
-        options.replace, options.no_rows, options.uri = replace, no_rows, uri or ""
+        options.replace, options.no_rows, options.uri = bool(replace), bool(no_rows), uri or ""
         options.train = Classifier(preset=self._preset, random_state=self._seed)._options()
         trains = isinstance(model, str) and model == "train"
         if isinstance(model, Classifier) and hasattr(model, "classes_"):
@@ -159,11 +169,17 @@ class Pool:
             options.classes, options.label_type = self._external.check(model, uri, self.path)
         return options
 
+    def _n_jobs(self, model: Any) -> int | None:
+        """Return the threads to train on: the pool's, or else those of the model's recipe."""
+        return (
+            model.n_jobs if self.n_jobs is None and isinstance(model, Classifier) else self.n_jobs
+        )
+
     def _dataset(
         self, X: Any, y: Any, model: Any, sample_weight: Any, **roles: Any
     ) -> _core.Dataset:
         if isinstance(model, Classifier):
-            sample_weight, roles["include"] = model._weights(y, sample_weight), model.include
+            roles["include"] = model.include
         first = self._pool.schema() is None
         table = training_table(X) if first else to_table(X)
         return to_dataset(table, y, sample_weight=sample_weight, find_ids=first, **roles)
@@ -202,7 +218,7 @@ class Pool:
         """
         options = self._plan(model, uri, replace, no_rows)
         data = self._dataset(X, y, model, sample_weight, groups=groups)
-        with long_call("training", self.n_jobs, self.progress) as settings:
+        with long_call("training", self._n_jobs(model), self.progress) as settings:
             self._pool.add(str(name), data, options, settings)
         self._external.keep(
             str(name), uri, model if options.source is _core.Source.EXTERNAL else None
@@ -229,11 +245,11 @@ class Pool:
         options = self._plan(model, None, replace, no_rows)
         if options.source is _core.Source.EXTERNAL:
             raise _core.OptionError("add another tool's models one at a time, with add")
-        options.overall = overall
+        options.overall = bool(overall)
         if isinstance(by, str):
             raise _core.OptionError(f"by takes a value for each row, as in frame[{by!r}]")
         data = self._dataset(X, y, model, sample_weight, groups=groups, domains=by)
-        with long_call("training", self.n_jobs, self.progress) as settings:
+        with long_call("training", self._n_jobs(model), self.progress) as settings:
             return self._pool.add_by_domain(data, options, settings)
 
     def remove(self, *names: str | Sequence[str]) -> None:
@@ -247,7 +263,7 @@ class Pool:
         """Copy every member of another pool."""
         for uri, model in other._external.held():
             self._external.check(model, uri, self.path)
-        self._pool.merge(other._pool, replace, call(self.n_jobs))
+        self._pool.merge(other._pool, bool(replace), call(self.n_jobs))
         self._external.adopt(other._external)
 
     def export(self, name: str) -> Classifier:
@@ -256,7 +272,7 @@ class Pool:
 
     def pin(self, pinned: bool = True) -> None:
         """Freeze the scaling and the bandwidth, so that scores stay comparable over time."""
-        self._pool.pin(pinned, call(self.n_jobs))
+        self._pool.pin(bool(pinned), call(self.n_jobs))
 
     def index(self) -> None:
         """Do now, and store, what the first query after a change would otherwise do."""
@@ -302,7 +318,7 @@ class Pool:
             _top(top),
             choose(_core.Score, score, "score"),
             choose(_core.Estimator, estimator, "estimator"),
-            ifgt,
+            builtin(ifgt),
             self._seed,
             self._external.runner(X),
         )
@@ -330,10 +346,17 @@ class Pool:
         return blend
 
     def _predictions(
-        self, X: Any, table: _core.Table, y: Any = None, **options: Any
+        self, X: Any, table: _core.Table, outputs: _core.Outputs, y: Any = None, **options: Any
     ) -> _core.Predictions:
-        blend = self._choose(_batch(table, y), **options)
-        return blend.predict(table, self._external.runner(X), call(self.n_jobs))
+        return self._apply(self._choose(_batch(table, y), **options), X, table, outputs)
+
+    def _apply(
+        self, blend: _core.Blend, X: Any, table: _core.Table, outputs: _core.Outputs
+    ) -> _core.Predictions:
+        predictions = blend.predict(table, self._external.runner(X), outputs, call(self.n_jobs))
+        if outputs is _core.Outputs.PROBABILITIES:
+            _check_classes(predictions.classes, blend.classes)
+        return predictions
 
     def weights(self, X: Any, **options: Any) -> dict[str, float]:
         """Return the weights that `predict` would use. The name "" is an overall model."""
@@ -357,16 +380,17 @@ class Pool:
             ``top`` limits the members used. ``score`` and ``y`` are as in `rank`. With
             ``fail_on_novel=True`` a novel batch raises `DataError`, and does not just warn.
         """
-        predictions = self._predictions(X, to_table(X), combine=combine, **options)
-        return np.asarray(restore(predictions.classes, self._pool.label_type())[predictions.labels])
+        predictions = self._predictions(
+            X, to_table(X), _core.Outputs.LABELS, combine=combine, **options
+        )
+        return np.asarray(restore(predictions.classes, predictions.label_type)[predictions.labels])
 
     def predict_proba(
         self, X: Any, combine: str | None = None, **options: Any
     ) -> NDArray[np.float64]:
         """Return each row's probability of each of `classes_`. The parameters are `predict`'s."""
-        predictions = self._predictions(X, to_table(X), combine=combine, **options)
-        _check_classes(predictions.classes, self._pool.classes())
-        return predictions.probabilities
+        outputs = _core.Outputs.PROBABILITIES
+        return self._predictions(X, to_table(X), outputs, combine=combine, **options).probabilities
 
 
 def _batch(table: _core.Table, y: Any) -> _core.Batch:

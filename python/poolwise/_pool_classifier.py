@@ -100,8 +100,10 @@ class PoolClassifier(TableClassifier):
         known = pool._pool.classes()
         classes = np.unique(labels)
         classes = classes[[text(label) in known for label in plain(classes)]]
-        self._remember(table.width, table.names if table.named else None, classes, known)
+        self._remember(
+            table.width, table.names if table.named else None, classes, known, pool._pool.schema()
+        )
         return self
 
-    def _predictions(self, table: _core.Table) -> _core.Predictions:
-        return self.pool_._predictions(None, table, combine=self.combine)
+    def _predictions(self, table: _core.Table, outputs: _core.Outputs) -> _core.Predictions:
+        return self.pool_._predictions(None, table, outputs, combine=self.combine)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._call import refuse_pool
+from ._call import to_path
 
 
 class Result:
@@ -56,7 +56,7 @@ class Result:
 
     def to_html(self, path: str | PathLike[str]) -> None:
         """Write the page that ``--report`` writes."""
-        _core.write_file(refuse_pool(path), self._report.html().encode())
+        _core.write_file(to_path(path), self._report.html().encode(), False)
 
 
 class _FrozenReport:

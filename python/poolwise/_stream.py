@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass
 from os import PathLike
-from pathlib import Path
+from os.path import exists
 from threading import Lock
 from typing import Any
 
@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._call import call, refuse_pool, warn
+from ._call import builtin, call, to_path, warn
 from ._classifier import Classifier
 from ._labels import restore
 from ._pool import Pool
@@ -53,7 +53,8 @@ class Stream:
     patience : int, optional
         The rows for which a challenger must lead before it is reported; 40% of the window.
     learn : bool, optional
-        When labels arrive that nothing in the pool fits, train a model and add it to the pool.
+        When labels arrive that nothing in the pool fits, train a model and add it to the pool, and
+        so to the pool's file if it has one.
     label_delay : int, default=0
         A label given to `process` is used only this many rows later.
     max_models : int, default=20
@@ -106,30 +107,32 @@ class Stream:
             "most_learned": max_models,
             "route_only": route_only,
         }
-        resumes = checkpoint is not None and Path(checkpoint).exists()
-        self._open(Path(checkpoint).read_bytes() if checkpoint and resumes else None)
+        path = "" if checkpoint is None else to_path(checkpoint)
+        self._open(_core.read_file(path) if exists(path) else None)
 
     def _open(self, state: bytes | None) -> None:
         options = _core.StreamOptions()
         for name, value in self._settings.items():
             if value is not None and value < 0:
                 raise _core.OptionError(f"{name} is {value}; it cannot be negative")
-            setattr(options, name, value)
+            setattr(options, name, builtin(value))
         if self._estimator is None:
             options.train.seed = self.pool._seed
         else:
             options.train = self._estimator._options()
+        self._call = call(self.pool._n_jobs(self._estimator))
         pool = self.pool._pool
-        self._stream = (
-            _core.Stream(pool, options) if state is None else _core.Stream(pool, options, state)
-        )
+        if state is None:
+            self._stream = _core.Stream.open(pool, options, self._call)
+        else:
+            self._stream = _core.Stream.open(pool, options, state, self._call)
         self._lock = Lock()
         if state is not None and self._stream.pool_has_changed:
             warn("the pool differs from the checkpoint's copy, which is the one in use")
 
     def __getstate__(self) -> dict[str, Any]:
         with self._lock:
-            return vars(self) | {"_stream": self._stream.checkpoint(), "_lock": None}
+            return vars(self) | {"_stream": self._stream.checkpoint(), "_lock": None, "_call": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
@@ -145,9 +148,13 @@ class Stream:
         return to_dataset(training_table(X) if first else to_table(X), y, find_ids=first)
 
     def process(self, X: Any, y: Any = None) -> StreamOutput:
-        """Predict rows in order, then learn from those of their labels that are not None."""
+        """Predict rows in order, then learn from those of their labels that are not None.
+
+        Ctrl-C leaves the stream as it was before the call, unless all the rows were done by then.
+        ``summary().rows`` counts the rows that the stream has taken.
+        """
         with self._lock:
-            output = self._stream.process(self._dataset(X, y), call(self.pool.n_jobs))
+            output = self._stream.process(self._dataset(X, y), self._call)
             classes = restore(output.predictions.classes, self._stream.label_type)
         probabilities, models = output.predictions.probabilities, output.models
         for notice in output.predictions.notices:
@@ -164,7 +171,7 @@ class Stream:
     def learn(self, X: Any, y: Any) -> None:
         """Take labels that arrive apart from their rows. The window does not move."""
         with self._lock:
-            self._note(self._stream.learn(self._dataset(X, y), call(self.pool.n_jobs)))
+            self._note(self._stream.learn(self._dataset(X, y), self._call))
 
     def _row(self, x: Mapping[Any, Any]) -> _core.Table:
         schema = self._stream.schema
@@ -200,6 +207,6 @@ class Stream:
             return Result(self._stream.report(), "timeline")
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Write a checkpoint. It holds the pool and recent rows, so share it as you would them."""
+        """Write a checkpoint. It holds the pool and recent rows, so only its owner may read it."""
         with self._lock:
-            _core.write_file(refuse_pool(path), self._stream.checkpoint())
+            _core.write_file(to_path(path), self._stream.checkpoint(), True)

@@ -43,7 +43,7 @@ def _object_column(name: str, codes: Any, values: Sequence[Any]) -> _core.Column
 def _series_column(name: str, series: Any) -> _core.Column:
     kind = series.dtype.kind
     if series.dtype in _FLOATS:
-        return _core.Column.numbers(name, series.to_numpy())
+        return _core.Column.numbers(name, np.require(series.to_numpy(), requirements="A"))
     if kind in "iuf":
         return _core.Column.numbers(name, series.to_numpy(np.float64, na_value=np.nan))
     try:
@@ -65,10 +65,14 @@ def _lists_table(names: Sequence[str], lists: Sequence[list[Any]], named: bool) 
     return _core.Table(columns, named)
 
 
-def _pandas_table(frame: Any) -> _core.Table:
-    labels = frame.columns.tolist()
+def column_names(labels: list[Any]) -> tuple[list[str], bool]:
+    """Return the names of a frame's columns, and whether they are more than positions."""
     named = labels != list(range(len(labels)))
-    names = [str(label) if named else f"c{i + 1}" for i, label in enumerate(labels)]
+    return [str(label) if named else f"c{i + 1}" for i, label in enumerate(labels)], named
+
+
+def _pandas_table(frame: Any) -> _core.Table:
+    names, named = column_names(frame.columns.tolist())
     # For a few rows, one copy costs less than taking the frame apart column by column.
     dtypes = set(frame.dtypes.tolist()) if len(frame) <= _FEW_ROWS else {None}
     if all(isinstance(dtype, np.dtype) and dtype.kind in "iuf" for dtype in dtypes):
@@ -88,6 +92,7 @@ def _array_table(x: Any) -> _core.Table:
         ensure_all_finite=False,
     )
     if hasattr(cells, "toarray"):
+        _core.require_room(cells.shape[0], cells.shape[1], "the sparse matrix")
         cells = cells.toarray()
     if cells.dtype.kind in "OUS" and any(isinstance(cell, str) for cell in cells.flat):
         columns = [_object_column(f"c{i + 1}", *factorize(own)) for i, own in enumerate(cells.T)]
@@ -148,10 +153,16 @@ def to_dataset(
     sample_weight: Any = None,
     include: Sequence[str] | None = None,
     find_ids: bool = True,
+    keep_empty: bool = False,
+    schema: _core.Schema | None = None,
 ) -> _core.Dataset:
     """Put rows together with what is known about them. A frame's ids and dates are left out."""
-    if table.named and find_ids:
-        data = _core.Dataset.without_ids(table, list(include or ()), call())
+    if schema is not None:
+        data = _core.Dataset.of_schema(table, schema)
+    elif table.named and find_ids:
+        data = _core.Dataset.without_ids(
+            table, list(map(str, () if include is None else include)), keep_empty, call()
+        )
     else:
         data = _core.Dataset(table)
     if y is not None:

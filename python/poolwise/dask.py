@@ -20,21 +20,22 @@ from itertools import accumulate
 from typing import Any
 
 import dask
-import dask.dataframe as dd
+import numpy as np
 import pandas as pd
 
 from . import _core
 from ._call import call
 from ._classifier import Classifier
-from ._labels import restore
+from ._labels import label_column, restore
 from ._pool import Pool
 from ._results import Ranking
-from ._tables import to_dataset, to_table, training_table
+from ._tables import column_names, to_dataset, to_table, training_table
 
 __all__ = ["add_by", "predict", "rank"]
 
 _PLACE = "poolwise place"
 _GROUP = "poolwise group"
+_FILLER = "poolwise filler"
 
 
 def _in_memory(pool: Pool, content: bytes) -> Pool:
@@ -46,43 +47,96 @@ def _in_memory(pool: Pool, content: bytes) -> Pool:
     return portable
 
 
-def _number_rows(part: Any, partition_info: dict[str, int] | None = None) -> Any:
+def _usable_rows(
+    part: Any, sources: dict[str, Any], partition_info: dict[str, int] | None = None
+) -> Any:
+    """Return the rows that would be trained on, under new column names and with their places."""
     first = (partition_info or {"number": 0})["number"] << 40
-    return part.assign(**{_PLACE: range(first, first + len(part))})
+    rows = part[list(sources.values())].set_axis(list(sources), axis=1)
+    rows = rows.assign(**{_PLACE: range(first, first + len(part))})
+    rows = rows.dropna(subset=[role for role in ("by", "y") if role in sources])
+    return rows[rows["weights"].fillna(1) != 0] if "weights" in sources else rows
 
 
-def _train(empty: Pool, rows: Any, features: list[str], roles: dict[str, Any], model: Any) -> Pool:
+def _number_groups(part: Any, values: list[Any]) -> Any:
+    return part.assign(**{_GROUP: pd.Index(values).get_indexer(part["by"])})
+
+
+def _judge_columns(
+    columns: Any, first: int, names: list[str], include: Any
+) -> dict[int, _core.ColumnType]:
+    """Return the positions and types of the features among whole columns, from `first` on."""
+    columns = columns.set_axis(names, axis=1)
+    # With a column that is always a feature beside them, these are judged as in the whole frame,
+    # where only the very first can be a row index.
+    shift = min(first, 1)
+    columns.insert(0 if shift else len(names), _FILLER, 0.5)
+    table = training_table(columns)
+    features = to_dataset(table, include=names if include is None else include).schema.features
+    return {first + k - shift: kind for k, kind in features.items() if table.names[k] != _FILLER}
+
+
+def _find_features(frame: Any, include: Any) -> dict[int, _core.ColumnType]:
+    """Choose a new pool's columns as one process would, a partition's worth of cells at a time."""
+    labels = frame.columns.tolist()
+    names, named = column_names(labels)
+    tasks = []
+    for part in np.array_split(np.arange(len(labels)), min(len(labels), frame.npartitions)):
+        own = [names[k] for k in part]
+        (whole,) = frame[[labels[k] for k in part]].repartition(npartitions=1).to_delayed()
+        kept = [name for name in own if name in map(str, include or ())] if named else None
+        tasks.append(dask.delayed(_judge_columns)(whole, int(part[0]), own, kept))
+    features = {k: kind for found in dask.compute(*tasks) for k, kind in found.items()}
+    return features or _find_features(frame, names)
+
+
+def _train(
+    empty: Pool,
+    rows: Any,
+    labels: list[Any],
+    features: dict[int, _core.ColumnType],
+    roles: dict[str, Any],
+    model: Any,
+    classes: list[str],
+) -> Pool:
     pool = copy.deepcopy(empty)
     rows = rows.sort_values(_PLACE)  # a shuffle loses the order, and the folds follow it
-    given = {role: None if name is None else rows[name] for role, name in roles.items()}
+    given = {role: None if label is None else rows[role] for role, label in roles.items()}
+    schema = pool._pool.schema() or _core.Schema(*column_names(labels), features)
+    columns = rows.iloc[:, : len(schema.names)].set_axis(schema.names, axis=1)
     options = pool._plan(model, None, replace=False, no_rows=False)
-    options.overall = False
-    weights = (
-        model._weights(given["y"], given["weights"])
-        if isinstance(model, Classifier)
-        else given["weights"]
-    )
+    options.overall, options.known_classes = False, classes
     data = to_dataset(
-        to_table(rows[features]),
+        to_table(columns),
         given["y"],
         groups=given["groups"],
         domains=given["by"],
-        sample_weight=weights,
+        sample_weight=given["weights"],
         find_ids=False,
+        schema=schema,
     )
-    pool._pool.add_by_domain(data, options, call(pool.n_jobs))
+    pool._pool.add_by_domain(data, options, call(pool._n_jobs(model)))
     return pool
+
+
+def _judge_target(pool: Pool, labels: Any, model: Any) -> list[str]:
+    """Judge the target on all its rows, and return its classes."""
+    counts = labels.value_counts(dropna=False).compute()
+    counts = counts[counts > 0]
+    column, kind = label_column("y", counts.index.to_series())
+    train = pool._plan(model, None, replace=False, no_rows=False).train
+    return _core.check_target(column, int(counts.sum()), kind, train, pool._pool.classes())
 
 
 def add_by(
     pool: Pool,
     frame: Any,
     *,
-    by: str,
-    target: str | None = None,
+    by: str | int,
+    target: str | int | None = None,
     model: Classifier | str | None = "train",
-    weights: str | None = None,
-    groups: str | None = None,
+    weights: str | int | None = None,
+    groups: str | int | None = None,
     replace: bool = False,
 ) -> list[str]:
     """Train a member for each value of a column, across the workers, and add them all at once.
@@ -93,28 +147,39 @@ def add_by(
     ----------
     pool : Pool
     frame : Dask data frame
-        For a new pool, its first partition tells which columns are ids or dates.
-    by, target, weights, groups : str
-        Column names.
+        For a new pool, each column must fit on one worker too, where its type is worked out.
+    by, target, weights, groups : str or int
+        Column labels.
     model, replace
         As in `Pool.add`.
     """
+    pool._pool.require_writable()
     roles = {"by": by, "y": target, "weights": weights, "groups": groups}
-    named = list(dict.fromkeys(name for name in roles.values() if name is not None))
-    schema = pool._pool.schema()
-    if schema is None:
-        first = frame.drop(columns=named).partitions[0].compute()
-        schema = to_dataset(training_table(first), include=getattr(model, "include", None)).schema
-    values = frame[by].dropna().unique().compute().tolist()
+    labels = [label for label in frame.columns if label not in roles.values()]
+    if (schema := pool._pool.schema()) is None:
+        features = _find_features(frame[labels], getattr(model, "include", None))
+        positions = list(features)
+    else:
+        features = {}
+        positions = schema.locate(to_table(pd.DataFrame([[0] * len(labels)], columns=labels)))
+    classes = [] if target is None else _judge_target(pool, frame[target], model)
+
+    # A shuffle needs names that are text. The features come first, in the pool's order.
+    sources = {f"feature {k}": labels[k] for k in positions}
+    sources |= {role: label for role, label in roles.items() if label is not None}
+    needed = frame[list(dict.fromkeys(sources.values()))]
+    rows = needed.map_partitions(_usable_rows, sources)
+    values = rows["by"].unique().compute().tolist()
+    if not values:
+        raise _core.DataError(f"the data frame has no usable row with a value of {by!r}.")
     # Each group goes to a partition of its own.
-    places = {value: place for place, value in enumerate(values)}
-    rows = frame[[*schema.names, *named]].map_partitions(_number_rows).dropna(subset=[by])
-    rows = rows.assign(**{_GROUP: rows[by].map(places, meta=(by, "int64")).astype("int64")})
+    rows = rows.map_partitions(_number_groups, values)
     parts = rows.set_index(_GROUP, divisions=[*range(len(values)), len(values) - 1]).to_delayed()
 
     empty = _in_memory(pool, pool._pool.without_members().serialize())
+    train = dask.delayed(_train)
     trained = dask.compute(
-        *(dask.delayed(_train)(empty, part, schema.names, roles, model) for part in parts)
+        *(train(empty, part, labels, features, roles, model, classes) for part in parts)
     )
     for other in trained[1:]:
         trained[0].merge(other)
@@ -127,10 +192,10 @@ def _summarize(pool: Pool, part: Any, first_row: int, total_rows: int) -> bytes:
 
 
 def _summaries(shipped: Any, frame: Any) -> list[bytes]:
-    sizes = frame.map_partitions(len).compute().tolist()
-    tasks = zip(
-        frame.to_delayed(optimize_graph=False), accumulate(sizes, initial=0), sizes, strict=False
-    )
+    # Dask may fuse partitions differently in each query, so sizes and sums come from one list.
+    parts = frame.to_delayed()
+    sizes = dask.compute(*(dask.delayed(len)(part) for part in parts))
+    tasks = zip(parts, accumulate(sizes, initial=0), sizes, strict=False)
     return list(
         dask.compute(
             *(
@@ -157,12 +222,13 @@ def rank(
     return frozen._rank(batch, None, top, score, estimator, None)
 
 
-def _predict_part(pool: Pool, part: Any, weights: bytes, proba: bool) -> Any:
+def _predict_part(part: Any, pool: Pool, weights: bytes, proba: bool) -> Any:
     if len(part) == 0:
         return _shape(pool, proba)
-    blend = pool._pool.restore_blend(weights)
-    predictions = blend.predict(to_table(part), pool._external.runner(part), call(pool.n_jobs))
-    classes = restore(predictions.classes, pool._pool.label_type())
+    blend = pool._pool.restore_blend(weights, call(pool.n_jobs))
+    outputs = _core.Outputs.PROBABILITIES if proba else _core.Outputs.LABELS
+    predictions = pool._apply(blend, part, to_table(part), outputs)
+    classes = restore(predictions.classes, predictions.label_type)
     if proba:
         return pd.DataFrame(predictions.probabilities, part.index, classes)
     return pd.Series(classes[predictions.labels], part.index, classes.dtype, "prediction")
@@ -189,9 +255,6 @@ def predict(
     weights = frozen._choose(
         _core.Batch.from_summaries(_summaries(shipped, frame)), combine, **options
     ).serialize()
-    parts = [
-        dask.delayed(_predict_part)(shipped, part, weights, proba) for part in frame.to_delayed()
-    ]
-    return dd.from_delayed(
-        parts, meta=_shape(frozen, proba), divisions=frame.divisions, verify_meta=False
+    return frame.map_partitions(
+        _predict_part, shipped, weights, proba, meta=_shape(frozen, proba), enforce_metadata=False
     )

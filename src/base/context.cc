@@ -85,7 +85,15 @@ void Context::Advance(double share) const {
 void Context::Notice(const std::string& message) const {
   if (!runtime_.notice) return;
   const std::scoped_lock lock(root_->callback_mutex_);
-  runtime_.notice(message);
+  runtime_.notice(Printable(message));
+}
+
+std::unique_lock<std::timed_mutex> Context::Lock(std::timed_mutex& mutex) const {
+  constexpr std::chrono::milliseconds kPollEvery{20};
+  std::unique_lock lock(mutex, std::try_to_lock);
+  // The thread sanitizer does not know the call that waits on the steady clock.
+  while (!lock && !lock.try_lock_until(std::chrono::system_clock::now() + kPollEvery)) Check();
+  return lock;
 }
 
 void Context::For(std::size_t count, const std::function<void(std::size_t)>& body) const {
@@ -116,8 +124,11 @@ void Context::For(std::size_t count, const std::function<void(std::size_t)>& bod
     }
   };
   RunInArena(threads_, [&] {
+    // If the host program cancels a task of its own that made this call, oneTBB would skip the
+    // loop without a word, unless the loop's group is isolated.
+    tbb::task_group_context group(tbb::task_group_context::isolated);
     tbb::parallel_for(std::size_t{0}, std::min<std::size_t>(count, threads_), take,
-                      tbb::simple_partitioner());
+                      tbb::simple_partitioner(), group);
   });
   if (failure) std::rethrow_exception(failure);
 }

@@ -41,6 +41,9 @@ class Context {
   void Advance(double share) const;
   void Notice(const std::string& message) const;
 
+  // Waits for `mutex`, but not past a cancellation.
+  std::unique_lock<std::timed_mutex> Lock(std::timed_mutex& mutex) const;
+
   // Runs `body` for each index below `count`. Calls may nest, and share the threads.
   void For(std::size_t count, const std::function<void(std::size_t)>& body) const;
   // The same over consecutive ranges of at most `block` indices.

@@ -44,6 +44,12 @@ void RequireVersion(FileKind kind, std::uint64_t found) {
         kind.noun, found, kind.version);
   }
   RequireStored(found > 0, "version");
+  if (found < kind.oldest_version) {
+    Fail<FileError>(
+        "the {0} was written by an earlier release, and this one cannot continue it. Nothing has "
+        "been changed. Start again with a new {0} and a new output file.",
+        kind.noun);
+  }
 }
 
 }  // namespace poolwise

@@ -13,6 +13,7 @@ struct FileKind {
   std::string_view magic;
   std::uint64_t version;
   std::string_view noun;  // for messages
+  std::uint64_t oldest_version = 1;
 };
 
 std::string Seal(FileKind kind, const Record& record);

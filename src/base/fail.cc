@@ -3,6 +3,22 @@
 #include <algorithm>
 
 namespace poolwise {
+namespace {
+
+// The length of the control character that `text` starts with, or zero. Beside the ASCII ones there
+// are U+0080 to U+009F, and the marks that override the direction of writing.
+std::size_t ControlBytes(std::string_view text) {
+  const auto within = [&](std::string_view low, std::string_view high) {
+    return text.substr(0, low.size()) >= low && text.substr(0, low.size()) <= high;
+  };
+  if (text.front() != '\n' && (within({"\0", 1}, "\x1F") || text.front() == '\x7F')) return 1;
+  if (within("\xC2\x80", "\xC2\x9F")) return 2;
+  return within("\xE2\x80\xAA", "\xE2\x80\xAE") || within("\xE2\x81\xA6", "\xE2\x81\xA9")
+             ? 3
+             : 0;  // NOLINT(misc-misleading-bidirectional)
+}
+
+}  // namespace
 
 std::string Abbreviated(std::string_view text, std::size_t bytes) {
   if (text.size() <= bytes) return std::string(text);
@@ -11,7 +27,27 @@ std::string Abbreviated(std::string_view text, std::size_t bytes) {
   return fmt::format("{}...", text.substr(0, bytes));
 }
 
-std::string Quoted(std::string_view text) { return fmt::format("\"{}\"", Abbreviated(text, 60)); }
+std::string Printable(std::string_view text) {
+  std::string safe;
+  while (!text.empty()) {
+    const std::size_t size = ControlBytes(text);
+    for (const unsigned char byte : text.substr(0, size)) safe += fmt::format("\\x{:02x}", byte);
+    if (size == 0) safe += text.front();
+    text.remove_prefix(std::max<std::size_t>(size, 1));
+  }
+  return safe;
+}
+
+std::string OneLine(std::string_view text) {
+  std::string line;
+  for (const char letter : Printable(text)) line += letter == '\n' ? "\\n" : std::string(1, letter);
+  return line;
+}
+
+std::string Quoted(std::string_view text) {
+  constexpr std::size_t kMaxBytes = 60;
+  return fmt::format("\"{}\"", OneLine(Abbreviated(text, kMaxBytes)));
+}
 
 std::string QuotedList(std::span<const std::string> names) {
   const std::size_t shown = std::min<std::size_t>(names.size(), 8);

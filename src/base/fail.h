@@ -18,6 +18,8 @@ template <typename ErrorType, typename... Args>
 }
 
 std::string Abbreviated(std::string_view text, std::size_t bytes);
+// `Printable`, with line feeds written out too.
+std::string OneLine(std::string_view text);
 // A user's text in quotes, cut to a readable length.
 std::string Quoted(std::string_view text);
 

@@ -7,6 +7,7 @@
 #include "base/fail.h"
 #include "ensemble/folds.h"
 #include "model/parts.h"
+#include "model/target.h"
 #include "pool/blend.h"
 #include "pool/state.h"
 #include "table/labels.h"
@@ -87,7 +88,7 @@ class Contest {
     const auto overall = std::make_shared<std::string>(models_.back().Serialize());
     std::vector<NewMember> members = Map(chosen, [&](std::size_t d) { return domains[d].member; });
     for (NewMember& member : members) member.overall = overall;
-    pool_.state().Insert(members, {data.schema, options.pool}, false);
+    pool_.state().Insert(members, {data.schema, options.pool, data.label_type}, false, context);
   }
 
   Hits Play(const Dataset& batch, const Context& context) const {
@@ -130,6 +131,7 @@ void Check(const Dataset& data, const BacktestOptions& options) {
   if (!(options.class_skew.value_or(1) > 0))
     Fail<OptionError>("the class skew is {}; give a positive number", *options.class_skew);
   CheckDataset(data);
+  CheckTarget(data, options.train);
 }
 
 BacktestResult Run(const Dataset& data, const BacktestOptions& options, const Runtime& runtime) {

@@ -6,8 +6,8 @@
 #include "base/fail.h"
 #include "ensemble/folds.h"
 #include "model/parts.h"
+#include "model/target.h"
 #include "poolwise/names.h"
-#include "table/cells.h"
 #include "table/labels.h"
 
 namespace poolwise {
@@ -99,6 +99,7 @@ NamedModels TrainEveryMethod(const Dataset& data, const TrainOptions& options,
   const TrainOptions automatic{.learners = options.learners,
                                .trees = options.trees,
                                .balance_classes = options.balance_classes,
+                               .class_weights = options.class_weights,
                                .standardize = options.standardize,
                                .time_limit_seconds = options.time_limit_seconds,
                                .seed = options.seed};
@@ -109,8 +110,10 @@ NamedModels TrainEveryMethod(const Dataset& data, const TrainOptions& options,
 
 class Evaluator {
  public:
-  Evaluator(const EvaluateOptions& options, std::vector<std::string> classes) : options_(options) {
+  Evaluator(const EvaluateOptions& options, std::vector<std::string> classes, LabelType type)
+      : options_(options) {
     result_.classes = std::move(classes);
+    SortClasses(result_.classes, type);
   }
 
   void AddSplit(const Dataset& train, const Dataset& test, const Context& context) {
@@ -126,6 +129,9 @@ class Evaluator {
               test, Predict(model.parts(), test.features, ignored, Context(context, 0)));
     }
     result_.rows += test.features.rows();
+    result_.weighted =
+        result_.weighted ||
+        std::ranges::adjacent_find(test.weights, std::not_equal_to<>()) != test.weights.end();
     ++result_.folds;
   }
 
@@ -153,6 +159,7 @@ Evaluation Evaluate(const Dataset& data, const EvaluateOptions& options, const R
   options.train.Validate();
   if (options.folds < 2) Fail<OptionError>("folds is {}; give 2 or more", options.folds);
   const Dataset used = Usable(data, Context(runtime));
+  CheckTarget(data, options.train);
   const Factor labels(*used.labels);
   const Indices groups = GroupRows(used);
   const std::size_t count = std::min(options.folds, CountGroups(groups));
@@ -163,7 +170,7 @@ Evaluation Evaluate(const Dataset& data, const EvaluateOptions& options, const R
   Runtime quiet = runtime;  // each fold would repeat the same notices
   quiet.notice = nullptr;
   const Context context(quiet);
-  Evaluator evaluator(options, labels.values);
+  Evaluator evaluator(options, labels.values, used.label_type);
   for (std::size_t fold = 0; fold < count; ++fold) {
     const auto part = [&](bool held_out) {
       return used.Take(
@@ -179,12 +186,11 @@ Evaluation EvaluateOn(const Dataset& train, const Dataset& test, const EvaluateO
   options.train.Validate();
   const Context context(runtime);
   const Dataset used_train = Usable(train, context);
+  CheckTarget(train, options.train);
   const Dataset used_test = Usable(test, context);
   std::vector<std::string> classes = Factor(*used_train.labels).values;
   std::ranges::copy(Factor(*used_test.labels).values, std::back_inserter(classes));
-  SortUnique(classes);
-  SortNaturally(classes);
-  Evaluator evaluator(options, std::move(classes));
+  Evaluator evaluator(options, std::move(classes), train.label_type);
   evaluator.AddSplit(used_train, used_test, context);
   return evaluator.Finish();
 }

@@ -14,6 +14,28 @@
 namespace poolwise {
 namespace {
 
+// Gives `b` the columns of `a`. A column that is empty in one table has no type there, so only the
+// presence of its cells is compared.
+void Align(Table& a, Table& b) {
+  const Indices positions = Locate(SchemaOf(a), b.names(), b.named(), b.source());
+  std::vector<Column> first = a.columns();
+  std::vector<Column> second = Gather(b.columns(), positions);
+  const auto presence = [](const Column& column) {
+    return Column::Numbers(column.name(), Map(Iota(column.size()), [&](std::size_t row) {
+                             return column.missing(row) ? std::nan("") : 0;
+                           }));
+  };
+  for (std::size_t k = 0; k < first.size(); ++k) {
+    if (!first[k].has_value() || !second[k].has_value()) {
+      first[k] = presence(first[k]);
+      second[k] = presence(second[k]);
+    }
+    second[k] = second[k].As(first[k].type()).Renamed(first[k].name());
+  }
+  b = Table(std::move(second), b.source(), a.named());
+  a = Table(std::move(first), a.source(), a.named());
+}
+
 Space SharedSpace(const Table& a, const Table& b, const MmdOptions& options,
                   const Context& context) {
   Survey survey = SurveyOf(a);
@@ -24,12 +46,13 @@ Space SharedSpace(const Table& a, const Table& b, const MmdOptions& options,
     const std::size_t share = DivideUp(Space::kSampleRows * table->rows(), a.rows() + b.rows());
     sample.Append(table->Take(Random(0).Sample(table->rows(), share)));
   }
-  return {options.kernel, options.standardize, std::move(survey), sample.Finish(), context};
+  return {
+      options.kernel,        options.standardize,   std::move(survey), sample.Finish(), context, {},
+      Space::Median::kClose, MissingCells::kFlagged};
 }
 
-Matrix<double> EmbedAndFree(const Space& space, Table& table, EncodingTally& tally,
-                            const Context& context) {
-  Matrix<double> points = space.Embed(std::exchange(table, {}), tally, context);
+Matrix<double> EmbedAndFree(const Space& space, Table& table, const Context& context) {
+  Matrix<double> points = space.Embed(std::exchange(table, {}), context);
 #ifdef __GLIBC__
   // The columns were many small blocks, which the allocator would keep and the matrices cannot use.
   if (points.cells().size() > 1'000'000) malloc_trim(0);
@@ -48,13 +71,11 @@ struct Pair {
                         table->source());
       }
     }
-    b = Conform(SchemaOf(a), b);
+    Align(a, b);
     const Space space = SharedSpace(a, b, options, context);
     engine = space.engine();
-    EncodingTally tally;
-    first = EmbedAndFree(space, a, tally, context);
-    second = EmbedAndFree(space, b, tally, context);
-    tally.Report(context);
+    first = EmbedAndFree(space, a, context);
+    second = EmbedAndFree(space, b, context);
   }
 
   KernelEngine engine;

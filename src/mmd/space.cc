@@ -8,12 +8,15 @@
 namespace poolwise {
 
 Space::Space(const Kernel& kernel, bool standardize, Survey survey, const Table& sample,
-             const Context& context, const Indices& groups, Median median)
+             const Context& context, const Indices& groups, Median median, MissingCells missing)
     : survey_(std::move(survey)) {
   const bool has_origin =
       kernel.type == Kernel::Type::kPolynomial || kernel.type == Kernel::Type::kCustom;
   encoder_ = Encoder(survey_, sample,
-                     {.standardize = standardize, .center = standardize || !has_origin}, context);
+                     {.standardize = standardize,
+                      .center = standardize || !has_origin,
+                      .flag_missing = missing == MissingCells::kFlagged},
+                     context);
   if (!groups.empty()) WeighColumns(sample, groups, context);
   double gamma = kernel.gamma.value_or(1);
   if (!kernel.gamma && kernel.type != Kernel::Type::kLinear &&

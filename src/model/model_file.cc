@@ -61,7 +61,7 @@ std::string Model::Serialize() const {
   return Seal(kModelFile, record);
 }
 
-Model Model::Parse(std::string_view bytes) {
+Model Model::Parse(std::string_view bytes, const Readers& readers) {
   const Record record = Unseal(kModelFile, bytes);
   auto parts = std::make_shared<Parts>();
   parts->schema = LoadSchema(record.GetOne<Record>("schema"));
@@ -73,19 +73,23 @@ Model Model::Parse(std::string_view bytes) {
   parts->classifier = LoadClassifier(record.GetOne<Record>("classifier"), parts->encoder.width(),
                                      parts->learned.size());
   parts->summary = LoadSummary(record.GetOne<Record>("summary"));
+  parts->readers = readers;
+  parts->OrderClasses();
   return Model(std::move(parts));
 }
 
 bool Model::Recognizes(const std::filesystem::path& path) {
-  return FileStartsWith(path, kModelFile.magic);
+  return ReadFileStart(path, kModelFile.magic.size()) == kModelFile.magic;
 }
 
-void Model::Save(const std::filesystem::path& path) const { WriteFile(path, Serialize()); }
+void Model::Save(const std::filesystem::path& path) const {
+  WriteFile(path, Serialize(), parts_->readers);
+}
 
 Model Model::Load(const std::filesystem::path& path) {
   const std::string bytes = ReadFile(path);
   try {
-    return Parse(bytes);
+    return Parse(bytes, Readers::Of(path));
   } catch (const FileError& error) {
     Fail<FileError>("{}: {}", path.string(), error.what());
   }

@@ -47,6 +47,12 @@ void TrainOptions::Validate() const {
     }
     CheckGrid(*learner, grid);
   }
+  for (const auto& [name, weight] : class_weights) {
+    if (!(weight >= 0 && std::isfinite(weight))) {
+      Fail<OptionError>("the weight of the class {} is {}; give a number that is zero or more",
+                        Quoted(name), weight);
+    }
+  }
   if (folds < 2 || folds > 100)
     Fail<OptionError>("folds is {}; give a number from 2 to 100", folds);
   if (trees < 1 || trees > 10'000)

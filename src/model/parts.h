@@ -12,6 +12,9 @@
 namespace poolwise {
 
 struct Model::Parts {
+  // Puts `classes` in their usual order, and keeps `learned` pointing at the same ones.
+  void OrderClasses();
+
   Schema schema;
   Encoder encoder;
   std::vector<std::string> classes;
@@ -19,6 +22,7 @@ struct Model::Parts {
   Indices learned;  // the classes that had weight, which are the classifier's outputs
   ScorerPtr classifier;
   TrainSummary summary;
+  Readers readers;  // This is not stored.
 };
 
 // A dataset, encoded and divided into folds.
@@ -38,6 +42,6 @@ class Training {
 };
 
 Predictions Predict(const Model::Parts& model, const Table& batch, EncodingTally& tally,
-                    const Context& context);
+                    const Context& context, Outputs outputs = Outputs::kProbabilities);
 
 }  // namespace poolwise

@@ -3,7 +3,7 @@
 #include "base/fail.h"
 #include "ensemble/classifiers.h"
 #include "model/parts.h"
-#include "model/prediction_sum.h"
+#include "table/labels.h"
 #include "table/schema.h"
 
 namespace poolwise {
@@ -26,30 +26,40 @@ void ForEachBlock(
 }  // namespace
 
 Predictions Predict(const Model::Parts& model, const Table& batch, EncodingTally& tally,
-                    const Context& context) {
-  Predictions predictions{model.classes, Indices(batch.rows())};
-  predictions.probabilities.resize(batch.rows() * model.classes.size());
-  const MatrixView<double> out(predictions.probabilities.data(), batch.rows(),
-                               model.classes.size());
+                    const Context& context, Outputs outputs) {
+  const std::size_t classes = model.classes.size();
+  const bool kept = outputs == Outputs::kProbabilities;
+  Predictions predictions{model.classes, Indices(batch.rows()),
+                          std::vector<double>(kept ? batch.rows() * classes : 0)};
   ForEachBlock(model, *model.classifier, batch, tally, context,
                [&](std::size_t begin, std::size_t end, const Matrix<float>& scores) {
+                 std::vector<double> scratch(kept ? 0 : classes);
                  for (std::size_t row = begin; row < end; ++row) {
+                   const std::span<double> out(
+                       kept ? &predictions.probabilities[row * classes] : scratch.data(), classes);
                    for (std::size_t k = 0; k < scores.rows(); ++k)
-                     out[row][model.learned[k]] = scores[k][row - begin];
-                   Normalize(out[row]);
+                     out[model.learned[k]] = scores[k][row - begin];
+                   Normalize(out);
+                   predictions.labels[row] = ArgMax(out);
                  }
                });
-  ChooseLabels(predictions);
   predictions.filled = tally.Total();
+  predictions.label_type = model.label_type;
   return predictions;
 }
 
-Predictions Model::Predict(const Table& batch, const Runtime& runtime) const {
+Predictions Model::Predict(const Table& batch, const Runtime& runtime, Outputs outputs) const {
   const Context context(runtime);
   EncodingTally tally;
-  Predictions predictions = poolwise::Predict(*parts_, batch, tally, context);
+  Predictions predictions = poolwise::Predict(*parts_, batch, tally, context, outputs);
   tally.Report(context);
   return predictions;
+}
+
+void Model::Parts::OrderClasses() {
+  const std::vector<std::string> names = Gather(classes, learned);
+  SortClasses(classes, label_type);
+  learned = Map(names, [&](const std::string& name) { return IndexOf(classes, name); });
 }
 
 std::vector<double> Model::PairScores(const Table& batch, const Runtime& runtime) const {

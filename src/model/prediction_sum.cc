@@ -1,6 +1,6 @@
 #include "model/prediction_sum.h"
 
-#include "table/cells.h"
+#include "table/labels.h"
 
 namespace poolwise {
 
@@ -9,26 +9,47 @@ void ChooseLabels(Predictions& predictions) {
     predictions.labels[row] = ArgMax(predictions.probabilities_of(row));
 }
 
-PredictionSum::PredictionSum(std::span<const Predictions> parts, std::size_t rows,
-                             const std::vector<std::string>& more) {
-  Dictionary all(more);
-  for (const Predictions& part : parts) {
-    for (const std::string& name : part.classes) all.Add(name);
-  }
-  sum_.classes = all.levels();
-  SortNaturally(sum_.classes);
+PredictionSum::PredictionSum(std::vector<std::string> classes, LabelType label_type,
+                             std::size_t rows, Outputs outputs)
+    : sum_{.classes = std::move(classes), .labels = Indices(rows), .label_type = label_type} {
+  SortClasses(sum_.classes, label_type);
   columns_ = Dictionary(sum_.classes);
-  sum_.labels.resize(rows);
-  sum_.probabilities.resize(rows * sum_.classes.size());
+  if (outputs == Outputs::kProbabilities) sum_.probabilities.resize(rows * sum_.classes.size());
+}
+
+std::size_t PredictionSum::block_rows() const {
+  constexpr std::size_t kBlockCells = std::size_t{1} << 19U;
+  // A multiple of every tile's rows, so that no block but the last has a ragged end.
+  constexpr std::size_t kRowStep = 512;
+  return RoundUp(kBlockCells / (sum_.classes.size() + 1) + 1, kRowStep);
+}
+
+void PredictionSum::StartBlock(std::size_t begin, std::size_t end) {
+  for (std::size_t row = 0; row < block_.rows(); ++row) {
+    if (Sum(block_[row]) > 0) Normalize(block_[row]);
+    sum_.labels[begin_ + row] = ArgMax(block_[row]);
+  }
+  const std::size_t classes = sum_.classes.size();
+  const bool kept = !sum_.probabilities.empty();
+  if (!kept) scratch_.assign((end - begin) * classes, 0);
+  block_ = {kept ? sum_.probabilities.data() + begin * classes : scratch_.data(), end - begin,
+            classes};
+  begin_ = begin;
+}
+
+void PredictionSum::Add(const Predictions& part, std::size_t first_row,
+                        std::span<const double> weights) {
+  const auto columns =
+      Map(part.classes, [&](const std::string& name) { return columns_.Find(name); });
+  for (std::size_t row = 0; row < block_.rows(); ++row) {
+    const std::span<const double> probabilities = part.probabilities_of(first_row + row);
+    for (std::size_t c = 0; c < columns.size(); ++c)
+      block_[row][columns[c]] += weights[row] * probabilities[c];
+  }
 }
 
 Predictions PredictionSum::Finish() {
-  for (std::size_t row = 0; row < sum_.rows(); ++row) {
-    const auto own =
-        std::span(sum_.probabilities).subspan(row * sum_.classes.size(), sum_.classes.size());
-    if (Sum(own) > 0) Normalize(own);
-  }
-  ChooseLabels(sum_);
+  StartBlock(0, 0);
   return std::move(sum_);
 }
 

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "base/matrix.h"
 #include "base/sequence.h"
 #include "poolwise/model.h"
 #include "table/builder.h"
@@ -11,31 +12,28 @@ namespace poolwise {
 // Sets each row's label to its likeliest class.
 void ChooseLabels(Predictions& predictions);
 
-// A weighted sum of predictions whose classes differ. Classes are aligned by name.
+// A weighted sum of predictions whose classes differ, and are aligned by name. It is built a block
+// of rows at a time. Rows that get no weight stay all zeros.
 class PredictionSum {
  public:
-  // The classes are those of `parts` and `more`, in natural order.
-  PredictionSum(std::span<const Predictions> parts, std::size_t rows,
-                const std::vector<std::string>& more = {});
+  // `classes` covers those of every part, in any order and with any repeats.
+  PredictionSum(std::vector<std::string> classes, LabelType label_type, std::size_t rows,
+                Outputs outputs = Outputs::kProbabilities);
 
-  // `place` gives each row of `part` its row of the sum, and its weight.
-  template <typename Place>
-  void Add(const Predictions& part, Place place) {
-    const auto columns =
-        Map(part.classes, [&](const std::string& name) { return columns_.Find(name); });
-    for (std::size_t row = 0; row * columns.size() < part.probabilities.size(); ++row) {
-      const auto [target, weight] = place(row);
-      double* sums = &sum_.probabilities[target * sum_.classes.size()];
-      for (std::size_t c = 0; c < columns.size(); ++c)
-        sums[columns[c]] += weight * part.probabilities_of(row)[c];
-    }
-  }
-  // Rows that got no weight stay all zeros.
+  // With blocks of this many rows, a part's probabilities take a few megabytes.
+  std::size_t block_rows() const;
+  // Finishes the last block, and starts on the sum's rows from `begin` to `end`.
+  void StartBlock(std::size_t begin, std::size_t end);
+  // Adds to each row of the block, with its weight, the rows of `part` from `first_row` on.
+  void Add(const Predictions& part, std::size_t first_row, std::span<const double> weights);
   Predictions Finish();
 
  private:
   Predictions sum_;
   Dictionary columns_;
+  std::vector<double> scratch_;  // The block, if the probabilities are not kept.
+  MatrixView<double> block_;
+  std::size_t begin_ = 0;
 };
 
 }  // namespace poolwise

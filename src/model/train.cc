@@ -2,6 +2,7 @@
 #include "ensemble/classifiers.h"
 #include "ensemble/folds.h"
 #include "model/parts.h"
+#include "model/target.h"
 #include "table/labels.h"
 
 namespace poolwise {
@@ -45,10 +46,11 @@ std::pair<Indices, std::size_t> Split(const Dataset& data, const Indices& labels
 
 }  // namespace
 
-Training::Training(const Dataset& data, const TrainOptions& options, const Context& context) {
+Training::Training(const Dataset& given, const TrainOptions& options, const Context& context) {
   options.Validate();
-  if (!data.labels) Fail<OptionError>("training needs labels; name their column with --target");
-  CheckDataset(data);
+  if (!given.labels) Fail<OptionError>("training needs labels; name their column with --target");
+  CheckDataset(given);
+  const Dataset data = WithClassWeights(given, options.class_weights);
   const Indices usable = UsableRows(data, context);
   const Dataset used = usable.size() == data.features.rows() ? data : data.Take(usable);
   const Factor labels(*used.labels);
@@ -57,6 +59,8 @@ Training::Training(const Dataset& data, const TrainOptions& options, const Conte
   parts_.classes = Factor(*data.labels).values;
   parts_.learned =
       Map(labels.values, [&](const std::string& name) { return IndexOf(parts_.classes, name); });
+  parts_.OrderClasses();
+  parts_.readers = data.readers;
 
   const Table sample = used.features.Take(Random(0).Sample(usable.size(), kEncoderSampleRows));
   const EncoderStyle style{
@@ -116,6 +120,7 @@ Model Training::Finish(Fitted fitted, Method method) const {
 
 Model Train(const Dataset& data, const TrainOptions& options, const Runtime& runtime) {
   const Context context(runtime);
+  CheckTarget(data, options);
   return Training(data, options, context).Fit(options, context);
 }
 

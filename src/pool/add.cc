@@ -3,6 +3,7 @@
 
 #include "base/fail.h"
 #include "model/parts.h"
+#include "model/target.h"
 #include "pool/state.h"
 #include "table/labels.h"
 #include "table/schema.h"
@@ -53,10 +54,21 @@ void CheckAdd(const AddOptions& options, const PoolOptions& pool, const Schema& 
   }
 }
 
-void CheckNames(const NamedRows& parts, Store& store, const AddOptions& options) {
+void CheckRows(Store& store, const Dataset& data, const AddOptions& options,
+               const Context& context) {
+  store.RequireWritable();
+  CheckDataset(data);
+  const std::shared_ptr<const Head> head = store.ReadHead(context);
+  std::vector<std::string> known = options.known_classes;
+  if (head) std::ranges::copy(head->Classes(), std::back_inserter(known));
+  CheckTarget(data, options.train, known);
+}
+
+void CheckNames(const NamedRows& parts, Store& store, const AddOptions& options,
+                const Context& context) {
   for (const auto& [name, rows] : parts) {
     if (name.empty()) Fail<OptionError>("a member needs a name");
-    if (!options.replace && store.Has(name))
+    if (!options.replace && store.Has(name, context))
       Fail<DataError>("{} already has a member {}. Replace it with --replace.", store.name(),
                       Quoted(name));
     if (options.no_rows && rows.size() < kLeastHiddenRows) {
@@ -70,10 +82,10 @@ void CheckNames(const NamedRows& parts, Store& store, const AddOptions& options)
 // Moments hold in one space only: the pinned one, or else that of the old members and the new.
 Space SpaceForMoments(Pool::State& pool, const PoolOptions& options,
                       std::span<const NewMember> members, const Context& context) {
-  const Store::Listing old = pool.store->List();
+  const Store::Listing old = pool.store->List(context);
   if (old.head && old.head->pinned_space) {
-    return {Record::Parse(pool.store->Get(old.head->pinned_space, *old.head)), old.head->schema,
-            *options.kernel};
+    return {Record::Parse(pool.store->Get(old.head->pinned_space, *old.head, context)),
+            old.head->schema, *options.kernel};
   }
   context.Notice(
       "pinned the pool's scaling, since moments cannot be scaled again without their rows");
@@ -82,25 +94,26 @@ Space SpaceForMoments(Pool::State& pool, const PoolOptions& options,
   for (const Entry& entry : old.entries) hashes.push_back(entry.fingerprint.hash);
   const auto load = [&](std::size_t i) {
     if (i < members.size()) return members[i].fingerprint;
-    return Fingerprint(
-        Record::Parse(pool.store->Get(old.entries[i - members.size()].fingerprint, *old.head)),
-        old.head->schema);
+    return Fingerprint(Record::Parse(pool.store->Get(old.entries[i - members.size()].fingerprint,
+                                                     *old.head, context)),
+                       old.head->schema);
   };
   return SpaceOf(options, hashes, load, Context(context, 0));
 }
 
 void AddOnce(Pool::State& pool, const Dataset& given, const NamedRows& parts,
              const AddOptions& options, const Context& context) {
-  const std::shared_ptr<const Head> head = pool.store->ReadHead();
+  const std::shared_ptr<const Head> head = pool.store->ReadHead(context);
   Origin origin{head ? head->schema : given.schema,
                 head ? head->Resolve(pool.given) : Overlay(pool.given, DefaultPoolOptions()),
                 given.labels ? given.label_type : options.label_type};
   if (options.model) origin.label_type = options.model->label_type();
+  origin.readers = given.readers & (options.model ? options.model->parts().readers : Readers());
   Dataset data = given;
   data.schema = origin.schema;
   data.features = Conform(origin.schema, given.features);
   CheckAdd(options, origin.options, origin.schema, data.features);
-  CheckNames(parts, *pool.store, options);
+  CheckNames(parts, *pool.store, options, context);
   TrainOptions train = options.no_rows ? WithoutStoredRows(options.train) : options.train;
 
   std::vector<NewMember> members(parts.size());
@@ -153,7 +166,7 @@ void AddOnce(Pool::State& pool, const Dataset& given, const NamedRows& parts,
     }
   }
   context.Check();
-  pool.Insert(members, origin, options.replace);
+  pool.Insert(members, origin, options.replace, context);
 }
 
 void AddParts(Pool::State& pool, const Dataset& data, const NamedRows& parts,
@@ -171,15 +184,16 @@ void AddParts(Pool::State& pool, const Dataset& data, const NamedRows& parts,
 
 void Pool::Add(const std::string& name, const Dataset& data, const AddOptions& options,
                const Runtime& runtime) {
-  CheckDataset(data);
-  AddParts(*state_, data, {{name, UsableRows(data, Context(runtime))}}, options, runtime);
+  const Context context(runtime);
+  CheckRows(*state_->store, data, options, context);
+  AddParts(*state_, data, {{name, UsableRows(data, context)}}, options, runtime);
 }
 
 std::vector<std::string> Pool::AddByDomain(const Dataset& data, const AddOptions& options,
                                            const Runtime& runtime) {
   if (!data.domains) Fail<OptionError>("adding by domain needs a domain for each row");
-  CheckDataset(data);
   const Context context(runtime);
+  CheckRows(*state_->store, data, options, context);
   const Indices usable = UsableRows(data, context);
   const Factor domains(data.domains->Take(usable));
   if (domains.values.empty())

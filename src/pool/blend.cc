@@ -40,11 +40,13 @@ Blend::State::State(SnapshotPtr given_snapshot, std::vector<Voter> given_voters,
     : snapshot(std::move(given_snapshot)),
       voters(std::move(given_voters)),
       models(voters.size()),
-      members(voters.size()) {
+      members(voters.size()),
+      external_classes(voters.size()) {
   context.For(voters.size(), [&](std::size_t k) {
     const Entry& entry = snapshot->entry(voters[k].member);
     if (const BlobRef blob = voters[k].overall ? entry.overall : entry.model)
-      models[k] = snapshot->model(blob);
+      models[k] = snapshot->model(blob, context);
+    if (!models[k]) external_classes[k] = OutputClasses(*snapshot, voters[k].member, context);
     // An unbounded kernel's embedding is no measure of nearness.
     if (!voters[k].class_weights.empty() && snapshot->space().engine().bounded())
       members[k] = snapshot->member(voters[k].member, context);
@@ -90,25 +92,45 @@ Matrix<double> Blend::State::RowWeights(const Table& table, const Context& conte
 }
 
 Predictions Blend::State::Predict(const Table& rows, const ExternalModels& external,
-                                  const Context& context) const {
+                                  const Context& context, Outputs outputs) const {
   const Table table = Conform(snapshot->head().schema, rows);
-  std::vector<Predictions> votes(voters.size());
+  // Another tool's model gets the batch as a whole, exactly as the caller passed it.
+  std::vector<Predictions> external_votes(voters.size());
+  std::vector<std::string> classes = snapshot->classes();
   for (std::size_t k = 0; k < voters.size(); ++k) {
-    EncodingTally tally;
-    const Context step(context, 1 / static_cast<double>(voters.size()));
-    votes[k] = models[k] ? poolwise::Predict(models[k]->parts(), table, tally, step)
-                         : RunExternal(*snapshot, voters[k].member, external, table.rows());
-    if (k == 0) tally.Report(context);  // the others would say the same
+    if (models[k]) continue;
+    external_votes[k] =
+        RunExternal(snapshot->entry(voters[k].member), external_classes[k], external, table.rows());
+    std::ranges::copy(external_votes[k].classes, std::back_inserter(classes));
   }
-  const Matrix<double> weights = RowWeights(table, context);
-  PredictionSum sum(votes, table.rows(), snapshot->classes());
-  for (std::size_t k = 0; k < voters.size(); ++k)
-    sum.Add(votes[k], [&](std::size_t row) { return std::pair(row, weights[k][row]); });
+  for (const std::optional<Model>& model : models) {
+    if (model) std::ranges::copy(model->classes(), std::back_inserter(classes));
+  }
+  PredictionSum sum(std::move(classes), snapshot->head().label_type, table.rows(), outputs);
+  EncodingTally tally;
+  EncodingTally ignored;  // The other models would count the same cells.
+  for (std::size_t begin = 0; begin < table.rows(); begin += sum.block_rows()) {
+    const Table block = table.Slice(begin, std::min(table.rows(), begin + sum.block_rows()));
+    const Matrix<double> weights = RowWeights(block, context);
+    const double share = static_cast<double>(block.rows()) / static_cast<double>(table.rows());
+    sum.StartBlock(begin, begin + block.rows());
+    for (std::size_t k = 0; k < voters.size(); ++k) {
+      const Context step(context, share / static_cast<double>(voters.size()));
+      if (models[k]) {
+        sum.Add(poolwise::Predict(models[k]->parts(), block, k == 0 ? tally : ignored, step), 0,
+                weights[k]);
+      } else {
+        sum.Add(external_votes[k], begin, weights[k]);
+      }
+    }
+  }
+  tally.Report(context);
   Predictions result = sum.Finish();
-  result.filled = votes.front().filled;
+  result.filled = tally.Total();
   return result;
 }
 
+const std::vector<std::string>& Blend::classes() const { return state_->snapshot->classes(); }
 const std::vector<Blend::Share>& Blend::shares() const { return state_->shares; }
 std::string Blend::Serialize() const {
   return SaveVoters(state_->voters, *state_->snapshot).Serialize();
@@ -116,8 +138,8 @@ std::string Blend::Serialize() const {
 const Novelty& Blend::novelty() const { return state_->novelty; }
 
 Predictions Blend::Predict(const Table& rows, const ExternalModels& external,
-                           const Runtime& runtime) const {
-  return state_->Predict(rows, external, Context(runtime));
+                           const Runtime& runtime, Outputs outputs) const {
+  return state_->Predict(rows, external, Context(runtime), outputs);
 }
 
 Blend ChooseBlend(const SnapshotPtr& snapshot, const Batch& batch, const BlendOptions& options,

@@ -92,14 +92,19 @@ std::vector<Scored> ScoreJoint(const Query& query, const Indices& candidates,
   return scores;
 }
 
-Predictions RunExternal(const Snapshot& snapshot, std::size_t member,
+std::vector<std::string> OutputClasses(const Snapshot& snapshot, std::size_t member,
+                                       const Context& context) {
+  std::vector<std::string> classes = snapshot.LoadFingerprint(member, context).output_classes;
+  SortClasses(classes, snapshot.head().label_type);
+  return classes;
+}
+
+Predictions RunExternal(const Entry& entry, const std::vector<std::string>& classes,
                         const ExternalModels& external, std::size_t rows) {
-  const Entry& entry = snapshot.entry(member);
   if (!entry.external || !external)
     Fail<DataError>("{} has no model that can be run here.", Quoted(entry.name));
   Predictions predictions = external(entry.name, entry.uri);
-  if (predictions.classes.empty())
-    predictions.classes = snapshot.LoadFingerprint(member).output_classes;
+  if (predictions.classes.empty()) predictions.classes = classes;
   if (predictions.classes.empty() ||
       predictions.probabilities.size() != rows * predictions.classes.size() ||
       !std::ranges::all_of(predictions.probabilities,
@@ -119,9 +124,11 @@ double Accuracy(const Query& query, std::size_t member, const ExternalModels& ex
   Predictions predictions;
   query.batch().ForEachBlock([&](const Table& table) {
     EncodingTally ignored;
-    predictions = entry.model ? Predict(snapshot.model(entry.model).parts(),
-                                        Conform(snapshot.head().schema, table), ignored, context)
-                              : RunExternal(snapshot, member, external, table.rows());
+    predictions =
+        entry.model
+            ? Predict(snapshot.model(entry.model, context).parts(),
+                      Conform(snapshot.head().schema, table), ignored, context, Outputs::kLabels)
+            : RunExternal(entry, OutputClasses(snapshot, member, context), external, table.rows());
   });
   const Column labels = query.batch().labels()->As(ColumnType::kCategory);
   double labelled = 0;

@@ -80,6 +80,14 @@ std::vector<double> ColumnOf(const Matrix<double>& points, std::size_t column, d
   return Map(Iota(points.rows()), [&](std::size_t row) { return points[row][column] * factor; });
 }
 
+// A category that only a few stored rows have could point to them, so a report does not name it.
+std::string NameForReport(const ColumnSurvey& survey, const std::string& level) {
+  constexpr std::size_t kMinRowsToName = 5;
+  const auto rows = survey.level_rows.find(level);
+  const bool common = rows != survey.level_rows.end() && rows->second >= kMinRowsToName;
+  return common ? Quoted(level) : "a rare category";
+}
+
 // Compares the batch with the member in each column by the distance between two normal fits, which
 // sees a change of level and of spread.
 std::vector<Diagnosis::ColumnDifference> Differences(const Snapshot& snapshot, const Probe& probe,
@@ -108,10 +116,10 @@ std::vector<Diagnosis::ColumnDifference> Differences(const Snapshot& snapshot, c
       if (distance <= largest.distance) continue;
       largest.distance = distance;
       if (!number) {
-        largest.description =
-            fmt::format("{} is {:.0f}% of the batch and {:.0f}% of the model's rows",
-                        Quoted(field.levels.levels()[k]), std::abs(100 * (origin + batch.mean)),
-                        std::abs(100 * (origin + stored.mean)));
+        largest.description = fmt::format(
+            "{} is {:.0f}% of the batch and {:.0f}% of the model's rows",
+            NameForReport(snapshot.space().survey()[i], field.levels.levels()[k]),
+            std::abs(100 * (origin + batch.mean)), std::abs(100 * (origin + stored.mean)));
       } else if (std::abs(shift) >= std::abs(widening)) {
         largest.description =
             fmt::format("{}: mean {:.4g} against {:.4g}", shift > 0 ? "higher" : "lower",
@@ -148,8 +156,8 @@ Novelty ProbeNovelty(const Snapshot& snapshot, const Probe& probe, Indices neare
 }
 
 Diagnosis Diagnose(const Snapshot& snapshot, const Probe& probe, std::span<const Scored> ranked,
-                   const Indices& nearest, const Context& context) {
-  return {Gaps(snapshot, probe, ranked, context), ProbeNovelty(snapshot, probe, nearest, context),
+                   Novelty novelty, const Context& context) {
+  return {Gaps(snapshot, probe, ranked, context), std::move(novelty),
           Differences(snapshot, probe, *snapshot.member(ranked.front().member, context))};
 }
 

@@ -8,7 +8,7 @@ namespace poolwise {
 
 // For the members of a ranking, the best first.
 Diagnosis Diagnose(const Snapshot& snapshot, const Probe& probe, std::span<const Scored> ranked,
-                   const Indices& nearest, const Context& context);
+                   Novelty novelty, const Context& context);
 
 // The members that may vouch for the probe's rows are those near it. Only if they leave many rows
 // unexplained does it look further, for the other parts of a mixture.

@@ -25,6 +25,19 @@ std::size_t WantedRows(const PoolOptions& options, std::size_t rows, std::size_t
                                  rows);
 }
 
+// A survey with its ranges rounded outwards and without its counts, so that it gives no row away.
+Survey Outline(Survey survey) {
+  constexpr double kSteps = 8;
+  for (ColumnSurvey& column : survey) {
+    for (auto& [level, rows] : column.level_rows) rows = 1;
+    if (!(column.least < column.most)) continue;
+    const double step = std::exp2(std::floor(std::log2((column.most - column.least) / kSteps)));
+    column.least = std::floor(column.least / step) * step;
+    column.most = std::ceil(column.most / step) * step;
+  }
+  return survey;
+}
+
 }  // namespace
 
 Indices Herd(const KernelEngine& engine, const SourceSet& set, std::size_t count,
@@ -130,6 +143,7 @@ void Fingerprint::ReplaceByMoments(const Table& rows, std::vector<double> row_we
   const Moments map(space.engine(), points.columns());
   moments = map.Of(set, context);
   moments_self = map.Self(set, moments);
+  outline = Outline(SurveyOf(rows));
   cells = {};
   weights.clear();
   classes.clear();
@@ -144,6 +158,8 @@ Fingerprint::Fingerprint(const Record& record, const Schema& schema)
     const auto& self = record.Get<double>("self", 3);
     moments_self = {self[0], self[1], self[2]};
     RequireStored(!moments.empty(), "moments");
+    if (record.Has("outline"))
+      outline = LoadSurvey(record.GetOne<Record>("outline"), schema.fields.size());
     return;
   }
   cells = LoadCells(record.GetOne<Record>("cells"), schema);
@@ -169,6 +185,7 @@ Record Fingerprint::Save() const {
     record.Put("moments", moments)
         .Put("self",
              std::vector{moments_self.biased, moments_self.diagonal, moments_self.squared_weights});
+    if (!outline.empty()) record.PutOne("outline", SaveSurvey(outline));
   }
   return record;
 }

@@ -120,7 +120,7 @@ MomentIndex::MomentIndex(const Snapshot& snapshot, const std::optional<Record>& 
   const Indices missing = Restore(snapshot, stored, moments, figures);
   computed = missing.size();
   context.ForSteps(missing.size(), [&](std::size_t k, const Context& step) {
-    Fingerprint fingerprint = snapshot.LoadFingerprint(missing[k]);
+    Fingerprint fingerprint = snapshot.LoadFingerprint(missing[k], step);
     if (fingerprint.moments.empty())
       fingerprint.ReplaceByMoments(fingerprint.cells, fingerprint.weights, snapshot.space(), step);
     RequireStored(fingerprint.moments.size() == map.size(), "moments");

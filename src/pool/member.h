@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "pool/fingerprint.h"
-#include "pool/head.h"
+#include "store/head.h"
 
 namespace poolwise {
 

@@ -3,8 +3,10 @@
 #include <map>
 
 #include "base/fail.h"
+#include "model/parts.h"
 #include "pool/blend.h"
 #include "pool/diagnosis.h"
+#include "pool/eraser.h"
 #include "pool/state.h"
 #include "poolwise/file.h"
 #include "table/schema.h"
@@ -46,9 +48,25 @@ Ranking RankOnce(const SnapshotPtr& snapshot, const Batch& batch, const RankOpti
   ranking.check_novelty = [=](const Runtime& runtime) {
     return ProbeNovelty(*snapshot, *probe, leaders, Context(runtime));
   };
-  ranking.diagnose = [=, ranked = std::move(ranked)](const Runtime& runtime) {
-    return Diagnose(*snapshot, *probe, ranked, leaders, Context(runtime));
-  };
+  // What is put off must not need the file, which may have changed by then.
+  Indices needed = Map(ranked, [](const Scored& one) { return one.member; });
+  const bool small = snapshot->size() <= LandmarkIndex::kLeastMembers;
+  if (small) needed = Iota(snapshot->size());
+  if (!snapshot->Holds(needed))
+    context.For(needed.size(), [&](std::size_t k) { snapshot->member(needed[k], context); });
+  if (!snapshot->Holds(Iota(snapshot->size())) || (!small && snapshot->HasMoments())) {
+    ranking.check_novelty = [novelty = ProbeNovelty(*snapshot, *probe, leaders, context)](
+                                const Runtime&) { return novelty; };
+  }
+  if (snapshot->Holds(needed)) {
+    ranking.diagnose = [=, check = ranking.check_novelty](const Runtime& runtime) {
+      return Diagnose(*snapshot, *probe, ranked, check(runtime), Context(runtime));
+    };
+  } else {
+    ranking.diagnose = [diagnosis = Diagnose(*snapshot, *probe, ranked,
+                                             ProbeNovelty(*snapshot, *probe, leaders, context),
+                                             context)](const Runtime&) { return diagnosis; };
+  }
   return ranking;
 }
 
@@ -59,14 +77,15 @@ std::vector<NewMember> CopyMembers(Store& source, const Store::Listing& listing,
   std::map<std::uint64_t, std::shared_ptr<const std::string>> overalls = {{0, nullptr}};
   return Map(listing.entries, [&](const Entry& entry) {
     context.Check();
-    NewMember member{entry,
-                     Fingerprint(Record::Parse(source.Get(entry.fingerprint, head)), head.schema)};
+    NewMember member{entry, Fingerprint(Record::Parse(source.Get(entry.fingerprint, head, context)),
+                                        head.schema)};
     Table& cells = member.fingerprint.cells;
     if (cells.rows() > 0)
       cells = Conform(origin.schema, Table(cells.columns(), source.name(), head.schema.named));
-    if (entry.model) member.model = source.Get(entry.model, head);
+    if (entry.model) member.model = source.Get(entry.model, head, context);
     if (!overalls.contains(entry.overall.id))
-      overalls[entry.overall.id] = std::make_shared<std::string>(source.Get(entry.overall, head));
+      overalls[entry.overall.id] =
+          std::make_shared<std::string>(source.Get(entry.overall, head, context));
     member.overall = overalls[entry.overall.id];
     return member;
   });
@@ -76,10 +95,10 @@ std::vector<NewMember> CopyMembers(Store& source, const Store::Listing& listing,
 
 Pool::Pool(const PoolOptions& options) : state_(std::make_shared<State>("", options)) {}
 
-Pool::Pool(const std::filesystem::path& path, const PoolOptions& options)
+Pool::Pool(const std::filesystem::path& path, const PoolOptions& options, const Runtime& runtime)
     : state_(std::make_shared<State>(path.string(), options)) {
   if (path.empty()) Fail<OptionError>("the pool's path is empty");
-  if (const auto head = state_->store->ReadHead()) head->Resolve(options);
+  if (const auto head = state_->store->ReadHead(Context(runtime))) head->Resolve(options);
 }
 
 Pool Pool::Parse(std::string_view bytes, const PoolOptions& options) {
@@ -88,36 +107,39 @@ Pool Pool::Parse(std::string_view bytes, const PoolOptions& options) {
   return pool;
 }
 
-std::string Pool::Serialize() const { return state_->store->Serialize(); }
+std::string Pool::Serialize(const Runtime& runtime) const {
+  return state_->store->Serialize(Context(runtime));
+}
 
-Pool Pool::WithoutMembers() const {
+Pool Pool::WithoutMembers(const Runtime& runtime) const {
+  const Context context(runtime);
   Pool empty(state_->given);
-  if (const auto head = state_->store->ReadHead())
-    empty.state_->Insert({}, {head->schema, head->options, head->label_type}, false);
+  if (const auto head = state_->store->ReadHead(context))
+    empty.state_->Insert({}, {head->schema, head->options, head->label_type}, false, context);
   return empty;
 }
 
-bool Pool::Recognizes(const std::filesystem::path& path) {
-  return FileStartsWith(path, "SQLite format 3");
-}
+bool Pool::Recognizes(const std::filesystem::path& path) { return IsPoolFile(path); }
 
-std::optional<Schema> Pool::schema() const {
-  const auto head = state_->store->ReadHead();
+void Pool::RequireWritable() const { state_->store->RequireWritable(); }
+
+std::optional<Schema> Pool::schema(const Runtime& runtime) const {
+  const auto head = state_->store->ReadHead(Context(runtime));
   return head ? std::optional(head->schema) : std::nullopt;
 }
 
-std::vector<std::string> Pool::classes() const {
-  const auto head = state_->store->ReadHead();
+std::vector<std::string> Pool::classes(const Runtime& runtime) const {
+  const auto head = state_->store->ReadHead(Context(runtime));
   return head ? head->Classes() : std::vector<std::string>();
 }
 
-LabelType Pool::label_type() const {
-  const auto head = state_->store->ReadHead();
+LabelType Pool::label_type(const Runtime& runtime) const {
+  const auto head = state_->store->ReadHead(Context(runtime));
   return head ? head->label_type : LabelType::kText;
 }
 
-PoolInfo Pool::Info() const {
-  const auto [head, entries] = state_->store->List();
+PoolInfo Pool::Info(const Runtime& runtime) const {
+  const auto [head, entries] = state_->store->List(Context(runtime));
   if (!head) return {.options = Overlay(state_->given, DefaultPoolOptions())};
   return {head->schema,
           head->Resolve(state_->given),
@@ -127,26 +149,35 @@ PoolInfo Pool::Info() const {
           Map(entries, [](const Entry& entry) { return entry.Info(); })};
 }
 
-void Pool::Remove(const std::vector<std::string>& names) {
-  RequireHead(*state_->store);
-  state_->store->Write([&](Store::Transaction& transaction) {
+void Pool::Remove(const std::vector<std::string>& names, const Runtime& runtime) {
+  const Context context(runtime);
+  RequireHead(*state_->store, context);
+  const auto remove = [&](Store::Transaction& transaction) {
+    Eraser eraser(transaction);
     for (const std::string& name : names) {
       const std::optional<Entry> entry = transaction.Find(name);
       if (!entry) FailOnName(*state_->store, name);
-      EraseMember(transaction, *entry);
+      eraser.Erase(*entry);
     }
-  });
+    eraser.Finish();
+  };
+  state_->store->Write(remove, context);
 }
 
 void Pool::Merge(const Pool& other, bool replace, const Runtime& runtime) {
+  const Context context(runtime);
   Store& source = *other.state_->store;
+  RequireWritable();
   UntilUnchanged([&] {
-    RequireHead(source);
-    const Store::Listing listing = source.List();
+    RequireHead(source, context);
+    const Store::Listing listing = source.List(context);
+    if (!listing.head) throw PoolChanged();
     const Head& theirs = *listing.head;
-    const auto ours = state_->store->ReadHead();
-    Origin origin{ours ? ours->schema : theirs.schema, theirs.Resolve(state_->given),
-                  theirs.label_type};
+    const auto ours = state_->store->ReadHead(context);
+    Origin origin{.schema = ours ? ours->schema : theirs.schema,
+                  .options = theirs.Resolve(state_->given),
+                  .label_type = theirs.label_type,
+                  .readers = source.readers()};
     if (origin.schema.fields.size() != theirs.schema.fields.size()) {
       Fail<DataError>("{} has {} and {} has {}; merged pools need the same ones.", source.name(),
                       Counted(theirs.schema.fields.size(), "column"), state_->store->name(),
@@ -155,45 +186,50 @@ void Pool::Merge(const Pool& other, bool replace, const Runtime& runtime) {
     const bool moments = std::ranges::any_of(
         listing.entries, [](const Entry& entry) { return entry.fingerprint_rows == 0; });
     if (theirs.pinned_space && (moments || !ours))
-      origin.space = source.Get(theirs.pinned_space, theirs);
-    if (moments && ours && ours->pinned_space.hash != theirs.pinned_space.hash) {
+      origin.space = source.Get(theirs.pinned_space, theirs, context);
+    if (moments && ours &&
+        !(ours->pinned_space &&
+          LoadSpace(state_->store->Get(ours->pinned_space, *ours, context), *ours)
+              .MeasuresLike(LoadSpace(origin.space, theirs)))) {
       Fail<DataError>(
           "{} has members without rows, which fit only its own scaling. Start both pools from "
           "copies of one pinned pool.",
           source.name());
     }
-    state_->Insert(CopyMembers(source, listing, origin, Context(runtime)), origin, replace);
+    state_->Insert(CopyMembers(source, listing, origin, context), origin, replace, context);
   });
 }
 
-Model Pool::Export(const std::string& name) const {
+Model Pool::Export(const std::string& name, const Runtime& runtime) const {
+  const Context context(runtime);
   Store& store = *state_->store;
   return UntilUnchanged([&] {
-    RequireHead(store);
-    const auto [head, entries] = store.List();
+    RequireHead(store, context);
+    const auto [head, entries] = store.List(context);
     const auto entry = std::ranges::find(entries, name, &Entry::name);
     if (entry == entries.end()) FailOnName(store, name);
     if (!entry->model)
       Fail<DataError>("{} has no model of poolwise's own to export.", Quoted(name));
-    return Model::Parse(store.Get(entry->model, *head));
+    return Model::Parse(store.Get(entry->model, *head, context), store.readers());
   });
 }
 
 void Pool::Pin(bool pinned, const Runtime& runtime) {
+  const Context context(runtime);
   UntilUnchanged([&] {
-    const SnapshotPtr snapshot = state_->Current(Context(runtime));
+    const SnapshotPtr snapshot = state_->Current(context);
     if (pinned == static_cast<bool>(snapshot->head().pinned_space)) return;
     if (!snapshot->all_have_rows())
       Fail<DataError>("the pool must stay pinned while it has members without rows.");
-    state_->store->Write([&](Store::Transaction& transaction) {
-      Head& head = *transaction.head;
-      if (head.next_blob != snapshot->head().next_blob ||
-          head.entry_sum != snapshot->head().entry_sum)
+    const auto pin = [&](Store::Transaction& transaction) {
+      if (!transaction.head || transaction.head->next_blob != snapshot->head().next_blob ||
+          transaction.head->entry_sum != snapshot->head().entry_sum)
         throw PoolChanged();
-      transaction.Erase(head.pinned_space);
-      head.pinned_space =
+      transaction.Erase(transaction.head->pinned_space);
+      transaction.head->pinned_space =
           pinned ? transaction.Put(snapshot->space().Save().Serialize()) : BlobRef{};
-    });
+    };
+    state_->store->Write(pin, context);
   });
 }
 

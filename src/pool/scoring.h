@@ -44,8 +44,12 @@ std::vector<Scored> ScoreClasswise(const Query& query, const Indices& candidates
                                    const Context& context);
 std::vector<Scored> ScoreJoint(const Query& query, const Indices& candidates,
                                const Context& context);
-// Throws DataError unless it gives a probability for each row and class.
-Predictions RunExternal(const Snapshot& snapshot, std::size_t member,
+// What a member's model can predict, in the order of the pool's classes.
+std::vector<std::string> OutputClasses(const Snapshot& snapshot, std::size_t member,
+                                       const Context& context);
+// Throws DataError unless it gives a probability for each row and class. `classes` stand in if the
+// model names none.
+Predictions RunExternal(const Entry& entry, const std::vector<std::string>& classes,
                         const ExternalModels& external, std::size_t rows);
 double Accuracy(const Query& query, std::size_t member, const ExternalModels& external,
                 const Context& context);

@@ -30,18 +30,21 @@ Snapshot::Snapshot(std::shared_ptr<Store> store, Store::Listing listing, const P
     all_have_rows_ = all_have_rows_ && entry.fingerprint_rows > 0;
     stored_rows_ += static_cast<double>(entry.fingerprint_rows);
   }
-  const bool same_space = previous != nullptr && previous->head().SpaceKey() == head().SpaceKey();
+  const bool same_space = previous != nullptr && previous->head().SpaceKey() == head().SpaceKey() &&
+                          previous->head().SettingsKey() == head().SettingsKey();
   if (same_space) {
     space_ = previous->space_;
   } else if (head().pinned_space) {
-    space_ = std::make_shared<Space>(Record::Parse(store_->Get(head().pinned_space, head())),
-                                     head().schema, *options_.kernel);
-  } else if (const auto stored = store_->ReadCache(kSpaceCache, head().SpaceKey())) {
+    space_ =
+        std::make_shared<Space>(Record::Parse(store_->Get(head().pinned_space, head(), context)),
+                                head().schema, *options_.kernel);
+  } else if (const auto stored = store_->ReadCache(kSpaceCache, head().SpaceKey(), context)) {
     space_ = std::make_shared<Space>(*stored, head().schema, *options_.kernel);
   } else {
     space_ = std::make_shared<Space>(SpaceOf(
-        options_, FingerprintHashes(), [&](std::size_t i) { return LoadFingerprint(i); }, context));
-    store_->WriteCache(kSpaceCache, head().SpaceKey(), space_->Save(), head(), false);
+        options_, FingerprintHashes(), [&](std::size_t i) { return LoadFingerprint(i, context); },
+        context));
+    store_->WriteCache(kSpaceCache, head().SpaceKey(), space_->Save(), head(), false, context);
   }
   RequireStored(all_have_rows_ || space_->engine().polynomial(), "kernel");
 
@@ -49,7 +52,7 @@ Snapshot::Snapshot(std::shared_ptr<Store> store, Store::Listing listing, const P
   const std::scoped_lock lock(previous->mutex_);
   for (std::size_t i = 0; i < size(); ++i) {
     for (const BlobRef blob : {entry(i).model, entry(i).overall}) {
-      if (const auto kept = previous->models_.find(blob.id); kept != previous->models_.end())
+      if (const auto kept = previous->models_.find(blob.hash); kept != previous->models_.end())
         models_.insert(*kept);
     }
     const std::optional<std::size_t> same = previous->Find(entry(i).name);
@@ -75,8 +78,9 @@ std::vector<std::uint64_t> Snapshot::FingerprintHashes() const {
   return Map(listing_.entries, [](const Entry& entry) { return entry.fingerprint.hash; });
 }
 
-Fingerprint Snapshot::LoadFingerprint(std::size_t i) const {
-  Fingerprint fingerprint(Record::Parse(store_->Get(entry(i).fingerprint, head())), head().schema);
+Fingerprint Snapshot::LoadFingerprint(std::size_t i, const Context& context) const {
+  Fingerprint fingerprint(Record::Parse(store_->Get(entry(i).fingerprint, head(), context)),
+                          head().schema);
   RequireStored(fingerprint.cells.rows() == entry(i).fingerprint_rows, "fingerprint");
   return fingerprint;
 }
@@ -89,18 +93,25 @@ bool Snapshot::Affords(std::size_t bytes) const {
 
 MemberPtr Snapshot::member(std::size_t i, const Context& context) const {
   if (const std::scoped_lock lock(mutex_); members_[i]) return members_[i];
-  auto member = std::make_shared<const Member>(LoadFingerprint(i), *space_, head(), context);
+  auto member =
+      std::make_shared<const Member>(LoadFingerprint(i, context), *space_, head(), context);
   const std::scoped_lock lock(mutex_);
   if (!members_[i] && Affords(BytesOf(*member))) members_[i] = member;
   return member;
 }
 
-Model Snapshot::model(BlobRef blob) const {
-  if (const std::scoped_lock lock(mutex_); models_.contains(blob.id)) return models_.at(blob.id);
-  const std::string bytes = store_->Get(blob, head());
+bool Snapshot::Holds(std::span<const std::size_t> members) const {
+  const std::scoped_lock lock(mutex_);
+  return std::ranges::all_of(members, [&](std::size_t i) { return members_[i] != nullptr; });
+}
+
+Model Snapshot::model(BlobRef blob, const Context& context) const {
+  if (const std::scoped_lock lock(mutex_); models_.contains(blob.hash))
+    return models_.at(blob.hash);
+  const std::string bytes = store_->Get(blob, head(), context);
   Model model = Model::Parse(bytes);
   const std::scoped_lock lock(mutex_);
-  if (Affords(bytes.size())) models_.emplace(blob.id, model);
+  if (Affords(bytes.size())) models_.emplace(blob.hash, model);
   return model;
 }
 
@@ -118,12 +129,12 @@ bool Snapshot::HasMoments() const {
 
 template <typename Index>
 const Index& Snapshot::Cached(std::optional<Index>& index, const Context& context) const {
-  const std::scoped_lock lock(index_mutex_);
+  const auto lock = context.Lock(index_mutex_);
   if (index) return *index;
-  index.emplace(*this, store_->ReadCache(kIndexCache, head().SpaceKey()), context);
+  index.emplace(*this, store_->ReadCache(kIndexCache, head().SpaceKey(), context), context);
   // Writing the whole index costs about as much as computing a fiftieth of it.
   if (50 * index->computed > size() && !store_->path().empty()) {
-    store_->WriteCache(kIndexCache, head().SpaceKey(), index->Save(*this), head(), false);
+    store_->WriteCache(kIndexCache, head().SpaceKey(), index->Save(*this), head(), false, context);
   }
   return *index;
 }
@@ -137,7 +148,7 @@ const MomentIndex& Snapshot::moments(const Context& context) const {
 
 std::shared_ptr<const TransformIndex> Snapshot::transform(double error,
                                                           const Context& context) const {
-  const std::scoped_lock lock(index_mutex_);
+  const auto lock = context.Lock(index_mutex_);
   if (!transform_ || transform_->error != error)
     transform_ = std::make_shared<TransformIndex>(*this, error, context);
   return transform_;
@@ -145,11 +156,12 @@ std::shared_ptr<const TransformIndex> Snapshot::transform(double error,
 
 void Snapshot::StoreCaches(const Context& context) const {
   const std::uint64_t key = head().SpaceKey();
-  if (!head().pinned_space) store_->WriteCache(kSpaceCache, key, space_->Save(), head(), true);
+  if (!head().pinned_space)
+    store_->WriteCache(kSpaceCache, key, space_->Save(), head(), true, context);
   if (HasLandmarks())
-    store_->WriteCache(kIndexCache, key, landmarks(context).Save(*this), head(), true);
+    store_->WriteCache(kIndexCache, key, landmarks(context).Save(*this), head(), true, context);
   if (HasMoments())
-    store_->WriteCache(kIndexCache, key, moments(context).Save(*this), head(), true);
+    store_->WriteCache(kIndexCache, key, moments(context).Save(*this), head(), true, context);
 }
 
 }  // namespace poolwise

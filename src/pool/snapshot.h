@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "pool/indexes.h"
-#include "pool/store.h"
+#include "store/store.h"
 
 namespace poolwise {
 
@@ -31,9 +31,11 @@ class Snapshot {
   double stored_rows() const { return stored_rows_; }
   const Space& space() const { return *space_; }
 
-  Fingerprint LoadFingerprint(std::size_t i) const;
+  Fingerprint LoadFingerprint(std::size_t i, const Context& context) const;
   MemberPtr member(std::size_t i, const Context& context) const;
-  Model model(BlobRef blob) const;
+  Model model(BlobRef blob, const Context& context) const;
+  // Whether all of `members` are in memory for as long as the snapshot lives.
+  bool Holds(std::span<const std::size_t> members) const;
 
   // Whether the kernel and the pool's size allow each index.
   bool HasLandmarks() const;
@@ -59,10 +61,11 @@ class Snapshot {
 
   mutable std::mutex mutex_;  // for the next three
   mutable std::vector<MemberPtr> members_;
-  mutable std::map<std::uint64_t, Model> models_;
+  mutable std::map<std::uint64_t, Model>
+      models_;  // By hash, since a replaced file uses the ids again.
   mutable std::size_t kept_bytes_ = 0;
 
-  mutable std::mutex index_mutex_;
+  mutable std::timed_mutex index_mutex_;
   mutable std::optional<LandmarkIndex> landmarks_;
   mutable std::optional<MomentIndex> moments_;
   mutable std::shared_ptr<const TransformIndex> transform_;

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "base/fail.h"
+#include "pool/eraser.h"
 #include "table/cells.h"
 
 namespace poolwise {
@@ -30,55 +31,36 @@ void NewMember::AddClasses(const std::vector<std::string>& classes) {
   SortNaturally(fingerprint.output_classes);
 }
 
-std::shared_ptr<const Head> RequireHead(Store& store) {
-  std::shared_ptr<const Head> head = store.ReadHead();
+std::shared_ptr<const Head> RequireHead(Store& store, const Context& context) {
+  std::shared_ptr<const Head> head = store.ReadHead(context);
   if (!head && !store.Exists())
-    Fail<FileError>("there is no pool at {}; `pool add` makes one", store.path());
+    Fail<FileError>("there is no pool at {}; `pool add` makes one", store.name());
   if (!head || head->members == 0)
     Fail<DataError>("{} has no members; add one first.", store.name());
   return head;
 }
 
-Pool::State::State(std::string path, PoolOptions given)
-    : store(std::make_shared<Store>(std::move(path))), given(std::move(given)) {
+Pool::State::State(const std::string& path, PoolOptions given)
+    : store(std::make_shared<Store>(path)), given(std::move(given)) {
   this->given.Validate();
 }
 
 SnapshotPtr Pool::State::Current(const Context& context) {
-  const std::shared_ptr<const Head> head = RequireHead(*store);
-  const std::scoped_lock lock(mutex_);
+  const std::shared_ptr<const Head> head = RequireHead(*store, context);
+  const auto lock = context.Lock(mutex_);
   if (snapshot_ && &snapshot_->head() == head.get()) return snapshot_;
-  Store::Listing listing = store->List();
+  Store::Listing listing = store->List(context);
   if (listing.entries.empty()) throw PoolChanged();
   return snapshot_ = std::make_shared<Snapshot>(store, std::move(listing), given, snapshot_.get(),
                                                 Context(context, 0));
 }
 
-void EraseMember(Store::Transaction& transaction, const Entry& entry) {
-  Head& head = *transaction.head;
-  for (const std::string& name :
-       Fingerprint(Record::Parse(transaction.Get(entry.fingerprint)), head.schema).output_classes) {
-    if (--head.members_by_class[name] == 0) head.members_by_class.erase(name);
-  }
-  transaction.Delete(entry);
-  transaction.Erase(entry.fingerprint);
-  transaction.Erase(entry.model);
-  transaction.DropCaches();
-  if (!entry.overall) return;
-  transaction.Erase(entry.overall);
-  for (Entry& other : transaction.Entries()) {
-    if (other.overall.id != entry.overall.id) continue;
-    transaction.Delete(other);
-    other.overall = {};
-    transaction.Insert(other);
-  }
-}
-
-void Pool::State::Insert(std::span<const NewMember> members, const Origin& origin, bool replace) {
+void Pool::State::Insert(std::span<const NewMember> members, const Origin& origin, bool replace,
+                         const Context& context) {
   const auto same_field = [](const Schema::Field& a, const Schema::Field& b) {
     return a.name == b.name && a.type == b.type;
   };
-  store->Write([&](Store::Transaction& transaction) {
+  const auto insert = [&](Store::Transaction& transaction) {
     if (!transaction.head)
       transaction.head.emplace(origin.schema, origin.options, origin.label_type);
     Head& head = *transaction.head;
@@ -86,9 +68,8 @@ void Pool::State::Insert(std::span<const NewMember> members, const Origin& origi
     if (!std::ranges::equal(head.schema.fields, origin.schema.fields, same_field))
       throw PoolChanged();
     head.Resolve(origin.options);
-    if (!origin.space.empty() && !head.pinned_space)
-      head.pinned_space = transaction.Put(origin.space);
-    if (!origin.space.empty() && head.pinned_space.hash != Hash(origin.space)) throw PoolChanged();
+    Eraser eraser(transaction);
+    if (!origin.space.empty()) eraser.AdoptSpace(origin.space);
 
     std::map<const std::string*, BlobRef> overalls = {{nullptr, {}}};
     for (const NewMember& member : members) {
@@ -96,7 +77,7 @@ void Pool::State::Insert(std::span<const NewMember> members, const Origin& origi
         if (!replace)
           Fail<DataError>("{} already has a member {}. Replace it with --replace.", store->name(),
                           Quoted(old->name));
-        EraseMember(transaction, *old);
+        eraser.Erase(*old);
       }
       if (!overalls.contains(member.overall.get()))
         overalls[member.overall.get()] = transaction.Put(*member.overall);
@@ -112,7 +93,9 @@ void Pool::State::Insert(std::span<const NewMember> members, const Origin& origi
       head.label_type = CommonType(head.label_type, origin.label_type, classes);
       for (const std::string& name : classes) ++head.members_by_class[name];
     }
-  });
+    eraser.Finish();
+  };
+  store->Write(insert, context, origin.readers);
 }
 
 }  // namespace poolwise

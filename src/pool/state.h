@@ -28,21 +28,23 @@ struct Origin {
   LabelType label_type = LabelType::kText;
   // The space of their moments, if they hold any. The pool is pinned to it.
   std::string space;
+  Readers readers;  // Those who may read the files that the rows came from.
 };
 
 struct Pool::State {
-  State(std::string path, PoolOptions given);
+  State(const std::string& path, PoolOptions given);
 
   // The pool as it is now. Throws if it has no members.
   SnapshotPtr Current(const Context& context);
   // Adds all of `members` or none.
-  void Insert(std::span<const NewMember> members, const Origin& origin, bool replace);
+  void Insert(std::span<const NewMember> members, const Origin& origin, bool replace,
+              const Context& context);
 
   std::shared_ptr<Store> store;
   PoolOptions given;
 
  private:
-  std::mutex mutex_;
+  std::timed_mutex mutex_;
   SnapshotPtr snapshot_;
 };
 
@@ -59,10 +61,7 @@ auto UntilUnchanged(Attempt attempt) {
   }
 }
 
-// Deletes a member and everything that holds its rows.
-void EraseMember(Store::Transaction& transaction, const Entry& entry);
-
 // Throws DataError unless the pool has the file and the head that a change to it needs.
-std::shared_ptr<const Head> RequireHead(Store& store);
+std::shared_ptr<const Head> RequireHead(Store& store, const Context& context);
 
 }  // namespace poolwise

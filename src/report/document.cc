@@ -14,13 +14,6 @@ std::size_t Letters(std::string_view text) {
   return std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xC0U) != 0x80U; });
 }
 
-std::string OneLine(std::string_view text) {
-  std::string line;
-  for (const char letter : Printable(text))
-    line += letter == '\n' ? std::string("\\n") : std::string(1, letter);
-  return line;
-}
-
 std::string Align(const Section& section) {
   const auto rows = Map(section.table, [](const auto& row) { return Map(row, OneLine); });
   const std::vector<bool> numbers = NumberColumns(section);
@@ -41,22 +34,6 @@ std::string Align(const Section& section) {
 }
 
 }  // namespace
-
-std::string Printable(std::string_view text) {
-  std::string safe;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const auto byte = static_cast<unsigned char>(text[i]);
-    // U+0080 to U+009F are control characters too.
-    const bool high =
-        byte == 0xC2 && i + 1 < text.size() && static_cast<unsigned char>(text[i + 1]) < 0xA0;
-    if (high || byte == 0x7F || (byte < 0x20 && byte != '\n')) {
-      safe += fmt::format("\\x{:02x}", high ? static_cast<unsigned char>(text[++i]) : byte);
-    } else {
-      safe += text[i];
-    }
-  }
-  return safe;
-}
 
 std::string Percent(double share) { return fmt::format("{:.1f}%", 100 * share); }
 

@@ -14,7 +14,7 @@ namespace poolwise {
 using Json = nlohmann::ordered_json;
 
 struct Section {
-  enum class Shown : std::uint8_t { kAlways, kOnPage, kAsFigureOnPage };
+  enum class Shown : std::uint8_t { kAlways, kInText, kOnPage, kAsFigureOnPage };
 
   std::string heading;
   std::vector<std::string> notes;

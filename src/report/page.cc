@@ -102,7 +102,8 @@ data FromSection(const Section& section) {
 std::string Report::Html() const {
   std::vector<Section> sections = content_->sections;
   std::erase_if(sections, [](const Section& one) {
-    return one.table.size() < 2 && one.notes.empty() && one.figure.height == 0;
+    return one.shown == Section::Shown::kInText ||
+           (one.table.size() < 2 && one.notes.empty() && one.figure.height == 0);
   });
   return kainjow::mustache::mustache(kTemplate).render(
       object{{"title", content_->title},

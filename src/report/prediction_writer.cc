@@ -1,5 +1,7 @@
 #include <fmt/compile.h>
 
+#include <set>
+
 #include "base/fail.h"
 #include "base/sequence.h"
 #include "report/document.h"
@@ -8,10 +10,20 @@
 namespace poolwise {
 namespace {
 
-// A spreadsheet runs a cell that starts like a formula, even in quotes, so it gets an apostrophe.
+// A spreadsheet runs a cell that starts like a formula, even in quotes or after white space. In
+// some languages the full-width signs count too.
+bool StartsLikeFormula(std::string_view text) {
+  constexpr std::array<std::string_view, 8> kSigns = {"=",      "+",      "-",      "@",
+                                                      "\uFF1D", "\uFF0B", "\uFF0D", "\uFF20"};
+  const std::string_view rest =
+      text.substr(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
+  const auto leads = [&](std::string_view sign) { return rest.starts_with(sign) && rest != sign; };
+  return std::ranges::any_of(kSigns, leads) && !ParseNumber(rest) &&
+         !ParseNumber(rest, {.decimal = ','});
+}
+
 std::string CsvCell(std::string_view text) {
-  const bool formula = text.size() > 1 && Contains(std::string_view("=+-@\t\r"), text.front()) &&
-                       !ParseNumber(text) && !ParseNumber(text, {.decimal = ','});
+  const bool formula = StartsLikeFormula(text);
   const bool quoted =
       text.find_first_of(",;\t\"\r\n") != std::string_view::npos || Trim(text) != text;
   std::string cell = quoted ? "\"" : "";
@@ -33,26 +45,31 @@ std::vector<std::string> ColumnNames(std::span<const Column> kept, bool with_mod
   names.emplace_back("prediction");
   if (with_model) names.emplace_back("model");
   for (const std::string& name : classes) names.push_back("p_" + name);
-  for (const Column& column : kept) {
-    if (std::ranges::count(names, column.name()) > 1)
-      Fail<OptionError>("the output would have two columns {}; rename one", Quoted(column.name()));
+  std::set<std::string_view> seen;
+  for (const std::string& name : names) {
+    if (!seen.insert(name).second)
+      Fail<OptionError>("the output would have two columns {}; rename one", Quoted(name));
   }
   return names;
 }
 
 }  // namespace
 
+std::string PredictionWriter::Header(const std::vector<std::string>& classes,
+                                     std::span<const Column> kept, bool with_models) {
+  started_ = true;
+  if (options_.probabilities) classes_ = classes;
+  const std::vector<std::string> names = ColumnNames(kept, with_models, classes_);
+  return options_.json ? "" : fmt::format("{}\n", fmt::join(Map(names, CsvCell), ","));
+}
+
 std::string PredictionWriter::Format(const Predictions& predictions, std::span<const Column> kept,
                                      std::span<const std::string> models) {
   const bool json = options_.json;
   const auto cell = [&](const std::string& text) { return json ? Dump(text) : CsvCell(text); };
   const std::string nothing = json ? "null" : "";
-  if (options_.probabilities && (json || !started_)) classes_ = predictions.classes;
+  std::string out = json || !started_ ? Header(predictions.classes, kept, !models.empty()) : "";
   const std::vector<std::string> names = ColumnNames(kept, !models.empty(), classes_);
-
-  std::string out;
-  if (!std::exchange(started_, true) && !json)
-    out = fmt::format("{}\n", fmt::join(Map(names, CsvCell), ","));
   // What goes before each cell of a line.
   const auto leads = Map(Iota(names.size()), [&](std::size_t k) -> std::string {
     if (!json) return k == 0 ? "" : ",";
@@ -66,8 +83,9 @@ std::string PredictionWriter::Format(const Predictions& predictions, std::span<c
     for (const Column& column : kept)
       out.append(*lead++).append(column.missing(row) ? nothing : cell(column.text(row)));
     const bool routed = models.empty() || !models[row].empty();
-    const bool predicted =
-        routed && !labels.empty() && predictions.probabilities_of(row)[predictions.labels[row]] > 0;
+    const bool predicted = routed && !labels.empty() &&
+                           (predictions.probabilities.empty() ||
+                            predictions.probabilities_of(row)[predictions.labels[row]] > 0);
     out.append(*lead++).append(predicted ? labels[predictions.labels[row]] : nothing);
     if (!models.empty()) out.append(*lead++).append(routed ? cell(models[row]) : nothing);
     for (const std::size_t column : columns) {

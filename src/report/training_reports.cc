@@ -160,13 +160,15 @@ Report Describe(const Evaluation& evaluation) {
   Json json = score(best);
   json.update({{"rows", evaluation.rows},
                {"folds", evaluation.folds},
+               {"weighted", evaluation.weighted},
                {"classes", evaluation.classes},
                {"scores", Map(evaluation.scores, score)}});
   return MakeReport(
       {"evaluation",
-       fmt::format("{}{} is right on {} of {} that it had not seen, over {}.", best.method,
+       fmt::format("{}{} is right on {}{} of {} that it had not seen, over {}.", best.method,
                    bars.size() > 1 ? ", the best here," : "", Percent(best.accuracy),
-                   Counted(evaluation.rows, "row"), Counted(evaluation.folds, "fold")),
+                   evaluation.weighted ? ", by weight," : "", Counted(evaluation.rows, "row"),
+                   Counted(evaluation.folds, "fold")),
        {scores, Confusion(evaluation)},
        json});
 }
@@ -195,6 +197,12 @@ Report Describe(const Table& table, const FileLayout& layout, const Schema& feat
                                         : Json{{"levels", levels.size()}});
   }
   Shorten(columns, 200);
+  // A page is made to be passed on, so it leaves out the values, which are cells of the table.
+  Section on_page = columns;
+  constexpr std::ptrdiff_t kValuesColumn = 4;
+  for (auto& row : on_page.table) row.erase(row.begin() + kValuesColumn);
+  on_page.shown = Section::Shown::kOnPage;
+  columns.shown = Section::Shown::kInText;
   const std::string delimiter(1, layout.delimiter);
   std::string how = layout.format;
   if (layout.format == "delimited") {
@@ -208,7 +216,7 @@ Report Describe(const Table& table, const FileLayout& layout, const Schema& feat
       {"table",
        fmt::format("{} has {} and {}, read as {}.", table.source(), Counted(table.rows(), "row"),
                    Counted(survey.size(), "column"), how),
-       {columns},
+       {columns, on_page},
        {{"format", layout.format},
         {"delimiter", delimiter},
         {"decimal", std::string(1, layout.decimal)},

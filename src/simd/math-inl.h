@@ -13,6 +13,7 @@
 #include <numbers>
 
 #include "simd/points.h"
+#include "simd/target.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace poolwise::simd::HWY_NAMESPACE {

@@ -36,10 +36,13 @@ struct Piece {
   std::vector<std::vector<double>> recalled;  // for each row, its shares of the first classes
 };
 
-// Row i of `rows` becomes row places[i] of `total`. The others are all zeros.
-Predictions PredictPieces(std::span<const Piece> pieces, const Table& rows, const Indices& places,
-                          std::size_t total, const std::vector<std::string>& recalled_classes,
+// Rows that are in no piece are all zeros.
+Predictions PredictPieces(std::span<const Piece> pieces, const Table& rows,
+                          const std::vector<std::string>& recalled_classes, LabelType label_type,
                           const Context& context);
+
+// Row i becomes row places[i] of `total`. The others are all zeros.
+Predictions Scatter(Predictions predictions, const Indices& places, std::size_t total);
 
 // Without notices or progress.
 Predictions PredictQuietly(const Model& model, const Table& rows, const Context& context);

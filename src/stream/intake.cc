@@ -3,8 +3,10 @@
 #include <bit>
 
 #include "base/fail.h"
-#include "table/cells.h"
+#include "table/column_finder.h"
+#include "table/labels.h"
 #include "table/schema.h"
+#include "table/survey.h"
 
 namespace poolwise {
 namespace {
@@ -24,13 +26,6 @@ std::uint64_t Digest(std::uint64_t digest, const Table& table) {
   return digest;
 }
 
-bool HasValue(const Column& column) {
-  for (std::size_t row = 0; row < column.size(); ++row) {
-    if (!column.missing(row)) return true;
-  }
-  return false;
-}
-
 }  // namespace
 
 Intake::Intake(const Library& library)
@@ -42,6 +37,8 @@ Intake::Intake(const Record& record)
     : grows_(record.GetCount("grows", true)),
       labelled_(record.GetCount("labelled", true)),
       label_type_(record.GetCount("label_type", LabelType::kBoolean)),
+      classes_(record.Get<std::string>("classes").begin(),
+               record.Get<std::string>("classes").end()),
       rows_(record.GetCount("rows")),
       digest_(std::stoull(record.GetOne<std::string>("digest"))) {
   if (!record.Has("schema")) return;
@@ -54,6 +51,7 @@ Record Intake::Save() const {
   record.PutCount("grows", grows_)
       .PutCount("labelled", labelled_)
       .PutCount("label_type", label_type_)
+      .Put("classes", std::vector(classes_.begin(), classes_.end()))
       .PutCount("rows", rows_)
       .PutOne("digest", std::to_string(digest_));
   if (schema_) record.PutOne("schema", SaveSchema(*schema_)).PutIndices("untyped", untyped_);
@@ -65,7 +63,7 @@ void Intake::SetSchema(const Schema& schema) {
   codec_ ? codec_->Extend(schema) : void(codec_.emplace(schema));
 }
 
-Intake::Arrival Intake::Check(const Dataset& data) const {
+Intake::Arrival Intake::Check(const Dataset& data, bool learns) const {
   const Table& table = data.features;
   if (data.labels && data.labels->size() != table.rows()) {
     Fail<DataError>("there are {} but {}.", Counted(table.rows(), "row"),
@@ -74,10 +72,11 @@ Intake::Arrival Intake::Check(const Dataset& data) const {
   Schema schema = schema_.value_or(data.schema);
   bool changed = !schema_;
   if (grows_ && table.named() && table.columns().size() > schema.fields.size()) {
-    const auto known = Map(schema.fields, [](const Schema::Field& field) { return field.name; });
+    const ColumnFinder known(
+        Map(schema.fields, [](const Schema::Field& field) { return field.name; }));
     for (const Schema::Field& field : AssignRoles(table, {}).schema.fields) {
       const Column& column = table.columns()[field.position];
-      if (FindName(known, field.name) || !HasValue(column)) continue;
+      if (known.Find(field.name) || !column.has_value()) continue;
       schema.fields.push_back({field.name, field.type, schema.source_width++});
       changed = true;
     }
@@ -86,14 +85,24 @@ Intake::Arrival Intake::Check(const Dataset& data) const {
     const Indices positions = Locate(schema, table.names(), table.named(), table.source());
     for (const std::size_t k : untyped_) {
       const Column& column = table.columns()[positions[k]];
-      if (column.type() == schema.fields[k].type || !HasValue(column)) continue;
+      if (column.type() == schema.fields[k].type || !column.has_value()) continue;
       schema.fields[k].type = column.type();
       changed = true;
     }
   }
   Table features = Conform(schema, table);
   SurveyOf(features);
-  return {std::move(features), changed ? std::optional(std::move(schema)) : std::nullopt};
+  Arrival arrival{std::move(features), changed ? std::optional(std::move(schema)) : std::nullopt};
+  for (std::size_t row = 0; learns && data.labels && row < table.rows(); ++row) {
+    std::string label = data.labels->text(row);
+    if (!label.empty() && !classes_.contains(label)) arrival.classes.insert(std::move(label));
+  }
+  if (!arrival.classes.empty()) {
+    std::vector<std::string> all(classes_.begin(), classes_.end());
+    std::ranges::copy(arrival.classes, std::back_inserter(all));
+    RequireClasses(all, data.labels->name());
+  }
+  return arrival;
 }
 
 void Intake::Accept(const Dataset& data, const Arrival& arrival) {
@@ -103,8 +112,9 @@ void Intake::Accept(const Dataset& data, const Arrival& arrival) {
     grows_ = schema->named && data.features.rows() == 1;
   }
   if (schema) SetSchema(*schema);
-  std::erase_if(untyped_, [&](std::size_t k) { return HasValue(arrival.features.columns()[k]); });
-  if (!labelled_ && data.labels && HasValue(*data.labels)) {
+  classes_.insert(arrival.classes.begin(), arrival.classes.end());
+  std::erase_if(untyped_, [&](std::size_t k) { return arrival.features.columns()[k].has_value(); });
+  if (!labelled_ && data.labels && data.labels->has_value()) {
     label_type_ = data.label_type;
     labelled_ = true;
   }

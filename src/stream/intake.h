@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 
 #include "poolwise/read.h"
 #include "stream/library.h"
@@ -13,8 +14,9 @@ namespace poolwise {
 class Intake {
  public:
   struct Arrival {
-    Table features;                // conformed
-    std::optional<Schema> schema;  // the one they need, if that is not the one in use
+    Table features;                 // conformed
+    std::optional<Schema> schema;   // the one they need, if that is not the one in use
+    std::set<std::string> classes;  // Those that are new.
   };
 
   explicit Intake(const Library& library);
@@ -29,7 +31,7 @@ class Intake {
 
   // In a stream that began with an empty pool, a column takes its type from its first value, and
   // after a start on one row, later rows may bring further columns. Refuses bad rows.
-  Arrival Check(const Dataset& data) const;
+  Arrival Check(const Dataset& data, bool learns) const;
   void Accept(const Dataset& data, const Arrival& arrival);
   // Notes that conformed rows were processed.
   void Count(const Table& table);
@@ -45,6 +47,7 @@ class Intake {
   bool grows_ = false;
   bool labelled_ = false;  // the label type is known
   LabelType label_type_;
+  std::set<std::string> classes_;  // Of all the labels that a learning stream has had.
   std::size_t rows_ = 0;
   std::uint64_t digest_ = 0;
 };

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "model/parts.h"
+#include "model/target.h"
 
 namespace poolwise {
 namespace {
@@ -33,11 +34,11 @@ RawRows Last(const RawRows& rows, std::size_t count) {
 
 }  // namespace
 
-Advice StreamLearner::Advise(const Snapshot& snapshot) const {
+Advice StreamLearner::Advise(const Snapshot& snapshot, const Context& context) const {
   Advice advice;
   advice.models[kHistory] = history_;
   if (const auto favourite = snapshot.Find(favourite_))
-    advice.models[kFavourite] = snapshot.model(snapshot.entry(*favourite).model);
+    advice.models[kFavourite] = snapshot.model(snapshot.entry(*favourite).model, context);
   for (std::size_t i = 0; i < kExperts; ++i) {
     const bool present = i == kBlend || advice.models[i] || (i == kRecall && !recall_.empty());
     advice.weights[i] = present ? std::exp(-errors_[i] / kErrorScale) : 0;
@@ -80,7 +81,7 @@ std::optional<std::size_t> StreamLearner::Review(const Surroundings& around,
   const Table rows = around.codec.Features(fresh);
   const Blend blend = ChooseBlend(snapshot, rows, {}, Context(context, 0));
   const Predictions blended = blend.state().Predict(rows, {}, Context(context, 0));
-  const Advice advice = Advise(*snapshot);
+  const Advice advice = Advise(*snapshot, context);
   const auto error_of = [&](const Model& model) {
     return ErrorOf(PredictQuietly(model, rows, context), fresh);
   };
@@ -126,15 +127,24 @@ void StreamLearner::Train(std::size_t rows, const Surroundings& around, const Co
   const auto fit = [&](const Dataset& data) {
     return Training(data, options_, quiet).Fit(options_, quiet);
   };
-  Dataset state = around.codec.Labelled(Last(recent_, rows));
-  state.label_type = around.label_type;
+  const auto labelled = [&](const RawRows& raw) {
+    Dataset data = around.codec.Labelled(raw);
+    data.label_type = around.label_type;
+    return data;
+  };
+  const Dataset state = labelled(Last(recent_, rows));
+  // The latest labels may all be of classes that were given no weight.
+  if (const auto weights = WithClassWeights(state, options_.class_weights).weights;
+      !weights.empty() && Sum(weights) == 0) {
+    return;
+  }
   const Model model = fit(state);
   favourite_ = around.library.Add(state, model, around.tracker, quiet);
   recall_.Refill(model.parts().encoder, recent_, around.codec);
   errors_[kFavourite] = std::min(errors_[kFavourite], usual_error_);
   trained_at_ = labels_;
   if (state.features.rows() < labels_ && labels_ >= history_at_ + history_at_ / 4) {
-    history_ = fit(around.codec.Labelled(reservoir_));
+    history_ = fit(labelled(reservoir_));
     history_at_ = labels_;
   }
 }

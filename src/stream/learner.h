@@ -29,7 +29,7 @@ class StreamLearner {
   // After the library has lost its members to a change of columns.
   void StartAgain(const Surroundings& around, const Context& context);
   bool just_reviewed() const { return reviewed_at_ == labels_; }
-  Advice Advise(const Snapshot& snapshot) const;
+  Advice Advise(const Snapshot& snapshot, const Context& context) const;
   Recall& recall() { return recall_; }
 
  private:

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "pool/state.h"
@@ -12,7 +13,7 @@ namespace poolwise {
 // A stream's own copy of its pool. What the stream learns goes to the user's pool as well.
 class Library {
  public:
-  Library(const Pool& pool, const StreamOptions& options);
+  Library(const Pool& pool, const StreamOptions& options, const Context& context);
   Library(const Pool& pool, const StreamOptions& options, const Record& record);
   Record Save() const;
 
@@ -20,26 +21,41 @@ class Library {
   const SnapshotPtr& Current(const Context& context);
   std::optional<Schema> schema() const { return own_.schema(); }
   LabelType label_type() const { return own_.label_type(); }
+  std::vector<std::string> classes() const { return own_.classes(); }
+
+  // Checks that a learning stream can write the user's pool, and says that it will.
+  void Announce(const Context& context) const;
+  // While this is on, another Library shares the copy of the pool, and must not see it change.
+  void CopyOnWrite(bool shared) { shared_ = shared; }
+  // A pool file that the stream creates is no more open than the files that its rows come from.
+  void LimitReaders(const Readers& readers) { readers_ = readers_ & readers; }
+  // Makes the changes to the user's pool that have been made to the copy.
+  void Publish(const Context& context);
 
   // In any member that was not learned, or by losing them all.
-  bool UsersHasChanged() const;
+  bool UsersHasChanged(const Context& context) const;
   void MarkUsed(const std::string& name, std::size_t row) { last_used_[name] = row; }
   // Returns the new member's name.
   std::string Add(const Dataset& rows, const Model& model, Tracker& tracker,
                   const Context& context);
   // Removes the learned members, which cannot read the new columns. Throws DataError if the user
   // has added others.
-  void Reshape(const Schema& schema, Tracker& tracker);
+  void Reshape(const Schema& schema, Tracker& tracker, const Context& context);
 
  private:
-  void RemoveLongestUnused(Tracker& tracker);
+  Pool::State& OwnToChange();
+  void RemoveLongestUnused(Tracker& tracker, const Context& context);
 
   Pool users_;
   Pool own_;
+  bool learns_;
+  bool shared_ = false;
+  Readers readers_;
   std::size_t most_learned_;
   std::uint64_t seed_;
   SnapshotPtr snapshot_;
   std::map<std::string, std::size_t> last_used_;
+  std::set<std::string> unpublished_;  // The members that have come or gone since `Publish`.
 };
 
 }  // namespace poolwise

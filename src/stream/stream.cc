@@ -4,6 +4,7 @@
 
 #include "base/envelope.h"
 #include "base/fail.h"
+#include "model/prediction_sum.h"
 #include "pool/diagnosis.h"
 #include "stream/intake.h"
 #include "stream/learner.h"
@@ -12,12 +13,9 @@
 namespace poolwise {
 namespace {
 
-constexpr FileKind kCheckpoint{"\x89PWSTATE", 1, "stream checkpoint"};
-
-// The stream's own steps would repeat the same notices without end.
-Runtime Quiet(const Runtime& runtime) {
-  return {.threads = runtime.threads, .cancelled = runtime.cancelled};
-}
+constexpr FileKind kCheckpoint{"\x89PWSTATE", 2, "stream checkpoint", /*oldest_version=*/2};
+// Shorter calls end soon enough by themselves, and copying the stream would double their time.
+constexpr std::size_t kMinRowsToCancel = 512;
 
 }  // namespace
 
@@ -31,14 +29,15 @@ void StreamOptions::Validate() const {
 
 class Stream::State {
  public:
-  State(const Pool& pool, const StreamOptions& options)
+  State(const Pool& pool, const StreamOptions& options, const Context& context)
       : options_(options),
-        library_(pool, options),
+        library_(pool, options, context),
         intake_(library_),
         tracker_(Patience()),
         learner_(options.train) {}
 
-  State(const Pool& pool, const StreamOptions& options, const Record& record)
+  State(const Pool& pool, const StreamOptions& options, const Record& record,
+        const Context& context)
       : options_(options),
         library_(pool, options, record.GetOne<Record>("library")),
         intake_(record.GetOne<Record>("intake")),
@@ -54,8 +53,6 @@ class Stream::State {
     learner_ = StreamLearner(options.train, record.GetOne<Record>("learner"), intake_.codec());
     last_rows_ = intake_.codec().Load(record.GetOne<Record>("last_rows"));
     waiting_ = intake_.codec().Load(record.GetOne<Record>("waiting"));
-    const Runtime runtime;
-    const Context context(runtime);
     if (!FollowLibrary(context) || !record.Has("voters")) return;
     SetBlend(LoadVoters(record.GetOne<Record>("voters"), *window_->snapshot(), context), context);
   }
@@ -76,7 +73,11 @@ class Stream::State {
   }
 
   Intake& intake() { return intake_; }
-  bool PoolHasChanged() const { return library_.UsersHasChanged(); }
+  Library& library() { return library_; }
+  Tracker& tracker() { return tracker_; }
+  std::vector<std::string> classes() const {
+    return options_.route_only ? std::vector<std::string>() : library_.classes();
+  }
   const StreamSummary& summary() const { return tracker_.summary(); }
 
   StreamOutput Process(const Dataset& data, const Context& context) {
@@ -93,7 +94,7 @@ class Stream::State {
     Window::Measured measured;
     std::size_t measured_from = 0;
     for (std::size_t row = 0, i = 0; row < table.rows(); ++row) {
-      tracker_.CountRow();
+      tracker_.CountRows(1);
       if (i == usable.size() || usable[i] != row) continue;
       for (; !waiting_.empty() && waiting_.front().due < summary().rows; waiting_.pop_front())
         Teach(waiting_.front(), context);
@@ -110,7 +111,7 @@ class Stream::State {
       }
       if (blend_ &&
           (pieces.empty() || pieces.back().blend != blend_ || std::exchange(taught_, false))) {
-        pieces.push_back({i, i, blend_, learner_.Advise(*blend_->snapshot)});
+        pieces.push_back({i, i, blend_, learner_.Advise(*blend_->snapshot, context)});
       }
       if (blend_ && !learner_.recall().empty()) {
         pieces.back().recalled.push_back(learner_.recall().Vote(
@@ -119,8 +120,11 @@ class Stream::State {
       ++i;
       if (blend_) pieces.back().end = i;
     }
-    output.predictions =
-        PredictPieces(pieces, rows, usable, table.rows(), learner_.recall().classes(), context);
+    Predictions predictions =
+        pieces.empty() ? PredictionSum(classes(), intake_.label_type(), rows.rows()).Finish()
+                       : PredictPieces(pieces, rows, learner_.recall().classes(),
+                                       intake_.label_type(), context);
+    output.predictions = Scatter(std::move(predictions), usable, table.rows());
     output.events = tracker_.TakeEvents();
     return output;
   }
@@ -160,10 +164,11 @@ class Stream::State {
   }
 
   Table Accept(const Dataset& data, const Context& context) {
-    Intake::Arrival arrival = intake_.Check(data);
+    Intake::Arrival arrival = intake_.Check(data, options_.learn);
     const bool reshaped = arrival.schema && intake_.schema();
-    if (reshaped) library_.Reshape(*arrival.schema, tracker_);
+    if (reshaped) library_.Reshape(*arrival.schema, tracker_, context);
     intake_.Accept(data, arrival);
+    library_.LimitReaders(data.readers);
     if (reshaped) {
       window_.reset();
       blend_.reset();
@@ -240,14 +245,21 @@ class Stream::State {
   std::size_t used_ = 0;  // rows that had a usable cell
 };
 
-Stream::Stream(const Pool& pool, const StreamOptions& options) {
+Stream::Stream(const Pool& pool, const StreamOptions& options, const Runtime& runtime) {
   options.Validate();
-  state_ = std::make_unique<State>(pool, options);
+  state_ = std::make_unique<State>(pool, options, Context(runtime));
+  state_->library().Announce(Context(runtime));
 }
 
-Stream::Stream(const Pool& pool, const StreamOptions& options, std::string_view checkpoint) {
+Stream::Stream(const Pool& pool, const StreamOptions& options, std::string_view checkpoint,
+               const Runtime& runtime) {
   options.Validate();
-  state_ = std::make_unique<State>(pool, options, Unseal(kCheckpoint, checkpoint));
+  const Record record = Unseal(kCheckpoint, checkpoint);
+  const auto& names = record.Get<std::string>("bookmark_names");
+  const auto& values = record.Get<std::string>("bookmarks", names.size());
+  for (std::size_t i = 0; i < names.size(); ++i) bookmarks_[names[i]] = values[i];
+  state_ = std::make_unique<State>(pool, options, record, Context(runtime));
+  state_->library().Announce(Context(runtime));
 }
 
 Stream::Stream(Stream&&) noexcept = default;
@@ -255,23 +267,65 @@ Stream& Stream::operator=(Stream&&) noexcept = default;
 Stream::~Stream() = default;
 
 const std::optional<Schema>& Stream::schema() const { return state_->intake().schema(); }
-bool Stream::PoolHasChanged() const { return state_->PoolHasChanged(); }
 LabelType Stream::label_type() const { return state_->intake().label_type(); }
+std::vector<std::string> Stream::classes() const { return state_->classes(); }
 const StreamSummary& Stream::summary() const { return state_->summary(); }
-std::string Stream::Checkpoint() const { return Seal(kCheckpoint, state_->Save()); }
 std::size_t Stream::StartInput(TableReader* input) { return state_->intake().Start(input); }
+void Stream::CountRows(std::size_t rows) { state_->tracker().CountRows(rows); }
+
+bool Stream::PoolHasChanged(const Runtime& runtime) const {
+  return state_->library().UsersHasChanged(Context(runtime));
+}
+
+std::string Stream::Checkpoint(const Bookmarks& bookmarks) const {
+  Record record = state_->Save();
+  record.Put("bookmark_names", Map(bookmarks, [](const auto& one) { return one.first; }))
+      .Put("bookmarks", Map(bookmarks, [](const auto& one) { return one.second; }));
+  return Seal(kCheckpoint, record);
+}
+
 std::vector<RankedModel> Stream::Scores(const Runtime& runtime) {
   return state_->Scores(Context(runtime));
 }
 
+void Stream::Advance(std::size_t rows, const Runtime& runtime,
+                     const std::function<void(const Runtime&)>& work) {
+  // It has no notices, which the stream's own steps would repeat without end.
+  Runtime quiet{.threads = runtime.threads};
+  std::unique_ptr<State> before;
+  if (runtime.cancelled && rows >= kMinRowsToCancel) {
+    quiet.cancelled = runtime.cancelled;
+    before = std::make_unique<State>(*state_);
+  }
+  state_->library().CopyOnWrite(before != nullptr);
+  try {
+    work(quiet);
+  } catch (...) {
+    if (before) state_ = std::move(before);
+    throw;
+  }
+  try {
+    state_->library().Publish(Context(runtime));
+  } catch (const Cancelled&) {
+    // The pool is locked by another process. A later call brings it up to date.
+    if (!before) return;
+    state_ = std::move(before);
+    throw;
+  }
+}
+
 StreamOutput Stream::Process(const Dataset& rows, const Runtime& runtime) {
-  const Runtime quiet = Quiet(runtime);
-  return state_->Process(rows, Context(quiet));
+  StreamOutput output;
+  Advance(rows.features.rows(), runtime,
+          [&](const Runtime& quiet) { output = state_->Process(rows, Context(quiet)); });
+  return output;
 }
 
 std::vector<StreamEvent> Stream::Learn(const Dataset& rows, const Runtime& runtime) {
-  const Runtime quiet = Quiet(runtime);
-  return state_->Learn(rows, Context(quiet));
+  std::vector<StreamEvent> events;
+  Advance(rows.features.rows(), runtime,
+          [&](const Runtime& quiet) { events = state_->Learn(rows, Context(quiet)); });
+  return events;
 }
 
 }  // namespace poolwise

@@ -20,7 +20,7 @@ class Tracker {
   const std::string& reported() const { return reported_; }
   std::vector<StreamEvent> TakeEvents() { return std::exchange(events_, {}); }
 
-  void CountRow() { ++summary_.rows; }
+  void CountRows(std::size_t rows) { summary_.rows += rows; }
   void SeeLeader(const std::string& leader);
   void SeeNovelty(const Novelty& novelty);
   void Note(StreamEvent::Kind kind, std::string model, std::string detail);

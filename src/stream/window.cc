@@ -22,7 +22,7 @@ Window::Window(SnapshotPtr snapshot, std::size_t length, const Context& context)
       selves_(
           Map(members_,
               [](const MemberPtr& member) { return member->self.biased - member->correction; })),
-      mixer_(snapshot_),
+      mixer_(std::make_shared<ClassMixer>(snapshot_)),
       points_(length, snapshot_->space().encoder().width()),
       means_(length, members_.size()),
       sums_(members_.size()),
@@ -78,7 +78,7 @@ std::vector<Voter> Window::Voters(const Context& context) {
     return members_[i]->ClassMeans(
         snapshot_->space().engine().Means(window, members_[i]->targets, context));
   });
-  std::vector<Voter> voters = mixer_.Fit(members, cross, context);
+  std::vector<Voter> voters = mixer_->Fit(members, cross, context);
   if (blend) AddOverallVoters(*snapshot_, voters);
   return voters;
 }

@@ -37,8 +37,8 @@ class Window {
   std::vector<MemberPtr> members_;
   std::vector<SourceSet> sources_;
   std::vector<double> selves_;
-  ClassMixer mixer_;
-  Matrix<double> points_;  // a ring, as is the next
+  std::shared_ptr<ClassMixer> mixer_;  // It is only a cache, so copies share it.
+  Matrix<double> points_;              // a ring, as is the next
   Matrix<std::int64_t> means_;
   std::vector<std::int64_t> sums_;
   std::vector<double> scores_;

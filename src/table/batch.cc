@@ -1,12 +1,6 @@
 #include "poolwise/batch.h"
 
-#include <unistd.h>
-
-#include <cerrno>
-#include <cstdio>
-#include <filesystem>
-#include <system_error>
-
+#include "base/descriptor.h"
 #include "base/fail.h"
 #include "table/schema.h"
 
@@ -16,28 +10,30 @@ namespace poolwise {
 class Batch::Spool {
  public:
   explicit Spool(const Table& first)
-      : schema_(SchemaOf(first)), source_(first.source()), file_(nullptr, &std::fclose) {
-    std::string name = (std::filesystem::temp_directory_path() / "poolwise-XXXXXX").string();
-    const int descriptor = mkstemp(name.data());
-    Require(descriptor >= 0 && unlink(name.c_str()) == 0);
-    file_.reset(fdopen(descriptor, "w+b"));
+      : schema_(SchemaOf(first)),
+        verbatim_schema_(SchemaOf(Table(first.verbatim()))),
+        source_(first.source()),
+        file_(Descriptor::Temporary()) {
+    Require(static_cast<bool>(file_));
   }
 
   void Add(const Table& block) {
-    const std::string bytes = SaveCells(block).Serialize();
-    Require(std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) == bytes.size() &&
-            std::fflush(file_.get()) == 0);
+    const std::string bytes =
+        SaveCells(block).PutOne("verbatim", SaveCells(Table(block.verbatim()))).Serialize();
+    Require(file_.Write(bytes));
     sizes_.push_back(bytes.size());
   }
 
   void ForEach(const std::function<void(const Table&)>& visit) const {
-    std::string bytes;
-    off_t offset = 0;
+    std::size_t offset = 0;
     for (const std::size_t size : sizes_) {
-      bytes.resize(size);
-      Require(pread(fileno(file_.get()), bytes.data(), size, offset) == std::ssize(bytes));
-      offset += std::ssize(bytes);
-      visit(Table(LoadCells(Record::Parse(bytes), schema_).columns(), source_, schema_.named));
+      const std::optional<std::string> bytes = file_.ReadAt(offset, size);
+      Require(bytes.has_value());
+      offset += size;
+      const Record record = Record::Parse(*bytes);
+      visit(Table(LoadCells(record, schema_).columns(), source_, schema_.named)
+                .WithVerbatim(
+                    LoadCells(record.GetOne<Record>("verbatim"), verbatim_schema_).columns()));
     }
   }
 
@@ -45,12 +41,13 @@ class Batch::Spool {
   void Require(bool succeeded) const {
     if (succeeded) return;
     Fail<FileError>("cannot keep {} in a temporary file: {}. Set TMPDIR to a folder with room.",
-                    source_, std::generic_category().message(errno));
+                    source_, SystemError());
   }
 
   Schema schema_;
+  Schema verbatim_schema_;
   std::string source_;
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+  Descriptor file_;
   Indices sizes_;
 };
 
@@ -68,7 +65,8 @@ Batch::Batch(TableReader& reader) {
   constexpr std::size_t kMostHeldCells = 4'000'000;
   while (std::optional<Table> block = reader.Next()) {
     rows_ += block->rows();
-    if (held_.empty() || rows_ * block->columns().size() <= kMostHeldCells) {
+    if (held_.empty() ||
+        rows_ * (block->columns().size() + block->verbatim().size()) <= kMostHeldCells) {
       held_.push_back(std::move(*block));
       continue;
     }

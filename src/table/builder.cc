@@ -122,17 +122,16 @@ Column ColumnBuilder::Finish() {
 
 void TableBuilder::Admit(const Table& table) {
   if (columns_.empty()) {
-    columns_.reserve(table.columns().size());
-    for (const Column& column : table.columns())
-      columns_.emplace_back(column.name(), column.type());
+    const auto start = [](const Column& column) {
+      return ColumnBuilder(column.name(), column.type());
+    };
+    columns_ = Map(table.columns(), start);
+    verbatim_ = Map(table.verbatim(), start);
     source_ = table.source();
     named_ = table.named();
   }
-  cells_ += table.rows() * columns_.size();
-  if (cells_ > limits::kCells) {
-    Fail<DataError>("{} has over {} cells, the limit for a table in memory. Use fewer rows.",
-                    source_, limits::kCells);
-  }
+  RequireRoom(rows_ += table.rows(), columns_.size(), source_);
+  for (std::size_t i = 0; i < verbatim_.size(); ++i) verbatim_[i].Append(table.verbatim()[i]);
 }
 
 void TableBuilder::Append(const Table& table) {
@@ -153,7 +152,10 @@ Table TableBuilder::Finish() {
   std::vector<Column> columns;
   columns.reserve(columns_.size());
   for (ColumnBuilder& column : columns_) columns.push_back(column.Finish());
-  return Table(std::move(columns), source_, named_);
+  std::vector<Column> verbatim;
+  verbatim.reserve(verbatim_.size());
+  for (ColumnBuilder& column : verbatim_) verbatim.push_back(column.Finish());
+  return Table(std::move(columns), source_, named_).WithVerbatim(std::move(verbatim));
 }
 
 }  // namespace poolwise

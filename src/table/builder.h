@@ -69,9 +69,10 @@ class TableBuilder {
   void Admit(const Table& table);
 
   std::vector<ColumnBuilder> columns_;
+  std::vector<ColumnBuilder> verbatim_;
   std::string source_;
   bool named_ = true;
-  std::size_t cells_ = 0;
+  std::size_t rows_ = 0;
 };
 
 }  // namespace poolwise

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <tuple>
 
 #include "base/fail.h"
@@ -138,27 +137,6 @@ bool LooksLikeDate(std::string_view cell) {
   constexpr std::size_t kLongest = 64;
   return cell.size() <= kLongest && cell.find_first_of(kDigits) != std::string_view::npos &&
          regexec(&pattern, std::string(cell).c_str(), 0, nullptr, 0) == 0;
-}
-
-std::optional<std::size_t> FindName(std::span<const std::string> names, std::string_view name) {
-  if (const std::size_t exact = IndexOf(names, name); exact < names.size()) return exact;
-  const std::string key = Lowercase(Trim(name));
-  const Indices alike =
-      Where(names.size(), [&](std::size_t i) { return Lowercase(Trim(names[i])) == key; });
-  return alike.size() == 1 ? std::optional(alike.front()) : std::nullopt;
-}
-
-std::size_t FindColumn(std::span<const std::string> names, std::string_view name,
-                       std::string_view source) {
-  if (const auto found = FindName(names, name)) return *found;
-  std::size_t position = 0;
-  const char* end = name.data() + name.size();
-  if (std::from_chars(name.data(), end, position).ptr != end || position < 1 ||
-      position > names.size()) {
-    Fail<DataError>("{} has no column {}. Give a position from 1 to {}, or one of {}.", source,
-                    Quoted(name), names.size(), QuotedList(names));
-  }
-  return position - 1;
 }
 
 void SortNaturally(std::vector<std::string>& names) {

@@ -46,13 +46,6 @@ bool LooksNumeric(std::string_view cell);
 bool IsPlainInteger(const std::string& text);
 bool LooksLikeDate(std::string_view cell);
 
-// Finds a column by its name or, failing that, by the only name that differs just in case or
-// padding.
-std::optional<std::size_t> FindName(std::span<const std::string> names, std::string_view name);
-// The same, or else by a 1-based position. Throws DataError naming `source` and its columns.
-std::size_t FindColumn(std::span<const std::string> names, std::string_view name,
-                       std::string_view source);
-
 // Numbers first and by value, then the rest by their bytes.
 void SortNaturally(std::vector<std::string>& names);
 

@@ -92,6 +92,7 @@ Encoder::Field FitNumbers(const ColumnSurvey& survey, const Column& sample, Enco
   // Unscaled, a mean that outliers drag away would cost the other rows their digits.
   field.centers = {style.standardize ? center : Quantile(values, 0.5)};
   if (style.standardize) field.scale = 1 / std::max(spread, std::numeric_limits<double>::min());
+  if (!style.standardize && !style.keep_order) field.flag *= spread;
   return field;
 }
 
@@ -208,7 +209,7 @@ void Encoder::EncodeNumbers(const Table& table, std::size_t index, std::size_t f
       if (std::isnan(raw)) {
         ++tally.missing;
         value = (field.centers[0] - origin) * scale;
-        if (field.width == 2) cell[1] = 2;
+        if (field.width == 2) cell[1] = static_cast<T>(field.flag * weight);
       } else {
         value = BoundTail(value, style_);
       }

@@ -44,6 +44,7 @@ class Encoder {
     std::size_t width = 0;  // zero for a column that is left out
     double scale = 1;
     double weight = 1;
+    double flag = 2;  // What marks a missing number. Only spaces that are never stored change it.
     std::vector<double> centers;  // one for a number; each level's share for a category
     Dictionary levels;
   };
@@ -60,6 +61,11 @@ class Encoder {
 
   // Multiplies a column's output, after its tails are bounded.
   void Weigh(std::size_t field, double weight) { fields_[field].weight *= weight; }
+  void Recenter(std::size_t field, double center) { fields_[field].centers.front() = center; }
+  // `levels` are as many as before, and distinct.
+  void RenameLevels(std::size_t field, const std::vector<std::string>& levels) {
+    fields_[field].levels = Dictionary(levels);
+  }
 
   // Writes the rows of a conformed table from `first_row` on. Throws DataError on an infinity.
   template <typename T>

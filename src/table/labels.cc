@@ -10,26 +10,38 @@
 namespace poolwise {
 namespace {
 
-void CheckLabels(const Column& labels) {
-  const std::vector<std::string> classes = Factor(labels).values;
+[[noreturn]] void FailOnTarget(std::string_view target, const std::string& evidence) {
+  Fail<DataError>(
+      "the target {} has {}, so it looks like a regression target or an id. Choose a column of at "
+      "most {} classes, or group its values.",
+      Quoted(target), evidence, limits::kClasses);
+}
+
+}  // namespace
+
+void RequireClasses(std::span<const std::string> classes, std::string_view target,
+                    std::optional<std::size_t> rows) {
+  constexpr std::size_t kMaxSingletons = 50;
+  if (rows && classes.size() > kMaxSingletons && 2 * classes.size() > *rows)
+    FailOnTarget(target, fmt::format("{} distinct values in {} rows", classes.size(), *rows));
+  // Ratings such as 3.5 are classes, but no rating has this many steps.
+  constexpr std::size_t kMaxRatings = 20;
   const auto fractional =
       static_cast<std::size_t>(std::ranges::count_if(classes, [](const auto& name) {
         const double value =
             ParseNumber(name).value_or(ParseNumber(name, {.decimal = ','}).value_or(0));
         return value != std::floor(value);
       }));
-  // Ratings such as 3.5 are classes; measurements have many values and few rows for each.
-  const bool measured = 2 * fractional > classes.size() && classes.size() > 20;
-  const bool unique = classes.size() > 50 && 2 * classes.size() > labels.size();
-  if (measured || unique || classes.size() > limits::kClasses) {
-    Fail<DataError>(
-        "the target {} has {} distinct values in {} rows, so it looks like a regression target or "
-        "an id. Choose a column of at most {} classes, or group its values.",
-        Quoted(labels.name()), classes.size(), labels.size(), limits::kClasses);
+  if ((2 * fractional > classes.size() && classes.size() > kMaxRatings) ||
+      classes.size() > limits::kClasses) {
+    FailOnTarget(target, Counted(classes.size(), "distinct value"));
   }
 }
 
-}  // namespace
+void SortClasses(std::vector<std::string>& classes, LabelType type) {
+  SortUnique(classes);
+  if (type == LabelType::kInteger || type == LabelType::kReal) SortNaturally(classes);
+}
 
 Factor::Factor(const Column& column) {
   const Column text = column.As(ColumnType::kCategory);
@@ -75,7 +87,9 @@ void CheckDataset(const Dataset& data) {
                       row + 1, data.weights[row]);
     }
   }
-  if (data.labels) CheckLabels(*data.labels);
+  if (!data.labels) return;
+  if (const std::size_t classes = Factor(*data.labels).values.size(); classes > limits::kClasses)
+    FailOnTarget(data.labels->name(), Counted(classes, "distinct value"));
 }
 
 Indices UsableRows(const Dataset& data, const Context& context) {

@@ -1,6 +1,8 @@
 // A dataset's rows as training sees them: numbered classes and checked weights.
 #pragma once
 
+#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -22,8 +24,16 @@ struct Factor {
 };
 
 // Throws DataError unless there are rows and columns, everything has one entry for each row, the
-// weights are usable, and the labels, if any, look like classes.
+// weights are usable, and there are not too many classes.
 void CheckDataset(const Dataset& data);
+
+// Throws DataError unless `classes` look like those of a classification. With `rows`, most of many
+// classes must also have more than one row.
+void RequireClasses(std::span<const std::string> classes, std::string_view target,
+                    std::optional<std::size_t> rows = std::nullopt);
+
+// Removes repeats, and sorts as scikit-learn does: numbers by value, and text by its bytes.
+void SortClasses(std::vector<std::string>& classes, LabelType type);
 
 // The rows that have a positive weight and, if there are labels, a label. Counts the unlabelled
 // ones in a notice, and throws DataError if none is left.

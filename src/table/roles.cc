@@ -7,6 +7,7 @@
 #include "base/fail.h"
 #include "poolwise/table.h"
 #include "table/cells.h"
+#include "table/column_finder.h"
 #include "table/schema.h"
 
 namespace poolwise {
@@ -74,7 +75,7 @@ const char* WhyNotText(const Column& column) {
 }
 
 // What the column looks like, if that is not a feature.
-const char* WhyNotFeature(const Table& table, std::size_t position) {
+const char* WhyNotFeature(const Table& table, std::size_t position, bool keep_empty) {
   const Column& column = table.columns()[position];
   const std::string lower = Lowercase(column.name());
   const bool unnamed = column.name() == Table::PositionName(position);
@@ -84,11 +85,8 @@ const char* WhyNotFeature(const Table& table, std::size_t position) {
       (lower == "unnamed: 0" || (unnamed && table.columns()[1].name() != Table::PositionName(1)));
   const bool text = column.type() == ColumnType::kCategory;
   // Nothing can be learned from it, and its type is unknown.
-  if (column.size() >= kRowsToJudge &&
-      std::ranges::all_of(Iota(column.size()),
-                          [&](std::size_t row) { return column.missing(row); })) {
-    return "an empty column";
-  }
+  if (column.size() >= kRowsToJudge && !column.has_value())
+    return keep_empty ? nullptr : "an empty column";
   // In a table of word counts, "date" and "id" are just words.
   if (IsFlag(column)) return nullptr;
   if (Contains(std::array{"date", "datetime", "timestamp"}, lower)) return "a date or time";
@@ -98,14 +96,17 @@ const char* WhyNotFeature(const Table& table, std::size_t position) {
   return index ? "a row index" : WhyNotWholeNumbers(column, position == 0 && unnamed);
 }
 
-Indices ChooseFeatures(const Table& table, const Indices& taken, const Indices& included,
+Indices ChooseFeatures(const Table& table, Indices taken, Indices included, bool keep_empty,
                        const Context& context) {
+  std::ranges::sort(taken);
+  std::ranges::sort(included);
   const std::size_t width = table.columns().size();
-  Indices free = Where(width, [&](std::size_t i) { return !Contains(taken, i); });
+  Indices free = Where(width, [&](std::size_t i) { return !std::ranges::binary_search(taken, i); });
   if (free.empty()) Fail<DataError>("{} has no column left to use as a feature.", table.source());
   std::vector<const char*> reasons(width);
   context.For(free.size(), [&](std::size_t i) {
-    if (!Contains(included, free[i])) reasons[free[i]] = WhyNotFeature(table, free[i]);
+    if (!std::ranges::binary_search(included, free[i]))
+      reasons[free[i]] = WhyNotFeature(table, free[i], keep_empty);
   });
   Indices features;
   for (const std::size_t i : free) {
@@ -132,6 +133,7 @@ Dataset Dataset::Take(std::span<const std::size_t> rows) const {
   Dataset part(features.Take(rows), take(labels));
   part.schema = schema;
   part.label_type = label_type;
+  part.readers = readers;
   part.groups = take(groups);
   part.domains = take(domains);
   if (!weights.empty()) part.weights = Gather(weights, rows);
@@ -142,9 +144,8 @@ Dataset AssignRoles(const Table& table, const Roles& roles, const Runtime& runti
                     const Schema* schema) {
   const std::vector<std::string> names = table.names();
   RequireDistinctNames(names, table.source());
-  const auto find = [&](const std::string& name) {
-    return FindColumn(names, name, table.source());
-  };
+  const ColumnFinder finder(names, table.source());
+  const auto find = [&](const std::string& name) { return finder.Position(name); };
   Indices taken = Map(roles.ignore, find);
   const auto take = [&](const std::string& name) -> std::optional<Column> {
     if (name.empty()) return std::nullopt;
@@ -159,11 +160,14 @@ Dataset AssignRoles(const Table& table, const Roles& roles, const Runtime& runti
       Fail<OptionError>("the target {} cannot take another role too", Quoted(labels->name()));
   }
 
-  const Indices features =
-      schema != nullptr ? Locate(*schema, names, table.named(), table.source())
-                        : ChooseFeatures(table, taken, Map(roles.include, find), Context(runtime));
+  const Indices features = schema != nullptr
+                               ? Locate(*schema, names, table.named(), table.source())
+                               : ChooseFeatures(table, taken, Map(roles.include, find),
+                                                roles.keep_empty, Context(runtime));
+  std::vector<bool> is_feature(names.size());
+  for (const std::size_t i : features) is_feature[i] = true;
   for (const std::size_t i : taken) {
-    if (!Contains(features, i)) continue;
+    if (!is_feature[i]) continue;
     Fail<DataError>(
         "{}: column {} is one of the stored features, so it cannot be ignored or take another "
         "role.",
@@ -172,6 +176,8 @@ Dataset AssignRoles(const Table& table, const Roles& roles, const Runtime& runti
   Dataset data(Table(Gather(table.columns(), features), table.source(), table.named()), labels);
   for (std::size_t i = 0; i < features.size(); ++i) data.schema.fields[i].position = features[i];
   data.schema.source_width = names.size();
+  if (taken.empty() && features.size() < names.size() && table.named())
+    data.schema.source_names = names;
   if (labels) data.schema.target_position = find(roles.target);
   if (labels && labels->type() == ColumnType::kCategory &&
       std::ranges::all_of(labels->levels(), IsPlainInteger))

@@ -86,7 +86,7 @@ Table Conform(const Schema& schema, const Table& table) {
     return field.type == column.type() && field.name == column.name();
   };
   if (table.named() == schema.named && std::ranges::equal(schema.fields, table.columns(), fits))
-    return table;
+    return table.WithVerbatim({});
   const Indices positions = schema.named && table.named()
                                 ? Locate(schema, table.names(), true, table.source())
                                 : LocateByPosition(schema, table.columns().size(), table.source());
@@ -110,6 +110,7 @@ Record SaveSchema(const Schema& schema) {
       .PutCount("named", schema.named)
       .PutCount("source_width", schema.source_width);
   if (schema.target_position) record.PutCount("target_position", *schema.target_position);
+  if (!schema.source_names.empty()) record.Put("source_names", schema.source_names);
   return record;
 }
 
@@ -125,6 +126,8 @@ Schema LoadSchema(const Record& record) {
     schema.target_position = record.GetCount("target_position", schema.source_width - 1);
     RequireStored(!Contains(positions, *schema.target_position), "schema");
   }
+  if (record.Has("source_names"))
+    schema.source_names = record.Get<std::string>("source_names", schema.source_width);
   for (std::size_t i = 0; i < types.size(); ++i) {
     schema.fields.push_back({names[i], static_cast<ColumnType>(types[i]), positions[i]});
   }

@@ -6,6 +6,7 @@
 #include "base/sequence.h"
 #include "table/builder.h"
 #include "table/cells.h"
+#include "table/column_finder.h"
 #include "table/limits.h"
 
 namespace poolwise {
@@ -59,6 +60,13 @@ Column Column::Categories(std::string name, std::span<const std::string> cells) 
   for (const std::string& cell : cells)
     cell.empty() ? builder.AddMissing() : builder.AddLevel(cell);
   return builder.Finish();
+}
+
+bool Column::has_value() const {
+  for (std::size_t row = 0; row < size_; ++row) {
+    if (!missing(row)) return true;
+  }
+  return false;
 }
 
 std::span<const double> Column::contiguous_numbers() const {
@@ -127,6 +135,15 @@ Table::Table(std::vector<Column> columns, std::string source, bool named)
   }
 }
 
+void RequireRoom(std::size_t rows, std::size_t columns, std::string_view source) {
+  if (columns == 0 || rows <= limits::kCells / columns) return;
+  Fail<DataError>(
+      "{} has over {} cells, the limit for a table in memory. Zeros that a sparse format leaves "
+      "out "
+      "count too. Use fewer rows or columns.",
+      source, limits::kCells);
+}
+
 Table Table::FromRows(std::span<const double> cells, std::size_t columns) {
   if (columns == 0 || cells.size() % columns != 0) {
     Fail<DataError>("{} cells do not fill rows of {} columns.", cells.size(), columns);
@@ -146,17 +163,23 @@ std::vector<std::string> Table::names() const {
 }
 
 const Column& Table::at(std::string_view name) const {
-  return (*columns_)[FindColumn(names(), name, source_)];
+  return (*columns_)[ColumnFinder(names(), source_).Position(name)];
+}
+
+Table Table::WithVerbatim(std::vector<Column> columns) const {
+  Table table = *this;
+  table.verbatim_ = std::move(columns);
+  return table;
 }
 
 Table Table::Slice(std::size_t begin, std::size_t end) const {
-  return Table(Map(*columns_, [&](const Column& column) { return column.Slice(begin, end); }),
-               source_, named_);
+  const auto slice = [&](const Column& column) { return column.Slice(begin, end); };
+  return Table(Map(*columns_, slice), source_, named_).WithVerbatim(Map(verbatim_, slice));
 }
 
 Table Table::Take(std::span<const std::size_t> rows) const {
-  return Table(Map(*columns_, [&](const Column& column) { return column.Take(rows); }), source_,
-               named_);
+  const auto take = [&](const Column& column) { return column.Take(rows); };
+  return Table(Map(*columns_, take), source_, named_).WithVerbatim(Map(verbatim_, take));
 }
 
 }  // namespace poolwise

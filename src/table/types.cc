@@ -3,6 +3,7 @@
 #include "base/context.h"
 #include "base/fail.h"
 #include "base/sequence.h"
+#include "table/builder.h"
 #include "table/type_evidence.h"
 
 namespace poolwise {
@@ -10,8 +11,10 @@ namespace poolwise {
 Table SettleTypes(const Table& table, std::span<const std::string> categorical,
                   const Runtime& runtime) {
   const Context context(runtime);
+  const Dictionary declared({categorical.begin(), categorical.end()});
   const auto settle = [&](const Column& column) {
-    if (column.type() == ColumnType::kNumber || Contains(categorical, column.name())) return column;
+    if (column.type() == ColumnType::kNumber || declared.Find(column.name()) != Column::kMissing)
+      return column;
     const TypeEvidence evidence(column);
     if (evidence.Type() == ColumnType::kCategory) return column;
     if (column.size() == 1)

@@ -85,7 +85,7 @@ TEST(Train, HonoursGroupsOfNearCopies) {
 
 TEST(Train, ReturnsLabelsExactlyAsGiven) {
   const Dataset data(ToTable(Noise(7, 2, 1)), Labels({"hid", "hId", "007", "7", "+1", "-1", "NA"}));
-  EXPECT_THAT(Train(data).classes(), ElementsAre("-1", "+1", "007", "7", "NA", "hId", "hid"));
+  EXPECT_THAT(Train(data).classes(), ElementsAre("+1", "-1", "007", "7", "NA", "hId", "hid"));
 }
 
 TEST(Train, GivesAConstantModelForOneClassAndCountsUnlabelledRows) {

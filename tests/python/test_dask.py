@@ -4,8 +4,8 @@ import signal
 import dask.dataframe as dd
 import numpy as np
 import pytest
-from conftest import simulate
 from distributed import Client, LocalCluster, WorkerPlugin
+from support import simulate
 
 import poolwise as pw
 import poolwise.dask
@@ -75,4 +75,49 @@ def test_a_worker_killed_midway_loses_nothing(client, rows, tmp_path):
     assert os.path.exists(marker)
     np.testing.assert_array_equal(
         pool.predict_proba(rows), in_one_process(rows).predict_proba(rows)
+    )
+
+
+def test_parquet_files_that_dask_fuses(rows, tmp_path):
+    wide = rows.assign(**{f"unused{i}": 0.5 for i in range(12)})
+    dd.from_pandas(wide, npartitions=9).to_parquet(tmp_path / "rows")
+    local, pool = in_one_process(rows), pw.Pool()
+    frame = dd.read_parquet(tmp_path / "rows", columns=list(rows))
+    poolwise.dask.add_by(pool, frame, by="site", target="label")
+    batch = dd.read_parquet(tmp_path / "rows", columns=FEATURES)
+    np.testing.assert_allclose(
+        poolwise.dask.rank(pool, batch).mmd2, local.rank(rows).mmd2, atol=1e-7
+    )
+    joined = batch.assign(prediction=poolwise.dask.predict(pool, batch)).compute()
+    assert joined["prediction"].tolist() == local.predict(rows).tolist()
+
+
+ODDITIES = {
+    "numbers as text": lambda rows: rows.assign(b=rows["b"].astype(str)),
+    "empty in a group": lambda rows: rows.assign(shade=rows["shade"].mask(rows["site"] == "site0")),
+    "empty at first": lambda rows: rows.assign(b=rows["b"].mask(rows.index < 300)),
+    "integer labels": lambda rows: rows[[*FEATURES, "site", "label"]].set_axis(range(6), axis=1),
+    "other integers": lambda rows: rows.set_axis([7, 3, 9, 8, 1, 2], axis=1),
+    "an id": lambda rows: rows.assign(line=rows.index)[["line", *rows]],
+    "a counter at first": lambda rows: rows.assign(hour=rows.index % 200)[["hour", *rows]],
+    "a group with no label": lambda rows: rows.assign(
+        label=rows["label"].mask(rows["site"] == "site0")
+    ),
+    "many classes": lambda rows: rows.assign(label=rows.groupby("site").cumcount() % 80),
+}
+
+
+@pytest.mark.parametrize("oddity", ODDITIES)
+def test_odd_frames_give_the_results_of_one_process(rows, oddity):
+    rows = ODDITIES[oddity](rows)
+    *features, by, target = rows.columns
+    model, local, pool = pw.Classifier(learners=["lda"]), pw.Pool(), pw.Pool()
+    local.add_by(rows[by], rows[features], rows[target], model=model, overall=False)
+    frame = dd.from_pandas(rows, npartitions=3)
+    poolwise.dask.add_by(pool, frame, by=by, target=target, model=model)
+    assert pool.info().to_dict() == local.info().to_dict()
+    np.testing.assert_allclose(
+        poolwise.dask.predict(pool, frame[features], proba=True).compute(),
+        local.predict_proba(rows[features]),
+        atol=1e-4,
     )

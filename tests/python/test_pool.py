@@ -1,7 +1,10 @@
 import multiprocessing
 import os
 import pickle
+import shutil
 import signal
+import subprocess
+import sys
 import threading
 
 import numpy as np
@@ -162,3 +165,108 @@ def test_labels_stay_numbers_when_members_mix_integers_and_floats(second, kind):
 def test_arguments_of_the_wrong_kind_get_a_message(history, call, message):
     with pytest.raises(ValueError, match=message):
         call(history)
+
+
+HOLD_A_LOCK = """
+import sqlite3, sys
+database = sqlite3.connect(sys.argv[1])
+database.execute("BEGIN EXCLUSIVE")
+print(flush=True)
+__import__("time").sleep(8)
+"""
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda pool: pool.rank(np.zeros((1, 4))),
+        lambda pool: pool.remove("site0"),
+        lambda pool: pw.Pool(pool.path),
+        pw.Stream,
+        len,
+    ],
+)
+def test_a_wait_for_a_lock_lets_threads_run_and_ends_on_ctrl_c(pooled, use):
+    pool = pw.Pool(pooled)
+    words = [sys.executable, "-c", HOLD_A_LOCK, pooled]
+    with subprocess.Popen(words, stdout=subprocess.PIPE) as holder:
+        holder.stdout.readline()
+        threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
+        with pytest.raises(KeyboardInterrupt):
+            use(pool)
+        still_held = holder.poll() is None
+        holder.kill()
+    assert still_held
+    assert len(pool) == 3
+
+
+@pytest.mark.parametrize("replace", [os.replace, shutil.copyfile])
+def test_a_replaced_file_is_the_one_that_answers(tmp_path, replace):
+    x = np.random.default_rng(0).normal(size=(60, 2))
+    old, new = pw.Pool(tmp_path / "p"), pw.Pool(tmp_path / "new")
+    old.add("same name", x, x[:, 0] > 0)
+    new.add("same name", x, x[:, 0] < 0)
+    expected = new.predict(x)
+    assert (old.predict(x) != expected).all()
+    replace(tmp_path / "new", tmp_path / "p")
+    assert (old.predict(x) == expected).all()
+    old.add("later", x)
+    assert "later" in pw.Pool(tmp_path / "p")
+    os.remove(tmp_path / "p")
+    with pytest.raises(pw.FileError, match="there is no pool"):
+        old.predict(x)
+
+
+@pytest.mark.parametrize("kernel", ["polynomial", "gaussian"])
+@pytest.mark.parametrize(("members", "top"), [(3, None), (80, None), (80, 2)])
+def test_a_ranking_does_not_depend_on_later_changes(tmp_path, kernel, members, top):
+    rng = np.random.default_rng(0)
+    site = np.repeat(np.arange(members), 30)
+    x = rng.normal(size=(len(site), 2)) + site[:, None]
+    pw.Pool(tmp_path / "p", kernel=kernel).add_by(site, x)
+    batch = x[::3] + np.array([2, 0])
+    expected = pw.Pool(tmp_path / "p").rank(batch, top=top).to_dict()
+    pool = pw.Pool(tmp_path / "p")
+    ranking = pool.rank(batch, top=top)
+    pool.remove(pool.names)
+    assert ranking.to_dict() == expected
+
+
+@pytest.mark.parametrize("kind", [str, int, float])
+def test_classes_have_scikit_learns_order_everywhere(tmp_path, kind):
+    codes = np.arange(600) % 12
+    x = np.random.default_rng(0).normal(0, 0.1, (600, 2)) + codes[:, None]
+    y = codes.astype(kind)
+    model = pw.Classifier(learners=["lda"]).fit(x, y)
+    pool = pw.Pool()
+    pool.add("only", x, y, model=model)
+    output = pw.Stream(pool).process(x)
+    for classes, probabilities in [
+        (pool.classes_, pool.predict_proba(x)),
+        (output.classes, output.probabilities),
+        (pool.export("only").classes_, pool.export("only").predict_proba(x)),
+    ]:
+        assert classes.tolist() == np.unique(y).tolist()
+        np.testing.assert_allclose(probabilities, model.predict_proba(x), atol=1e-9)
+
+
+def test_a_pool_that_cannot_be_written_is_refused_before_training(tmp_path, history):
+    untrainable = pw.Classifier(learners=["lda"], class_weight=dict.fromkeys(history["label"], 0))
+    with pytest.raises(pw.FileError, match="No such file or directory"):
+        pw.Pool(tmp_path / "absent" / "p").add(
+            "a", history[FEATURES], history["label"], model=untrainable
+        )
+
+
+def test_escape_codes_in_names_stay_text(history):
+    name = "\x1b[2J\nb"
+    rows = history[FEATURES].rename(columns={"b": name})
+    pool = pw.Pool()
+    pool.add("all", rows, history["label"], model=pw.Classifier(learners=["lda"]))
+    with pytest.warns(pw.NoveltyWarning) as caught:
+        pool.predict(rows.assign(**{name: 1e6}))
+    with pytest.raises(pw.DataError) as raised:
+        pool.predict(rows.drop(columns=name))
+    for message in [str(caught.pop(pw.NoveltyWarning).message), str(raised.value)]:
+        assert r"\x1b[2J\nb" in message
+        assert message.isprintable()

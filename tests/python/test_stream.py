@@ -1,4 +1,7 @@
+import os
 import pickle
+import signal
+import threading
 
 import numpy as np
 import pytest
@@ -70,3 +73,21 @@ def test_an_empty_label_is_none():
     for i in range(40):
         stream.learn_one({"x": i % 3}, ["a", "b", ""][i % 3])
     assert set(stream.predict_proba_one({"x": 2})) == {"a", "b"}
+
+
+def test_ctrl_c_leaves_the_stream_and_its_pool_as_they_were():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(300_000, 4))
+    y = (x[:, 0] > 0) ^ (np.arange(len(x)) // 700 % 2 == 0)
+    interrupted, untouched = pw.Stream(), pw.Stream()
+    for stream in (interrupted, untouched):
+        stream.process(x[:1000], y[:1000])
+    threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
+    with pytest.raises(KeyboardInterrupt):
+        interrupted.process(x[1000:], y[1000:])
+    assert interrupted.summary().rows == 1000
+    assert interrupted.pool.names == untouched.pool.names
+    np.testing.assert_array_equal(
+        interrupted.process(x[1000:3000], y[1000:3000]).probabilities,
+        untouched.process(x[1000:3000], y[1000:3000]).probabilities,
+    )

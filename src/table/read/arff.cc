@@ -98,6 +98,8 @@ TextFormat OpenArff(Input& input) {
       Fail<DataError>("{}, line {}: {}", input.name(), lines.front().number, error.what());
     }
   }
+  const std::vector<Line> first = PeekLines(input, kValues, 1, 1);
+  format.sparse = !first.empty() && Trim(first.front().text).starts_with('{');
   format.split = [zeros = std::move(zeros)](std::string_view record, Cells& cells) {
     record = Trim(record);
     if (record.starts_with('{')) {

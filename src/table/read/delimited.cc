@@ -4,6 +4,7 @@
 
 #include "base/fail.h"
 #include "base/sequence.h"
+#include "table/column_finder.h"
 #include "table/read/format.h"
 
 namespace poolwise {
@@ -132,13 +133,15 @@ bool HasHeader(std::span<const Row> rows, const ReadOptions& options, const std:
   const std::vector<std::string>& first = rows.front().cells;
   const Contrast contrast(rows);
   if (contrast.IsHeader() || CountsFromZero(rows)) return true;
-  const auto is_name = [&](const std::string& name) {
-    return IsWord(name) && FindName(first, name).has_value();
-  };
-  if (std::ranges::any_of(options.categorical, is_name)) return true;
+  const ColumnFinder finder(first);
+  const auto is_name = [&](const std::string& name) { return IsWord(name) && finder.Find(name); };
+  if (std::ranges::any_of(options.categorical, is_name) ||
+      std::ranges::any_of(options.verbatim, is_name)) {
+    return true;
+  }
   if (options.schema && options.schema->named &&
       std::ranges::all_of(options.schema->fields,
-                          [&](const auto& field) { return Contains(first, field.name); })) {
+                          [&](const auto& field) { return finder.HasExactly(field.name); })) {
     return true;
   }
   if (contrast.words_over_numbers > 0) {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/context.h"
+#include "base/sequence.h"
 #include "poolwise/read.h"
 #include "table/cells.h"
 #include "table/read/input.h"
@@ -16,14 +17,20 @@
 
 namespace poolwise {
 
-// Gives a file's blocks in order, then nothing.
-using BlockSource = std::function<std::optional<Table>()>;
+struct BlockSource {
+  // Gives a file's blocks in order, then nothing.
+  std::function<std::optional<Table>()> next;
+  // Set if the format can tell, before any block is read, that the table is too large to hold in
+  // memory. It then throws DataError.
+  std::function<void()> require_room;
+};
 
 // A text format, once its header has been read and consumed.
 struct TextFormat {
   FileLayout layout;
   std::vector<std::string> names;
   bool named = true;
+  bool sparse = false;  // A short file may then stand for a table that is too large to hold.
   std::vector<ColumnType> declared_types;  // empty if the cells must tell
   NumberStyle numbers;
   bool decimal_open = false;  // no cell so far has had either mark
@@ -46,10 +53,14 @@ struct Request {
 };
 std::vector<Request> RequestsFor(const std::vector<std::string>& names, bool named,
                                  const ReadOptions& options, const std::string& source);
+// The positions of `options.verbatim`.
+Indices VerbatimColumns(const std::vector<std::string>& names, const ReadOptions& options,
+                        const std::string& source);
 
 BlockSource TextBlocks(Input& input, TextFormat format, const ReadOptions& options,
                        const Context& context);
-BlockSource NpyBlocks(Input& input);
-BlockSource ParquetBlocks(Input& input, const std::string& path, const Context& context);
+BlockSource NpyBlocks(Input& input, const ReadOptions& options);
+BlockSource ParquetBlocks(Input& input, const std::string& path, const ReadOptions& options,
+                          const Context& context);
 
 }  // namespace poolwise

@@ -9,8 +9,8 @@
 #include <cerrno>
 #include <cstdio>
 #include <memory>
-#include <system_error>
 
+#include "base/descriptor.h"
 #include "base/fail.h"
 #include "table/limits.h"
 
@@ -20,18 +20,24 @@ namespace {
 constexpr std::size_t kStep = std::size_t{256} << 10U;
 
 [[noreturn]] void FailToRead(const std::string& name) {
-  Fail<FileError>("cannot read {}: {}", name, std::generic_category().message(errno));
+  Fail<FileError>("cannot read {}: {}", name, SystemError());
 }
 
-Input::Source FileBytes(const std::string& path, const std::string& name, const Context& context) {
+Input::Source FileBytes(const std::string& path, const std::string& name,
+                        const ReadOptions& options, const Context& context) {
+  if (IsPoolFile(path == "-" ? "/dev/stdin" : path))
+    Fail<DataError>("{} is a pool, where a table belongs.", name);
   std::FILE* opened =
       path == "-" ? fdopen(dup(STDIN_FILENO), "rb") : std::fopen(path.c_str(), "rbe");
   if (opened == nullptr) FailToRead(name);
   const std::shared_ptr<std::FILE> file(opened, &std::fclose);
-  return [file, name, &context](std::string& out) {
+  return [file, name, &options, &context](std::string& out) {
     pollfd ready{fileno(file.get()), POLLIN, 0};
     context.Check();
-    while (poll(&ready, 1, 100) <= 0) context.Check();  // a silent pipe must not block Ctrl-C
+    while (poll(&ready, 1, 100) <= 0) {
+      context.Check();  // A silent pipe must not block Ctrl-C.
+      if (options.on_idle) options.on_idle();
+    }
     const std::size_t size = out.size();
     out.resize(size + kStep);
     const ssize_t got = read(ready.fd, &out[size], kStep);
@@ -133,8 +139,10 @@ bool IsUtf8(std::string_view text) {
          raw.empty();
 }
 
-Input::Input(const std::string& path, const std::string& encoding, const Context& context)
-    : name_(path == "-" ? "standard input" : path), source_(FileBytes(path, name_, context)) {
+Input::Input(const std::string& path, const ReadOptions& options, const Context& context)
+    : name_(path == "-" ? "standard input" : path),
+      source_(FileBytes(path, name_, options, context)) {
+  const std::string& encoding = options.encoding;
   Fill(2);
   if (held().starts_with("\x1F\x8B")) {
     const auto gunzip = std::make_shared<Gunzip>(source_, std::exchange(buffer_, {}), name_);
@@ -159,6 +167,19 @@ void Input::Fill(std::size_t size) {
   // Growing by doubling would fault in twice the pages.
   buffer_.reserve(std::min(size, limits::kLineBytes) + kStep);
   while (!ended_ && buffer_.size() < size) ended_ = !source_(buffer_);
+  if (!buffer_.empty()) line_ended_ = buffer_.back() == '\n' || buffer_.back() == '\r';
+}
+
+void Input::FillMore(bool wait) {
+  const std::size_t enough =
+      std::min(2 * held().size(), std::max(held().size(), limits::kLineBytes)) + 1;
+  std::size_t searched = 0;
+  do {
+    // A carriage return counts only once the next byte shows that no line feed follows it.
+    searched = held().size() - (held().ends_with('\r') ? 1 : 0);
+    Fill(wait ? enough : held().size() + 1);
+  } while (!ended_ && held().size() < enough &&
+           held().find_first_of("\r\n", searched) == std::string_view::npos);
 }
 
 }  // namespace poolwise

@@ -98,6 +98,7 @@ TextFormat OpenLibsvm(Input& input, const ReadOptions& options) {
   TextFormat format;
   format.layout = {.format = "libsvm", .delimiter = ' ', .header = false};
   format.quoting = kWords;
+  format.sparse = true;
   format.names = {"label"};
   for (std::size_t i = lowest; i <= highest; ++i) format.names.push_back(fmt::format("f{}", i));
   format.declared_types.assign(format.names.size(), ColumnType::kNumber);

@@ -57,7 +57,7 @@ std::string_view TakeQuoted(std::string_view& rest, Quoting quoting, Cells& cell
 std::vector<Line> FindLines(Input& input, Quoting quoting, std::size_t bytes, std::size_t most,
                             std::size_t& next_line, std::size_t& used) {
   const std::size_t first_line = next_line;
-  for (input.Fill(bytes);; input.Fill(input.held().size() + (bytes == 1 ? 1 : kHeadBytes))) {
+  for (input.Fill(bytes);; input.FillMore(/*wait=*/bytes > 1)) {
     std::vector<Line> lines;
     lines.reserve(std::min(most, input.held().size() / 16));
     next_line = first_line;

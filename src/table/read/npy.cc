@@ -1,6 +1,7 @@
 // NumPy's array file: a Python dictionary that describes the array, then its bytes.
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <cstring>
 #include <map>
 
@@ -19,8 +20,22 @@ double Load(const char* bytes) {
   return static_cast<double>(value);
 }
 
+template <typename T>
+std::string Spell(const char* bytes) {
+  T value;
+  std::memcpy(&value, bytes, sizeof value);
+  return std::isnan(value) ? "" : fmt::format("{}", value);
+}
+
+struct CellType {
+  double (*load)(const char*);
+  std::string (*spell)(const char*);
+};
+template <typename T>
+constexpr CellType kCellsOf{Load<T>, Spell<T>};
+
 struct Header {
-  double (*load)(const char*) = nullptr;
+  CellType type;
   std::size_t cell_bytes = 0;
   std::size_t rows = 0;
   std::size_t columns = 1;
@@ -52,11 +67,13 @@ Header ReadHeader(Input& input) {
   const std::string_view text = input.held().substr(start, size);
   input.Consume(start + size);
 
-  static const std::map<std::string_view, double (*)(const char*)> loaders = {
-      {"<f8", Load<double>},        {"<f4", Load<float>},         {"<i8", Load<std::int64_t>},
-      {"<i4", Load<std::int32_t>},  {"<i2", Load<std::int16_t>},  {"|i1", Load<std::int8_t>},
-      {"<u8", Load<std::uint64_t>}, {"<u4", Load<std::uint32_t>}, {"<u2", Load<std::uint16_t>},
-      {"|u1", Load<std::uint8_t>},  {"|b1", Load<std::uint8_t>}};
+  static const std::map<std::string_view, CellType> loaders = {
+      {"<f8", kCellsOf<double>},        {"<f4", kCellsOf<float>},
+      {"<i8", kCellsOf<std::int64_t>},  {"<i4", kCellsOf<std::int32_t>},
+      {"<i2", kCellsOf<std::int16_t>},  {"|i1", kCellsOf<std::int8_t>},
+      {"<u8", kCellsOf<std::uint64_t>}, {"<u4", kCellsOf<std::uint32_t>},
+      {"<u2", kCellsOf<std::uint16_t>}, {"|u1", kCellsOf<std::uint8_t>},
+      {"|b1", kCellsOf<std::uint8_t>}};
   const std::string_view type = Between(text, "'descr'", '\'', '\'');
   if (!loaders.contains(type)) {
     Fail<DataError>("{} holds {} values. Save it as numbers, with array.astype(float).",
@@ -81,8 +98,11 @@ Header ReadHeader(Input& input) {
 
 }  // namespace
 
-BlockSource NpyBlocks(Input& input) {
-  return [&input, header = ReadHeader(input)]() mutable -> std::optional<Table> {
+BlockSource NpyBlocks(Input& input, const ReadOptions& options) {
+  const Header whole = ReadHeader(input);
+  const Indices verbatim =
+      VerbatimColumns(Map(Iota(whole.columns), Table::PositionName), options, input.name());
+  const auto next = [&input, verbatim, header = whole]() mutable -> std::optional<Table> {
     constexpr std::size_t kBlockCells = 1U << 19U;
     const std::size_t rows = header.by_column
                                  ? header.rows
@@ -93,17 +113,25 @@ BlockSource NpyBlocks(Input& input) {
     Require(input, bytes);
     const char* first = input.held().data();
     input.Consume(bytes);
+    const auto cell = [&](std::size_t row, std::size_t column) {
+      return first + (header.by_column ? column * rows + row : row * header.columns + column) *
+                         header.cell_bytes;
+    };
     const auto load = [&](std::size_t column) {
       std::vector<double> values(rows);
-      for (std::size_t row = 0; row < rows; ++row) {
-        const std::size_t cell =
-            header.by_column ? column * rows + row : row * header.columns + column;
-        values[row] = header.load(first + cell * header.cell_bytes);
-      }
+      for (std::size_t row = 0; row < rows; ++row)
+        values[row] = header.type.load(cell(row, column));
       return Column::Numbers(Table::PositionName(column), std::move(values));
     };
-    return Table(Map(Iota(header.columns), load), input.name(), false);
+    const auto spell = [&](std::size_t column) {
+      return Column::Categories(Table::PositionName(column), Map(Iota(rows), [&](std::size_t row) {
+                                  return header.type.spell(cell(row, column));
+                                }));
+    };
+    return Table(Map(Iota(header.columns), load), input.name(), false)
+        .WithVerbatim(Map(verbatim, spell));
   };
+  return {next, [&input, whole] { RequireRoom(whole.rows, whole.columns, input.name()); }};
 }
 
 }  // namespace poolwise

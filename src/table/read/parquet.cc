@@ -9,6 +9,7 @@
 #include <arrow/io/memory.h>
 #include <arrow/record_batch.h>
 #include <parquet/arrow/reader.h>
+#include <parquet/file_reader.h>
 
 #include <filesystem>
 #include <limits>
@@ -20,7 +21,8 @@ namespace poolwise {
 
 #ifdef POOLWISE_PARQUET
 
-BlockSource ParquetBlocks(Input& input, const std::string& path, const Context& context) {
+BlockSource ParquetBlocks(Input& input, const std::string& path, const ReadOptions& options,
+                          const Context& context) {
   const auto require = [&](const arrow::Status& status) {
     if (!status.ok())
       Fail<DataError>("{} is not valid Parquet: {}", input.name(), status.message());
@@ -43,16 +45,20 @@ BlockSource ParquetBlocks(Input& input, const std::string& path, const Context& 
   require(arrow::ExportRecordBatchReader(value(reader->GetRecordBatchReader()), &stream));
   // Members are destroyed last first, and the stream must go before the file that it reads.
   struct Blocks {
-    std::optional<Table> operator()() const { return next(); }
+    std::optional<Table> operator()() const { return source.next(); }
     std::shared_ptr<parquet::arrow::FileReader> reader;
-    BlockSource next;
+    BlockSource source;
   };
-  return Blocks{reader, ArrowBlocks(stream, input.name(), context)};
+  const auto metadata = reader->parquet_reader()->metadata();
+  return {Blocks{reader, ArrowBlocks(stream, input.name(), options, context)}, [&input, metadata] {
+            RequireRoom(metadata->num_rows(), metadata->num_columns(), input.name());
+          }};
 }
 
 #else
 
-BlockSource ParquetBlocks(Input& input, const std::string& /*path*/, const Context& /*context*/) {
+BlockSource ParquetBlocks(Input& input, const std::string& /*path*/, const ReadOptions& /*options*/,
+                          const Context& /*context*/) {
   Fail<DataError>(
       "{} is Parquet, and this build has no Arrow C++. Install it (conda-forge's libparquet) and "
       "build again with Parquet_ROOT set to its folder, or pass a data frame from Python.",

@@ -4,6 +4,7 @@
 #include "base/fail.h"
 #include "poolwise/read.h"
 #include "table/builder.h"
+#include "table/column_finder.h"
 #include "table/limits.h"
 #include "table/read/format.h"
 #include "table/schema.h"
@@ -38,16 +39,18 @@ void RequireText(const Input& input) {
 
 // Formats that bring their own types are converted to those that the options ask for.
 BlockSource Retyped(BlockSource blocks, const ReadOptions& options) {
-  return [blocks = std::move(blocks), &options]() -> std::optional<Table> {
-    const std::optional<Table> block = blocks();
+  blocks.next = [next = std::move(blocks.next), &options]() -> std::optional<Table> {
+    const std::optional<Table> block = next();
     if (!block) return std::nullopt;
     const auto requests = RequestsFor(block->names(), block->named(), options, block->source());
     std::vector<Column> columns = block->columns();
     for (std::size_t i = 0; i < columns.size(); ++i) {
       if (requests[i].type) columns[i] = columns[i].As(*requests[i].type);
     }
-    return Table(std::move(columns), block->source(), block->named());
+    return Table(std::move(columns), block->source(), block->named())
+        .WithVerbatim(block->verbatim());
   };
+  return blocks;
 }
 
 }  // namespace
@@ -58,8 +61,9 @@ std::vector<Request> RequestsFor(const std::vector<std::string>& names, bool nam
     Fail<DataError>("{} has {} columns; the limit is {}.", source, names.size(), limits::kColumns);
   }
   std::vector<Request> requests(names.size(), {std::nullopt, options.schema.has_value()});
+  const ColumnFinder finder(names, source);
   const auto request = [&](const std::vector<std::string>& columns, Request wanted) {
-    for (const std::string& name : columns) requests[FindColumn(names, name, source)] = wanted;
+    for (const std::string& name : columns) requests[finder.Position(name)] = wanted;
   };
   request(options.skip, {std::nullopt, true});
   request(options.numeric, {ColumnType::kNumber});
@@ -73,19 +77,25 @@ std::vector<Request> RequestsFor(const std::vector<std::string>& names, bool nam
   return requests;
 }
 
+Indices VerbatimColumns(const std::vector<std::string>& names, const ReadOptions& options,
+                        const std::string& source) {
+  const ColumnFinder finder(names, source);
+  return Map(options.verbatim, [&](const std::string& name) { return finder.Position(name); });
+}
+
 struct TableReader::State {
   State(const std::string& path, ReadOptions given, Runtime given_runtime)
       : options(std::move(given)),
         runtime(std::move(given_runtime)),
         context(runtime),
-        input(path, options.encoding, context) {
+        input(path, options, context) {
     input.Fill(options.live ? 1 : kHeadBytes);
     if (input.held().starts_with("\x93NUMPY")) {
       layout = {.format = "npy", .header = false};
-      blocks = Retyped(NpyBlocks(input), options);
+      blocks = Retyped(NpyBlocks(input, options), options);
     } else if (input.held().starts_with("PAR1\x15")) {
       layout.format = "parquet";
-      blocks = Retyped(ParquetBlocks(input, path, context), options);
+      blocks = Retyped(ParquetBlocks(input, path, options, context), options);
     } else {
       OpenText();
     }
@@ -128,7 +138,7 @@ TableReader::~TableReader() = default;
 const FileLayout& TableReader::layout() const { return state_->layout; }
 
 std::optional<Table> TableReader::Next() {
-  while (std::optional<Table> block = state_->blocks()) {
+  while (std::optional<Table> block = state_->blocks.next()) {
     if (block->rows() == 0) continue;
     state_->has_rows = true;
     return block;
@@ -137,7 +147,13 @@ std::optional<Table> TableReader::Next() {
   return std::nullopt;
 }
 
+bool TableReader::ended_mid_line() const {
+  const std::string& format = state_->layout.format;
+  return format != "npy" && format != "parquet" && state_->input.ended_mid_line();
+}
+
 Table TableReader::ReadAll() {
+  if (state_->blocks.require_room) state_->blocks.require_room();
   TableBuilder all;
   while (const std::optional<Table> block = Next()) all.Append(*block, state_->context);
   return all.Finish();
@@ -154,8 +170,10 @@ Dataset ReadDataset(const std::string& path, const Roles& roles, ReadOptions opt
   }
   if (!roles.weights.empty()) options.numeric.push_back(roles.weights);
   std::ranges::copy(roles.ignore, std::back_inserter(options.skip));
-  return AssignRoles(ReadTable(path, options, runtime), roles, runtime,
-                     options.schema ? &*options.schema : nullptr);
+  Dataset data = AssignRoles(ReadTable(path, options, runtime), roles, runtime,
+                             options.schema ? &*options.schema : nullptr);
+  data.readers = Readers::Of(path == "-" ? "/dev/stdin" : path);
+  return data;
 }
 
 }  // namespace poolwise

@@ -33,8 +33,13 @@ bool IsBare(std::string_view cell) {
 
 RowParser::RowParser(const std::string& source, const TextFormat& format,
                      const ReadOptions& options, std::span<const Request> requests,
-                     std::span<const ColumnType> types)
-    : source_(source), format_(format), options_(options), requests_(requests), types_(types) {}
+                     std::span<const ColumnType> types, std::span<const std::size_t> verbatim)
+    : source_(source),
+      format_(format),
+      options_(options),
+      requests_(requests),
+      types_(types),
+      verbatim_(verbatim) {}
 
 bool RowParser::Split(const Line& line, Cells& cells) const {
   const std::size_t width = format_.names.size();
@@ -66,12 +71,13 @@ Table RowParser::Parse(std::span<const Line> lines) const {
   Cells cells;
   std::size_t rows = 0;
   for (const Line& line : lines) {
-    if (!plain || !AddPlainRow(line, builders)) {
+    cells.views.resize(types_.size());
+    if (!plain || !AddPlainRow(line, std::span(builders).first(types_.size()), cells.views)) {
       for (ColumnBuilder& builder : builders) builder.Truncate(rows);
       if (!Split(line, cells)) continue;
-      for (std::size_t i = 0; i < builders.size(); ++i)
-        AddCell(line, i, cells.views[i], builders[i]);
+      for (std::size_t i = 0; i < types_.size(); ++i) AddCell(line, i, cells.views[i], builders[i]);
     }
+    AddVerbatim(line, cells.views, builders);
     ++rows;
   }
   return Finish(builders);
@@ -79,7 +85,8 @@ Table RowParser::Parse(std::span<const Line> lines) const {
 
 // Most lines hold only bare cells, and take one pass in which a number's parser finds its end.
 // Gives up on any other line, perhaps after adding its first cells.
-bool RowParser::AddPlainRow(const Line& line, std::span<ColumnBuilder> builders) const try {
+bool RowParser::AddPlainRow(const Line& line, std::span<ColumnBuilder> builders,
+                            std::span<std::string_view> cells) const try {
   const char delimiter = format_.layout.delimiter;
   const char decimal = format_.numbers.decimal;
   const char* first = line.text.data();
@@ -98,6 +105,7 @@ bool RowParser::AddPlainRow(const Line& line, std::span<ColumnBuilder> builders)
       AddCell(line, i, cell, builders[i]);
       stop = first + cell.size();
     }
+    if (!verbatim_.empty()) cells[i] = {first, stop};
     if (stop == last) return i + 1 == builders.size();
     first = stop + 1;
   }
@@ -123,6 +131,20 @@ inline void RowParser::AddCell(const Line& line, std::size_t column, std::string
   }
 }
 
+void RowParser::AddVerbatim(const Line& line, std::span<const std::string_view> cells,
+                            std::span<ColumnBuilder> builders) const {
+  for (std::size_t k = 0; k < verbatim_.size(); ++k) {
+    ColumnBuilder& builder = builders[types_.size() + k];
+    const std::string_view cell = cells[verbatim_[k]];
+    if (cell.empty()) {
+      builder.AddMissing();
+    } else if (!builder.AddKnownLevel(cell)) {
+      CheckText(line, verbatim_[k], cell);
+      builder.AddLevel(cell);
+    }
+  }
+}
+
 Table RowParser::Placeholder(const Line& line) const {
   Cells cells;
   try {
@@ -130,29 +152,37 @@ Table RowParser::Placeholder(const Line& line) const {
   } catch (const DataError&) {
     cells.Clear();
   }
+  cells.views.resize(types_.size());
+  for (std::string_view& cell : cells.views) {
+    if (cell.size() > limits::kCellBytes || !IsUtf8(cell)) cell = {};
+  }
+  std::vector<ColumnBuilder> builders = Builders(1);
+  AddVerbatim(line, cells.views, builders);
   const Indices features = options_.schema
                                ? Locate(*options_.schema, format_.names, format_.named, source_)
                                : Iota(types_.size());
-  std::vector<ColumnBuilder> builders = Builders(1);
-  for (std::size_t i = 0; i < builders.size(); ++i) {
-    const bool passed = i < cells.views.size() && types_[i] == ColumnType::kCategory &&
-                        !Contains(features, i) && IsUtf8(cells.views[i]);
-    passed ? builders[i].AddLevel(cells.views[i]) : builders[i].AddMissing();
-  }
+  for (const std::size_t i : features) cells.views[i] = {};
+  for (std::size_t i = 0; i < types_.size(); ++i)
+    AddCell(line, i, types_[i] == ColumnType::kCategory ? cells.views[i] : "", builders[i]);
   return Finish(builders);
 }
 
 std::vector<ColumnBuilder> RowParser::Builders(std::size_t rows) const {
   std::vector<ColumnBuilder> builders;
-  builders.reserve(types_.size());
+  builders.reserve(types_.size() + verbatim_.size());
   for (std::size_t i = 0; i < types_.size(); ++i)
     builders.emplace_back(format_.names[i], types_[i]).Reserve(rows);
+  for (const std::size_t i : verbatim_)
+    builders.emplace_back(format_.names[i], ColumnType::kCategory).Reserve(rows);
   return builders;
 }
 
 Table RowParser::Finish(std::vector<ColumnBuilder>& builders) const {
-  return Table(Map(Iota(builders.size()), [&](std::size_t i) { return builders[i].Finish(); }),
-               source_, format_.named);
+  const auto finish = [&](std::size_t first, std::size_t count) {
+    return Map(Iota(count), [&](std::size_t i) { return builders[first + i].Finish(); });
+  };
+  return Table(finish(0, types_.size()), source_, format_.named)
+      .WithVerbatim(finish(types_.size(), verbatim_.size()));
 }
 
 std::string RowParser::Place(const Line& line, std::size_t column) const {

@@ -15,19 +15,24 @@ class RowParser {
  public:
   // Keeps references to all of its arguments.
   RowParser(const std::string& source, const TextFormat& format, const ReadOptions& options,
-            std::span<const Request> requests, std::span<const ColumnType> types);
+            std::span<const Request> requests, std::span<const ColumnType> types,
+            std::span<const std::size_t> verbatim);
 
   // False for a line that holds no row.
   bool Split(const Line& line, Cells& cells) const;
   Table Parse(std::span<const Line> lines) const;
-  // A row for a malformed line: all missing, but for the text that is only passed through, by which
-  // the row can be found again.
+  // A row for a malformed line. It is all missing, but for its label and its verbatim cells, by
+  // which the row can be found again.
   Table Placeholder(const Line& line) const;
 
  private:
+  // One for each column, then one for each verbatim copy.
   std::vector<ColumnBuilder> Builders(std::size_t rows) const;
   Table Finish(std::vector<ColumnBuilder>& builders) const;
-  bool AddPlainRow(const Line& line, std::span<ColumnBuilder> builders) const;
+  bool AddPlainRow(const Line& line, std::span<ColumnBuilder> builders,
+                   std::span<std::string_view> cells) const;
+  void AddVerbatim(const Line& line, std::span<const std::string_view> cells,
+                   std::span<ColumnBuilder> builders) const;
   void AddCell(const Line& line, std::size_t column, std::string_view cell,
                ColumnBuilder& builder) const;
   void CheckText(const Line& line, std::size_t column, std::string_view cell) const;
@@ -39,6 +44,7 @@ class RowParser {
   const ReadOptions& options_;
   std::span<const Request> requests_;
   std::span<const ColumnType> types_;
+  std::span<const std::size_t> verbatim_;
 };
 
 }  // namespace poolwise

@@ -1,5 +1,6 @@
 // Reads any text format a block at a time, and works out its columns' types on the way.
 #include <algorithm>
+#include <limits>
 
 #include "base/fail.h"
 #include "base/sequence.h"
@@ -20,7 +21,8 @@ class TextDecoder {
         format_(std::move(format)),
         options_(&options),
         context_(&context),
-        requests_(RequestsFor(format_.names, format_.named, options, input.name())) {}
+        requests_(RequestsFor(format_.names, format_.named, options, input.name())),
+        verbatim_(VerbatimColumns(format_.names, options, input.name())) {}
 
   std::optional<Table> operator()() {
     // Sparse rows are far shorter than their cells, so a block is bounded in those too.
@@ -141,13 +143,16 @@ class TextDecoder {
     return joined.Finish();
   }
 
-  RowParser parser() const { return {input_->name(), format_, *options_, requests_, types_}; }
+  RowParser parser() const {
+    return {input_->name(), format_, *options_, requests_, types_, verbatim_};
+  }
 
   Input* input_;
   TextFormat format_;
   const ReadOptions* options_;
   const Context* context_;
   std::vector<Request> requests_;
+  Indices verbatim_;
   std::vector<ColumnType> types_;
   Indices unseen_;  // the columns that have had no value to tell their type by
 };
@@ -156,7 +161,12 @@ class TextDecoder {
 
 BlockSource TextBlocks(Input& input, TextFormat format, const ReadOptions& options,
                        const Context& context) {
-  return TextDecoder(input, std::move(format), options, context);
+  const auto require_room = [&input, sparse = format.sparse, quoting = format.quoting,
+                             width = format.names.size()] {
+    constexpr std::size_t kAll = std::numeric_limits<std::size_t>::max();
+    if (sparse) RequireRoom(PeekLines(input, quoting, kAll, kAll).size(), width, input.name());
+  };
+  return {TextDecoder(input, std::move(format), options, context), require_room};
 }
 
 }  // namespace poolwise

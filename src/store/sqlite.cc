@@ -1,9 +1,8 @@
-#include "pool/sqlite.h"
+#include "store/sqlite.h"
 
 #include <sqlite3.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <limits>
 
 #include "base/fail.h"
@@ -12,7 +11,10 @@ namespace poolwise {
 namespace {
 
 void Require(int status) {
-  switch (status) {
+  if (status == SQLITE_READONLY_DBMOVED) throw DatabaseBusy();
+  if (status == SQLITE_IOERR_DELETE) throw DatabaseReadOnly();
+  constexpr unsigned kPrimaryCode = 0xFF;
+  switch (static_cast<unsigned>(status) & kPrimaryCode) {
     case SQLITE_OK:
     case SQLITE_ROW:
     case SQLITE_DONE:
@@ -24,7 +26,11 @@ void Require(int status) {
     case SQLITE_ERROR:
       Fail<FileError>("the file is damaged; restore it from a copy");
     case SQLITE_BUSY:
-      Fail<FileError>("another process has kept the pool locked; try again");
+      throw DatabaseBusy();
+    case SQLITE_READONLY:
+      throw DatabaseReadOnly();
+    case SQLITE_NOMEM:
+      throw std::bad_alloc();
     default:
       Fail<FileError>("{}", sqlite3_errstr(status));
   }
@@ -33,22 +39,22 @@ void Require(int status) {
 }  // namespace
 
 Database::Database(const std::string& path, bool create) {
-  // An absolute path cannot be taken for ":memory:" or a URI.
-  const std::string name = path.empty() ? ":memory:" : std::filesystem::absolute(path).string();
+  const std::string name = path.empty() ? ":memory:" : path;
   sqlite3* connection = nullptr;
   const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (create ? SQLITE_OPEN_CREATE : 0);
   const int status = sqlite3_open_v2(name.c_str(), &connection, flags, nullptr);
   connection_.reset(connection, sqlite3_close);
   Require(status);
+  sqlite3_extended_result_codes(connection, 1);
   // A file from elsewhere must not bring SQL of its own.
   for (const int feature : {SQLITE_DBCONFIG_ENABLE_TRIGGER, SQLITE_DBCONFIG_ENABLE_VIEW,
                             SQLITE_DBCONFIG_TRUSTED_SCHEMA}) {
     Require(sqlite3_db_config(connection, feature, 0, nullptr));
   }
   Require(sqlite3_db_config(connection, SQLITE_DBCONFIG_DEFENSIVE, 1, nullptr));
-  SetPatient(true);
   Run("PRAGMA cell_size_check = ON");
   Run("PRAGMA secure_delete = ON");
+  Run("PRAGMA temp_store = MEMORY");  // Rows must not stray into a temporary folder.
 }
 
 Database::Rows Database::Query(const char* sql) {
@@ -61,9 +67,8 @@ Database::Rows Database::Query(const char* sql) {
   return Rows(statement.get());
 }
 
-void Database::SetPatient(bool patient) {
-  constexpr int kMilliseconds = 120'000;
-  sqlite3_busy_timeout(connection_.get(), patient ? kMilliseconds : 0);
+void Database::SetBusyTimeout(std::chrono::milliseconds timeout) {
+  sqlite3_busy_timeout(connection_.get(), static_cast<int>(timeout.count()));
 }
 
 void Database::RollBackIfOpen() noexcept {

@@ -1,16 +1,31 @@
 // Just enough of SQLite, with its errors as FileError.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <map>
 #include <memory>
 #include <string>
 #include <string_view>
 
+#include "poolwise/error.h"
+
 struct sqlite3;
 struct sqlite3_stmt;
 
 namespace poolwise {
+
+// Another connection holds a lock that this one needs, or the file has just been replaced.
+class DatabaseBusy : public FileError {
+ public:
+  DatabaseBusy() : FileError("another process has kept the pool locked; try again") {}
+};
+
+// The file, its journal or its folder may not be written.
+class DatabaseReadOnly : public FileError {
+ public:
+  DatabaseReadOnly() : FileError("this user may not write the pool, or the folder that holds it") {}
+};
 
 class Database {
  public:
@@ -45,7 +60,8 @@ class Database {
     int bound_ = 0;
   };
 
-  // An empty path is in memory. A file that cannot be written is opened to read.
+  // The path is absolute, so that it cannot be taken for a URI, or empty for a database in memory.
+  // A file that cannot be written is opened to read.
   Database(const std::string& path, bool create);
 
   // `sql` is a literal, which is prepared once.
@@ -54,8 +70,8 @@ class Database {
   void Run(const char* sql, const Values&... values) {
     Query(sql).Bind(values...).Next();
   }
-  // Whether to wait for other processes' locks.
-  void SetPatient(bool patient);
+  // How long a statement waits for a lock before it throws DatabaseBusy.
+  void SetBusyTimeout(std::chrono::milliseconds timeout);
   void RollBackIfOpen() noexcept;
 
   std::string Serialize() const;

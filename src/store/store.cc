@@ -1,7 +1,12 @@
-#include "pool/store.h"
+#include "store/store.h"
+
+#include <fcntl.h>
+#include <unistd.h>
 
 #include <filesystem>
+#include <thread>
 
+#include "base/descriptor.h"
 #include "base/envelope.h"
 #include "base/fail.h"
 #include "base/sequence.h"
@@ -12,6 +17,12 @@ namespace {
 constexpr FileKind kPoolFile{"\x89PWPOOL\n", 1, "pool"};
 constexpr std::uint64_t kApplicationId = 0x50574953;  // "PWIS"
 constexpr std::size_t kPartBytes = std::size_t{4} << 20U;
+
+// A wait for a lock is cut into short attempts. Between them the call can be cancelled, and the
+// process's other threads get their turn.
+constexpr std::chrono::milliseconds kAttemptTime{20};
+constexpr std::chrono::milliseconds kPauseTime{2};
+constexpr std::chrono::minutes kLongestWait{2};
 
 void CreateTables(Database& database) {
   database.Run("PRAGMA application_id = 0x50574953");
@@ -113,36 +124,107 @@ void Store::Transaction::Delete(const Entry& entry) {
 
 void Store::Transaction::DropCaches() { database_.Run("DELETE FROM caches"); }
 
-bool Store::Exists() const {
-  std::error_code ignored;
-  return path_.empty() || std::filesystem::exists(path_, ignored);
+Store::Store(const std::string& path)
+    : path_(path.empty() ? "" : std::filesystem::absolute(path)),
+      name_(path.empty() ? "the pool" : path) {}
+
+Store::~Store() {
+  const std::scoped_lock lock(mutex_);
+  database_.reset();
 }
 
-void Store::Within(bool write, const std::function<void()>& work, bool patient) {
+bool Store::Exists() const { return path_.empty() || CurrentStamp(); }
+
+void Store::RequireWritable() const {
+  if (path_.empty()) return;
+  const auto require = [&](const std::filesystem::path& path) {
+    if (faccessat(AT_FDCWD, path.c_str(), W_OK, AT_EACCESS) != 0)
+      Fail<FileError>("cannot write {}: {}", name_, SystemError());
+  };
+  std::error_code ignored;
+  if (Exists()) require(path_);
+  require(std::filesystem::weakly_canonical(path_, ignored).parent_path());  // For the journal.
+}
+
+Readers Store::readers() {
   const std::scoped_lock lock(mutex_);
-  if (!database_ && !write && !Exists()) return;
-  try {
-    if (!database_) database_.emplace(path_, write || path_.empty());
-    const std::shared_ptr<void> guard(nullptr, [this](void*) { database_->RollBackIfOpen(); });
-    database_->SetPatient(patient);
-    database_->Run(write ? "BEGIN IMMEDIATE" : "BEGIN");
-    work();
-    database_->Run("COMMIT");
-  } catch (const PoolChanged&) {
-    throw;
-  } catch (const FileError& error) {
-    Fail<FileError>("{}: {}", name(), error.what());
+  return path_.empty() ? source_readers_ : Readers::Of(path_);
+}
+
+std::optional<Store::Stamp> Store::CurrentStamp() const {
+  struct stat file{};
+  if (stat(path_.c_str(), &file) != 0) return std::nullopt;
+  const auto wide = [](auto value) { return static_cast<std::uint64_t>(value); };
+  return Stamp{wide(getpid()),     wide(file.st_dev),         wide(file.st_ino),
+               wide(file.st_size), wide(file.st_ctim.tv_sec), wide(file.st_ctim.tv_nsec)};
+}
+
+void Store::Attempt(Access access, const std::function<void()>& work) {
+  const std::scoped_lock lock(mutex_);
+  // A connection must not cross a fork, and it would go on reading a file that was moved away or
+  // the cached pages of one that was copied over.
+  if (const auto stamp = CurrentStamp(); !path_.empty() && (!stamp || stamp != stamp_)) {
+    database_.reset();
+    recognized_ = cache_damaged_ = false;
+    stamp_ = stamp;
+    if (!stamp && access != Access::kWrite) return;
   }
+  if (!database_) database_.emplace(path_, access == Access::kWrite || path_.empty());
+  const std::shared_ptr<void> guard(nullptr, [this](void*) { database_->RollBackIfOpen(); });
+  database_->SetBusyTimeout(access == Access::kWriteIfIdle ? kAttemptTime.zero() : kAttemptTime);
+  // Deleting the journal is what commits a change, and only EXTRA syncs the folder after that.
+  if (access == Access::kWrite) database_->Run("PRAGMA synchronous = EXTRA");
+  // A writer takes its lock at the start, so that it never has to wait with its work half done.
+  database_->Run(access == Access::kRead ? "BEGIN" : "BEGIN EXCLUSIVE");
+  work();
+  database_->Run("COMMIT");
+  if (access == Access::kRead || !stamp_) return;
+  constexpr std::size_t kIdentityFields = 3;
+  const auto stamp = CurrentStamp();
+  if (stamp && std::equal(stamp_->begin(), stamp_->begin() + kIdentityFields, stamp->begin()))
+    stamp_ = stamp;
+}
+
+void Store::Within(Access access, const Context& context, const std::function<void()>& work) try {
+  for (const Clock::time_point deadline = Clock::now() + kLongestWait;;) {
+    try {
+      Attempt(access, work);
+      return;
+    } catch (const DatabaseBusy&) {
+      if (access == Access::kWriteIfIdle || Clock::now() > deadline) throw;
+    }
+    context.Check();
+    std::this_thread::sleep_for(kPauseTime);
+  }
+} catch (const PoolChanged&) {
+  throw;
+} catch (const FileError& error) {
+  std::error_code ignored;
+  const std::string journal = std::filesystem::weakly_canonical(path_, ignored) += "-journal";
+  const auto writable = [](const std::string& path) {
+    return faccessat(AT_FDCWD, path.c_str(), W_OK, AT_EACCESS) == 0;
+  };
+  const bool denied =
+      dynamic_cast<const DatabaseReadOnly*>(&error) != nullptr || !writable(journal);
+  if (denied && std::filesystem::exists(journal, ignored)) {
+    Fail<FileError>(
+        "{0}: a change was cut short, and this user may not undo it. Have a user who may write the "
+        "pool and its folder run `poolwise pool list {0}` once. Do not delete {1}.",
+        name_, journal);
+  }
+  Fail<FileError>("{}: {}", name_, error.what());
 }
 
 void Store::RefreshHead() {
-  if (!head_) {
+  if (!recognized_) {
     // An empty database is a pool whose first add has not finished, or never did.
     if (Scalar(*database_, "PRAGMA application_id") != kApplicationId) {
+      head_.reset();
       if (Scalar(*database_, "SELECT count(*) FROM sqlite_schema") == 0) return;
       Fail<FileError>("the file is not a poolwise pool");
     }
     RequireVersion(kPoolFile, Scalar(*database_, "PRAGMA user_version"));
+    recognized_ = true;
   }
   Database::Rows rows = database_->Query("SELECT bytes FROM head");
   RequireStored(rows.Next(), "head");
@@ -152,49 +234,59 @@ void Store::RefreshHead() {
   head_bytes_ = std::move(bytes);
 }
 
-std::shared_ptr<const Head> Store::ReadHead() {
+std::shared_ptr<const Head> Store::ReadHead(const Context& context) {
   std::shared_ptr<const Head> head;
-  Within(false, [&] {
+  Within(Access::kRead, context, [&] {
     RefreshHead();
     head = head_;
   });
   return head;
 }
 
-Store::Listing Store::List() {
+Store::Listing Store::List(const Context& context) {
   Listing listing;
-  Within(false, [&] {
+  Within(Access::kRead, context, [&] {
     RefreshHead();
     if (head_) listing = {head_, ReadEntries(*database_, *head_)};
   });
   return listing;
 }
 
-bool Store::Has(const std::string& member) {
+bool Store::Has(const std::string& member, const Context& context) {
   bool found = false;
-  Within(false, [&] {
+  Within(Access::kRead, context, [&] {
     RefreshHead();
     found = head_ && Transaction(*database_, std::nullopt).Find(member);
   });
   return found;
 }
 
-std::string Store::Get(BlobRef blob, const Head& seen) {
-  std::string bytes;
-  Within(false, [&] {
-    bytes = ReadParts(*database_, blob);
-    if (Hash(bytes) == blob.hash) return;
+std::string Store::Get(BlobRef blob, const Head& seen, const Context& context) {
+  std::optional<std::string> found;
+  Within(Access::kRead, context, [&] {
+    if (!recognized_) RefreshHead();
+    if (!head_) return;
+    if (std::string bytes = ReadParts(*database_, blob); Hash(bytes) == blob.hash) {
+      found = std::move(bytes);
+      return;
+    }
     RefreshHead();
     RequireStored(head_.get() != &seen, "checksum");
-    throw PoolChanged();
   });
-  return bytes;
+  if (!found) throw PoolChanged();
+  return std::move(*found);
 }
 
-void Store::Write(const std::function<void(Transaction&)>& change) {
-  Within(true, [&] {
+void Store::Write(const std::function<void(Transaction&)>& change, const Context& context,
+                  const Readers& readers) {
+  Within(Access::kWrite, context, [&] {
     RefreshHead();
-    if (!head_) CreateTables(*database_);
+    if (!head_) {
+      if (struct stat file{}; !readers.everyone && stat(path_.c_str(), &file) == 0)
+        chmod(path_.c_str(), readers.Limit(file.st_mode, file.st_gid));
+      CreateTables(*database_);
+    }
+    source_readers_ = source_readers_ & readers;
     Transaction transaction(*database_, head_ ? std::optional(*head_) : std::nullopt);
     change(transaction);
     database_->Run("DELETE FROM head");
@@ -203,10 +295,13 @@ void Store::Write(const std::function<void(Transaction&)>& change) {
   });
 }
 
-std::optional<Record> Store::ReadCache(std::string_view kind, std::uint64_t key) {
+std::optional<Record> Store::ReadCache(std::string_view kind, std::uint64_t key,
+                                       const Context& context) {
   std::string bytes;
   std::uint64_t hash = 0;
-  Within(false, [&] {
+  Within(Access::kRead, context, [&] {
+    if (!recognized_) RefreshHead();
+    if (!head_) return;
     Database::Rows rows = database_->Query(
         "SELECT hash, size, bytes FROM caches WHERE kind = ? AND key = ? ORDER BY part");
     for (rows.Bind(kind, key); rows.Next();) {
@@ -223,7 +318,7 @@ std::optional<Record> Store::ReadCache(std::string_view kind, std::uint64_t key)
 }
 
 void Store::WriteCache(std::string_view kind, std::uint64_t key, const Record& record,
-                       const Head& seen, bool required) {
+                       const Head& seen, bool required, const Context& context) {
   if (path_.empty() && !required) return;
   const std::string bytes = record.Serialize();
   const std::uint64_t hash = Hash(bytes, key);
@@ -239,15 +334,15 @@ void Store::WriteCache(std::string_view kind, std::uint64_t key, const Record& r
     }
   };
   try {
-    Within(true, write, required);
+    Within(required ? Access::kWrite : Access::kWriteIfIdle, context, write);
   } catch (const FileError&) {
     if (required) throw;
   }
 }
 
-std::string Store::Serialize() {
+std::string Store::Serialize(const Context& context) {
   std::string bytes;
-  Within(false, [&] {
+  Within(Access::kRead, context, [&] {
     RefreshHead();
     if (head_) bytes = database_->Serialize();
   });
@@ -256,7 +351,7 @@ std::string Store::Serialize() {
 
 void Store::Deserialize(std::string_view bytes) {
   database_.emplace("", true).Deserialize(bytes);
-  ReadHead();
+  ReadHead(Context(Runtime()));
 }
 
 }  // namespace poolwise

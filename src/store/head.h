@@ -47,6 +47,8 @@ struct Head {
   std::vector<std::string> Classes() const;
   // Names the space: whatever derives from it is valid for as long as this stays the same.
   std::uint64_t SpaceKey() const { return pinned_space ? pinned_space.hash : fingerprint_sum; }
+  // A hash of the columns and the options. It changes only if the file is replaced by another pool.
+  std::uint64_t SettingsKey() const;
 
   Schema schema;
   PoolOptions options;

@@ -1,4 +1,4 @@
-#include "pool/head.h"
+#include "store/head.h"
 
 #include <array>
 #include <cmath>
@@ -6,7 +6,7 @@
 #include <tuple>
 
 #include "base/fail.h"
-#include "table/cells.h"
+#include "table/labels.h"
 #include "table/schema.h"
 
 namespace poolwise {
@@ -148,10 +148,14 @@ PoolOptions Head::Resolve(const PoolOptions& given) const {
   return resolved;
 }
 
+std::uint64_t Head::SettingsKey() const {
+  return Hash(SaveSchema(schema).Serialize(), Hash(SaveOptions(options).Serialize()));
+}
+
 std::vector<std::string> Head::Classes() const {
   std::vector<std::string> classes =
       Map(members_by_class, [](const auto& one) { return one.first; });
-  SortNaturally(classes);
+  SortClasses(classes, label_type);
   return classes;
 }
 

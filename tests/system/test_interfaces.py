@@ -7,7 +7,7 @@ import subprocess
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import PROGRAM, ROOT
+from support import PROGRAM, ROOT
 
 import poolwise as pw
 

@@ -4,12 +4,10 @@ import json
 import os
 import pty
 import signal
-import subprocess
 
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import simulate
 
 COMMANDS = ["train", "evaluate", "backtest", "rank", "predict", "stream", "mmd", "inspect"]
 POOL_COMMANDS = ["add", "list", "remove", "export", "merge", "index", "pin"]
@@ -167,63 +165,3 @@ def test_progress_shows_on_a_terminal_and_ctrl_c_keeps_the_old_file(cli):
     process.send_signal(signal.SIGINT)
     assert process.wait(5) == 130
     assert (cli.folder / "m").read_text() == "the old model"
-
-
-def test_a_stream_answers_each_row_as_it_arrives(cli, pooled):
-    process = cli.start("stream", pooled, "--json", stdin=subprocess.PIPE)
-    answers = []
-    for line in ["a,b,c,shade\n11,6,6,dark\n", "6,oops,6,dark\n", "6,11,6,light\n"]:
-        process.stdin.write(line)
-        process.stdin.flush()
-        answers.append(json.loads(process.stdout.readline())["prediction"])
-    assert answers == ["ant", None, "bee"]
-    assert "line 3" in process.communicate()[1]
-
-
-@pytest.mark.parametrize("second", ["rest.csv", "all.csv"])
-def test_a_stream_resumes_with_the_same_output(cli, second):
-    rows = simulate([0, 2, 0], 250, seed=2).drop(columns="site")
-    for name, part in {"all.csv": rows, "first.csv": rows[:333], "rest.csv": rows[333:]}.items():
-        part.to_csv(cli.folder / name, index=False)
-    flags = ["--target", "label", "--learn", "--label-delay", 20]
-    cli("stream", "whole.pool", "all.csv", *flags, "-o", "whole.csv", "--events", "whole.jsonl")
-    for name in ["first.csv", second]:
-        cli(
-            "stream",
-            "cut.pool",
-            name,
-            *flags,
-            "-o",
-            "cut.csv",
-            "--events",
-            "cut.jsonl",
-            "--checkpoint",
-            "state",
-        )
-    for ending in ["csv", "jsonl"]:
-        assert (cli.folder / f"cut.{ending}").read_text() == (
-            cli.folder / f"whole.{ending}"
-        ).read_text()
-    assert "model_added" in (cli.folder / "cut.jsonl").read_text()
-
-
-def test_a_pipe_may_show_its_decimal_mark_late(cli, pooled):
-    process = cli.start("stream", pooled, "--json", "--keep", "id", stdin=subprocess.PIPE)
-    answers = []
-    for line in ["id;a;b;c;shade\nr1;11;6;6;dark\n", "r2;6,5;11,5;6;dark\n", "r3;x;6;6;dark\n"]:
-        process.stdin.write(line)
-        process.stdin.flush()
-        answers.append(tuple(json.loads(process.stdout.readline()).values())[:2])
-    process.communicate()
-    assert answers == [("r1", "ant"), ("r2", "bee"), ("r3", None)]
-
-
-def test_a_stream_guards_its_output_and_its_checkpoint(cli, pooled):
-    flags = ["-o", "out.csv", "--checkpoint", "state"]
-    cli("stream", pooled, "today.csv", *flags)
-    written = (cli.folder / "out.csv").read_text()
-    cli("stream", pooled, "typo.csv", "-o", "out.csv", code=1)
-    cli("pool", "remove", pooled, "site0")
-    cli("stream", pooled, "history.csv", *flags, "--proba", code=2)
-    assert "differs from the pool" in cli.err
-    assert (cli.folder / "out.csv").read_text() == written

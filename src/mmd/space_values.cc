@@ -1,0 +1,84 @@
+// The cells that a space holds as they are, and how it forgets them without changing its distances.
+#include <algorithm>
+#include <cmath>
+
+#include "base/fail.h"
+#include "mmd/space.h"
+
+namespace poolwise {
+namespace {
+
+// A forgotten category keeps its dimension, under a name that is not UTF-8 and so matches no cell.
+constexpr char kForgotten = '\xFF';
+
+}  // namespace
+
+std::vector<ColumnValues> Space::Values() const {
+  return Map(Iota(survey_.size()), [&](std::size_t k) {
+    const ColumnSurvey& column = survey_[k];
+    ColumnValues values;
+    for (const auto& [level, rows] : column.level_rows) values.levels.insert(level);
+    if (column.least <= column.most)
+      values.numbers = {column.least, column.most, encoder_.fields()[k].centers.front()};
+    return values;
+  });
+}
+
+void Space::Forget(std::span<const ColumnValues> values, const Survey& remaining,
+                   bool keep_centers) {
+  for (std::size_t k = 0; k < survey_.size(); ++k) {
+    const auto& [numbers, levels] = values[k];
+    ColumnSurvey& column = survey_[k];
+    const Encoder::Field& field = encoder_.fields()[k];
+    if (!levels.empty()) {
+      for (const std::string& level : levels) column.level_rows.erase(level);
+      encoder_.RenameLevels(
+          k, Map(Iota(field.width), [&](std::size_t i) {
+            const std::string& level = field.levels.levels()[i];
+            return values[k].levels.contains(level) ? fmt::format("{}{}", kForgotten, i) : level;
+          }));
+    }
+    if (numbers.empty()) continue;
+    const ColumnSurvey& rest = remaining[k];
+    if (numbers.contains(column.least) || numbers.contains(column.most))
+      std::tie(column.least, column.most) = std::pair(rest.least, rest.most);
+    if (const double center = field.centers.front();
+        numbers.contains(center) && (!keep_centers || field.width == 0)) {
+      // A small step hides the cell, and moves only where missing cells are placed.
+      constexpr double kSteps = 16;
+      const double step = std::exp2(std::floor(std::log2((rest.most - rest.least) / kSteps)));
+      const double fallback = rest.least <= rest.most ? rest.least : 0;
+      encoder_.Recenter(k,
+                        step > 0 && field.width > 0 ? std::round(center / step) * step : fallback);
+    }
+  }
+}
+
+bool Space::MeasuresLike(const Space& other) const {
+  const auto alike = [](const Encoder::Field& a, const Encoder::Field& b) {
+    const auto same_level = [](const std::string& one, const std::string& another) {
+      return one == another || one.starts_with(kForgotten) || another.starts_with(kForgotten);
+    };
+    return a.width == b.width &&
+           (a.width == 0 ||
+            (a.scale == b.scale && a.weight == b.weight && a.centers == b.centers)) &&
+           std::ranges::equal(a.levels.levels(), b.levels.levels(), same_level);
+  };
+  return engine_.gamma() == other.engine_.gamma() &&
+         std::ranges::equal(encoder_.fields(), other.encoder_.fields(), alike);
+}
+
+void Space::RecallLevels(const Space& other) {
+  for (std::size_t k = 0; k < survey_.size(); ++k) {
+    std::vector<std::string> levels = encoder_.fields()[k].levels.levels();
+    for (std::size_t i = 0; i < levels.size(); ++i) {
+      if (levels[i].starts_with(kForgotten))
+        levels[i] = other.encoder_.fields()[k].levels.levels()[i];
+    }
+    encoder_.RenameLevels(k, levels);
+    const auto& level_rows = other.survey_[k].level_rows;
+    survey_[k].level_rows.insert(level_rows.begin(), level_rows.end());
+  }
+}
+
+}  // namespace poolwise

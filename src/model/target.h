@@ -1,0 +1,19 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "poolwise/model.h"
+
+namespace poolwise {
+
+using ClassWeights = std::map<std::string, double>;
+
+// `CheckTarget` for the labels of `data`, if it has any.
+void CheckTarget(const Dataset& data, const TrainOptions& options,
+                 std::span<const std::string> known = {});
+
+// `data`, with each row's weight multiplied by its class's.
+Dataset WithClassWeights(Dataset data, const ClassWeights& class_weights);
+
+}  // namespace poolwise

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "pool/fingerprint.h"
+#include "store/store.h"
+
+namespace poolwise {
+
+Space LoadSpace(std::string_view bytes, const Head& head);
+
+// Removes members within one transaction, and with them everything that holds their cells: their
+// blobs, the caches, an overall model that saw them, and their traces in a pinned space.
+class Eraser {
+ public:
+  // The transaction has a head.
+  explicit Eraser(Store::Transaction& transaction) : transaction_(transaction) {}
+
+  // Pins the pool to a space that arrives with new members. Throws PoolChanged if the pool is
+  // pinned to one that measures differently.
+  void AdoptSpace(std::string_view bytes);
+  void Erase(const Entry& entry);
+  // Call this after the transaction's other changes, so that a new member can vouch for a value.
+  void Finish();
+
+ private:
+  Space& PinnedSpace();
+  void ForgetSuspects();
+
+  Store::Transaction& transaction_;
+  std::optional<Space> space_;
+  // For each column, the values in the space that only removed members may have had.
+  std::vector<ColumnValues> suspects_;
+};
+
+}  // namespace poolwise
