@@ -3,7 +3,7 @@ DATA ?= ../shared/data
 VENV := $(CURDIR)/.venv
 JOBS ?= $(shell nproc)
 
-.PHONY: build demo extension stub python test stress lint sanitize races fuzz bench accuracy wheel clean
+.PHONY: build demo extension stub python test stress lint lowest sanitize races fuzz bench accuracy wheel clean
 
 build:
 	@scripts/install-packages build
@@ -44,6 +44,10 @@ lint: extension
 	git ls-files '*.h' '*.cc' | xargs clang-format-19 --dry-run --Werror
 	$(VENV)/bin/ruff format --check . && $(VENV)/bin/ruff check . && $(VENV)/bin/mypy
 	scripts/tidy
+
+lowest:
+	@scripts/install-packages build python
+	scripts/build-with-lowest
 
 sanitize:
 	@scripts/install-packages build test check
@@ -103,4 +107,5 @@ clean:
 # The extension's type stub is generated. Renew it after changing the binding.
 stub: extension
 	$(VENV)/bin/python -m nanobind.stubgen -q -m poolwise._core -o python/poolwise/_core.pyi
-	$(VENV)/bin/ruff check -q --fix python/poolwise/_core.pyi && $(VENV)/bin/ruff format -q python/poolwise/_core.pyi
+	$(VENV)/bin/ruff check -q --fix-only python/poolwise/_core.pyi
+	$(VENV)/bin/ruff format -q python/poolwise/_core.pyi

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "base/fail.h"
+#include "store/scrubbing_vfs.h"
 
 namespace poolwise {
 namespace {
@@ -42,7 +43,7 @@ Database::Database(const std::string& path, bool create) {
   const std::string name = path.empty() ? ":memory:" : path;
   sqlite3* connection = nullptr;
   const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (create ? SQLITE_OPEN_CREATE : 0);
-  const int status = sqlite3_open_v2(name.c_str(), &connection, flags, nullptr);
+  const int status = sqlite3_open_v2(name.c_str(), &connection, flags, ScrubbingVfs());
   connection_.reset(connection, sqlite3_close);
   Require(status);
   sqlite3_extended_result_codes(connection, 1);
@@ -76,12 +77,26 @@ void Database::RollBackIfOpen() noexcept {
     sqlite3_exec(connection_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
 }
 
-std::string Database::Serialize() const {
+void Database::PrepareToWrite() {
+  if (prepared_to_write_) return;
+  static const std::string kLimit = fmt::format("PRAGMA max_page_count = {}", kMaxPages);
+  Run(kLimit.c_str());
+  // Deleting the journal is what commits a change, and only EXTRA syncs the folder after that.
+  Run("PRAGMA synchronous = EXTRA");
+  prepared_to_write_ = true;
+}
+
+std::string Database::Serialize() {
   sqlite3_int64 size = 0;
   const std::shared_ptr<unsigned char> bytes(sqlite3_serialize(connection_.get(), "main", &size, 0),
                                              sqlite3_free);
   if (!bytes && size != 0)
     Fail<FileError>("the pool is too large to copy in memory; copy its file");
+  Rows page_size = Query("PRAGMA page_size");
+  const std::size_t step = page_size.Next() ? page_size.Integer(0) : size;
+  for (std::span rest(bytes.get(), size); rest.size() >= step && !rest.empty();
+       rest = rest.subspan(step))
+    ScrubPage(rest.first(step));
   return {bytes.get(), bytes.get() + size};
 }
 

@@ -72,14 +72,17 @@ class Database {
   }
   // How long a statement waits for a lock before it throws DatabaseBusy.
   void SetBusyTimeout(std::chrono::milliseconds timeout);
+  // Call this before a transaction that writes.
+  void PrepareToWrite();
   void RollBackIfOpen() noexcept;
 
-  std::string Serialize() const;
+  std::string Serialize();
   void Deserialize(std::string_view bytes);
 
  private:
   std::shared_ptr<sqlite3> connection_;
   std::map<const char*, std::shared_ptr<sqlite3_stmt>> statements_;
+  bool prepared_to_write_ = false;
 };
 
 }  // namespace poolwise

@@ -172,8 +172,7 @@ void Store::Attempt(Access access, const std::function<void()>& work) {
   if (!database_) database_.emplace(path_, access == Access::kWrite || path_.empty());
   const std::shared_ptr<void> guard(nullptr, [this](void*) { database_->RollBackIfOpen(); });
   database_->SetBusyTimeout(access == Access::kWriteIfIdle ? kAttemptTime.zero() : kAttemptTime);
-  // Deleting the journal is what commits a change, and only EXTRA syncs the folder after that.
-  if (access == Access::kWrite) database_->Run("PRAGMA synchronous = EXTRA");
+  if (access != Access::kRead) database_->PrepareToWrite();
   // A writer takes its lock at the start, so that it never has to wait with its work half done.
   database_->Run(access == Access::kRead ? "BEGIN" : "BEGIN EXCLUSIVE");
   work();

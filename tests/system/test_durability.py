@@ -2,6 +2,7 @@
 
 import json
 import os
+import pickle
 import random
 import re
 import resource
@@ -10,6 +11,7 @@ import signal
 import sqlite3
 import subprocess
 import sys
+import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
@@ -187,15 +189,24 @@ print(codes, len(pool))
     assert run_python(script, cwd=tmp_path) == "{0} 21\n"
 
 
-def test_no_trace_of_a_removed_member_survives_the_pages_being_rearranged(tmp_path):
-    rng, pool, held = random.Random(0), pw.Pool(tmp_path / "p"), set()
-    for number in range(1500):
-        cells = [[f"cell<{number}>{i}"] for i in range(rng.choice([2, 5, 20, 100]))]
-        pool.add(f"{rng.random():.3f}<{number}>", cells)
-        held.add(number)
-        if rng.random() < 0.5:
-            name = rng.choice(pool.names)
-            pool.remove(name)
-            held.remove(int(name[6:-1]))
-    found = re.findall(rb"(?:cell|\d\.\d{3})<(\d+)>", (tmp_path / "p").read_bytes())
-    assert set(map(int, found)) == held
+def test_no_trace_of_a_removed_member_survives_the_pages_being_rearranged():
+    """Plain secure_delete leaves the cells of a few members in ten thousand."""
+    with tempfile.TemporaryDirectory(
+        dir="/dev/shm" if os.path.isdir("/dev/shm") else None
+    ) as quick:
+        for pool in (pw.Pool(Path(quick, "p")), pw.Pool()):
+            rng, held = random.Random(0), []
+            for number in range(12_000):
+                cells = [[f"cell<{number}>{i}"] for i in range(rng.randrange(1, 8))]
+                held.append(f"{rng.random():.3f}<{number}>")
+                pool.add(held[-1], cells)
+                if rng.random() < 0.3:
+                    pool.remove(held.pop(rng.randrange(len(held))))
+            pool.remove([held.pop(rng.randrange(len(held))) for _ in range(len(held) // 2)])
+            content = Path(pool.path).read_bytes() if pool.path else pickle.dumps(pool)
+            found = set(map(int, re.findall(rb"cell<(\d+)>", content)))
+            assert (
+                found
+                == {int(name[6:-1]) for name in held}
+                == {int(name[6:-1]) for name in pool.names}
+            )
