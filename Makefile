@@ -3,7 +3,7 @@ DATA ?= ../shared/data
 VENV := $(CURDIR)/.venv
 JOBS ?= $(shell nproc)
 
-.PHONY: build demo extension stub python test stress lint lowest sanitize races fuzz bench accuracy wheel clean
+.PHONY: build demo extension stub python test stress lint hooks lowest sanitize races fuzz bench accuracy wheel clean
 
 build:
 	@scripts/install-packages build
@@ -41,9 +41,14 @@ stress: extension
 
 lint: extension
 	@scripts/install-packages check
+	scripts/check-layers
 	git ls-files '*.h' '*.cc' | xargs clang-format-19 --dry-run --Werror
 	$(VENV)/bin/ruff format --check . && $(VENV)/bin/ruff check . && $(VENV)/bin/mypy
 	scripts/tidy
+
+hooks: $(VENV)/installed-test
+	@scripts/install-packages check
+	$(VENV)/bin/pre-commit install
 
 lowest:
 	@scripts/install-packages build python

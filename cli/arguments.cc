@@ -22,7 +22,7 @@ void DefineTraining(CLI::App& app, Arguments& a) {
       .Path("DATA", a.data, "The table, or - for standard input")
       .Target("The labels")
       .Required()
-      .Value("-o,--output MODEL", a.output, "The model file to write")
+      .Text("-o,--output MODEL", a.output, "The model file to write")
       .Required()
       .Preset()
       .Training()
@@ -33,8 +33,7 @@ void DefineTraining(CLI::App& app, Arguments& a) {
       .Path("DATA", a.data, "The table")
       .Target("The labels")
       .Required()
-      .Value("--folds N", a.evaluate.folds, "Outer folds (5)")
-      .Switch("--compare", a.evaluate.compare, "Score every method")
+      .Declared(a.evaluate)
       .Preset()
       .Training()
       .Reading()
@@ -44,15 +43,9 @@ void DefineTraining(CLI::App& app, Arguments& a) {
       .Path("DATA", a.data, "The table")
       .Target("The labels")
       .Required()
-      .Value("--by COL", a.roles.domains, "The domains")
+      .Text("--by COL", a.roles.domains, "The domains")
       .Required()
-      .Choice<Scheme>("--scheme", a.backtest.scheme,
-                      "Predict a domain with all models, the others' or the earlier ones' (within)")
-      .Value("--batch N", a.backtest.batch_rows, "Rows in a batch (100)")
-      .Value("--max-rows N", a.backtest.most_training_rows,
-             "Train on at most this many rows of a domain")
-      .Value("--skew A", a.backtest.class_skew,
-             "Redraw batches with class shares from Dirichlet(A)")
+      .Declared(a.backtest)
       .Preset()
       .Training()
       .Fingerprints()
@@ -73,17 +66,11 @@ void DefinePool(CLI::App& app, Arguments& a) {
          " history.csv --target gas --by month")
       .Path("DATA", a.data, "Their training rows")
       .Target("The labels; without them only a fingerprint is stored")
-      .Value("--name NAME", a.name, "Add one member")
-      .Value("--by COL", a.roles.domains, "Add a member for each value")
-      .Value("--model FILE", a.model, "Store this model and train none")
-      .Value("--uri TEXT", a.add.uri, "Record where another tool's model lives and train none")
-      .Switch(
-          "--no-model", [&a] { a.add.source = AddOptions::Source::kNone; },
-          "Store a fingerprint only")
-      .Switch("--no-overall", a.add.overall, "With --by, train no further model on all the rows",
-              false)
-      .Switch("--no-rows", a.add.no_rows, "Store no training row (linear and polynomial kernels)")
-      .Switch("--replace", a.add.replace, "Replace members of the same name")
+      .Text("--name NAME", a.name, "Add one member")
+      .Text("--by COL", a.roles.domains, "Add a member for each value")
+      .Text("--model FILE", a.model, "Store this model and train none")
+      .Switch("--no-model", a.no_model, "Store a fingerprint only")
+      .Declared(a.add)
       .Preset()
       .Training()
       .Fingerprints()
@@ -95,12 +82,12 @@ void DefinePool(CLI::App& app, Arguments& a) {
       .General();
   define("export", RunPoolExport, "Write a member's model to a file", " march -o march.model")
       .Path("NAME", a.name, "The member")
-      .Value("-o,--output MODEL", a.output, "The model file to write")
+      .Text("-o,--output MODEL", a.output, "The model file to write")
       .Required()
       .General();
   define("merge", RunPoolMerge, "Copy other pools' members into this one", " north.pool south.pool")
       .Paths("OTHER", "The pools to copy from")
-      .Switch("--replace", a.add.replace, "Replace members of the same name")
+      .Declared(a.add, {"replace"})
       .General();
   define("index", RunPoolIndex, "Do now what the first query after a change would", "").General();
   define("pin", RunPoolPin, "Freeze the scaling, so that scores stay comparable", "")
@@ -114,11 +101,8 @@ void DefineQueries(CLI::App& app, Arguments& a) {
          "rank sensors.pool today.csv --top 5 --explain")
       .Path("POOL", a.store, "The pool file")
       .Path("BATCH", a.data, "The rows, or - for standard input")
-      .Value("--top K", a.rank.top, "Only the best K")
-      .Choice<Score>("--score", a.rank.score, "joint and accuracy need --target (mmd)")
+      .Declared(a.rank)
       .Target("The batch's labels")
-      .Choice<Estimator>("--estimator", a.rank.estimator, "(biased)")
-      .Value("--ifgt ERROR", a.rank.ifgt_error, "Use the fast Gauss transform, within this error")
       .Switch("--explain", a.explain, "Name the columns that differ most from the best model's")
       .Switch("--fail-on-novel", a.fail_on_novel, fail_help)
       .Preset()
@@ -130,10 +114,8 @@ void DefineQueries(CLI::App& app, Arguments& a) {
       .Path("BATCH", a.data, "The rows, or - for standard input")
       .Preset()
       .Predicting()
-      .Choice<Combine>("--combine", a.combine, "How a pool's models are weighted (blend)")
-      .Choice<Score>("--score", a.rank.score, "What best, softmax and rank go by (mmd)")
+      .Declared(a.blend)
       .Target("The batch's labels, for those scores")
-      .Value("--top K", a.rank.top, "Use at most K members")
       .Switch("--fail-on-novel", a.fail_on_novel, fail_help)
       .Reading()
       .General();
@@ -141,19 +123,12 @@ void DefineQueries(CLI::App& app, Arguments& a) {
          "stream sensors.pool readings.csv --events events.jsonl")
       .Path("POOL", a.store, "The pool file")
       .Path("DATA", a.data, "The rows (standard input)", false)
-      .Value("--window N", a.stream.window, "The rows that choose the models (100)")
-      .Value("--patience N", a.stream.patience,
-             "Rows that a challenger must lead for (40% of the window)")
-      .Switch("--route-only", a.stream.route_only, "Report the model but run none")
       .Target("The labels, which may be empty")
-      .Switch("--learn", a.stream.learn, "Add a model when nothing fits the labels")
-      .Value("--label-delay N", a.stream.label_delay, "Use each label only N rows later")
-      .Value("--max-models N", a.stream.most_learned, "The most learned models to keep (20)")
-      .List("--learners LIST", a.stream.train.learners, "For learned models (lda, extra_trees)")
-      .Value("--trees N", a.stream.train.trees, "Extra trees in each of them (32)")
-      .Value("--events FILE", a.events, "Write events as JSON Lines")
-      .Value("--checkpoint FILE", a.checkpoint,
-             "Resume from here if it exists, and keep it up to date")
+      .Declared(a.stream)
+      .Declared(a.stream.train, {"learners", "trees"})
+      .Text("--events FILE", a.events, "Write events as JSON Lines")
+      .Text("--checkpoint FILE", a.checkpoint,
+            "Resume from here if it exists, and keep it up to date")
       .Predicting()
       .Reading()
       .General(true);
@@ -161,20 +136,10 @@ void DefineQueries(CLI::App& app, Arguments& a) {
          "mmd march.csv april.csv --test")
       .Path("A", a.data, "The first table")
       .Path("B", a.store, "The second, which needs the first's columns")
-      .Choice<Estimator>("--estimator", a.rank.estimator, "(biased)")
-      .Switch("--test", a.test, "Add a permutation test's p-value")
-      .Value("--permutations N", a.permutation.permutations, "(999)")
-      .Value<std::string>(
-          "--block N|auto",
-          [&a](const std::string& text) {
-            a.permutation.block = 0;
-            if (text != "auto" && (!CLI::detail::lexical_cast(text, a.permutation.block) ||
-                                   a.permutation.block == 0)) {
-              throw OptionError("--block is \"" + text + "\"; give a number of rows, or auto");
-            }
-          },
-          "Permute runs of rows, as ordered rows need")
       .Preset()
+      .Declared(a.mmd)
+      .Switch("--test", a.test, "Add a permutation test's p-value")
+      .Declared(a.permutation)
       .Kernels()
       .Reading()
       .General(true);

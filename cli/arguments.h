@@ -36,6 +36,7 @@ struct Arguments {
   bool fail_on_novel = false;
   bool test = false;
   bool unpin = false;
+  bool no_model = false;
   int threads = 0;
 
   ReadOptions read;
@@ -44,7 +45,9 @@ struct Arguments {
   PoolOptions pool;
   AddOptions add;
   RankOptions rank;
-  std::optional<Combine> combine;
+  BlendOptions blend;
+  Kernel kernel;
+  MmdOptions mmd;
   EvaluateOptions evaluate;
   BacktestOptions backtest;
   StreamOptions stream;

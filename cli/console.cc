@@ -48,7 +48,8 @@ void Console::AllowSlowExit() { slow_exit = true; }
 Runtime Console::Step(std::string activity) {
   Runtime runtime{.threads = arguments_.threads,
                   .cancelled = Interrupted,
-                  .notice = [this](const std::string& message) { Notice(message); }};
+                  .notice = [this](const std::string& message) { Notice(message); },
+                  .spelling = Spelling::kCommandLine};
   if (!activity.empty() && !arguments_.quiet && isatty(STDERR_FILENO) != 0) {
     runtime.progress = [this, activity = std::move(activity),
                         start = std::chrono::steady_clock::now()](double share) {

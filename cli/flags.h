@@ -1,86 +1,40 @@
-// The groups of flags that several commands share.
+// Builds a command's flags, most of them from the library's declarations of its options.
 #pragma once
 
 #include <CLI/CLI.hpp>
 
-#include <algorithm>
-#include <optional>
+#include <functional>
 #include <string>
 #include <vector>
 
 #include "arguments.h"
-#include "poolwise/error.h"
-#include "poolwise/names.h"
 
 namespace poolwise::cli {
 
-// Adds flags to one command. Presets apply first, wherever they stand, and flags then override
-// them.
+// Adds flags to one command. A preset applies first, wherever it stands, and flags then override
+// it.
 class Flags {
  public:
   Flags(CLI::App& app, Arguments& arguments) : app_(&app), arguments_(&arguments) {}
 
-  Flags& Path(const std::string& name, std::string& target, const std::string& help,
-              bool required = true) {
-    app_->add_option(name, target, help)->required(required)->type_name("");
-    return *this;
-  }
-  Flags& Paths(const std::string& name, const std::string& help) {
-    app_->add_option(name, arguments_->others, help)->required()->type_name("");
-    return *this;
-  }
-  Flags& Switch(const std::string& name, bool& target, const std::string& help, bool value = true) {
-    return Switch(name, [&target, value] { target = value; }, help);
-  }
-  Flags& Switch(const std::string& name, const std::function<void()>& action,
-                const std::string& help) {
-    app_->add_flag_callback(name, action, help)->group(group_);
-    return *this;
-  }
-  // `name` is the flag, a blank, and what its value is called.
-  template <typename T>
-  Flags& Value(const std::string& name, const std::function<void(const T&)>& action,
-               const std::string& help) {
-    CLI::Option* option =
-        app_->add_option_function<T>(name.substr(0, name.find(' ')), action, help);
-    option->type_name(name.substr(name.find(' ') + 1))->group(group_);
-    if constexpr (std::is_unsigned_v<T>) option->check(NotNegative());
-    if constexpr (std::is_same_v<T, std::vector<std::string>>) option->allow_extra_args(false);
-    last_ = option;
-    return *this;
-  }
-  template <typename T>
-  Flags& Value(const std::string& name, T& target, const std::string& help) {
-    return Value<T>(name, [&target](const T& value) { target = value; }, help);
-  }
-  template <typename T>
-  Flags& Value(const std::string& name, std::optional<T>& target, const std::string& help) {
-    return Value<T>(name, [&target](const T& value) { target = value; }, help);
-  }
-  Flags& List(const std::string& name, std::vector<std::string>& target, const std::string& help) {
-    Value(name, target, help).last_->delimiter(',');
-    return *this;
-  }
-  Flags& Choice(const std::string& name, const std::vector<std::string>& choices,
-                const std::function<void(std::size_t)>& action, const std::string& help) {
-    const auto choose = [=](const std::string& value) {
-      action(std::ranges::find(choices, value) - choices.begin());
-    };
-    Value<std::string>(name + " " + CLI::detail::join(choices, "|"), choose, help)
-        .last_->check(CLI::IsMember(choices).description(""));
-    return *this;
-  }
-  template <typename Enum, typename Target>
-  Flags& Choice(const std::string& name, Target& target, const std::string& help) {
-    return Choice(
-        name, {kNames<Enum>.begin(), kNames<Enum>.end()},
-        [&target](std::size_t i) { target = static_cast<Enum>(i); }, help);
-  }
-  Flags& Required() {
-    last_->required();
-    return *this;
+  // A flag for each option that `options` declares, or for each of those in `names`.
+  template <typename Options>
+  Flags& Declared(Options& options, const std::vector<std::string>& names = {}) {
+    return Add(options.Declare(), options.Declare(), names);
   }
 
+  // The flags that only the command line has. A `name` is the flag, a blank, and what its value is
+  // called.
+  Flags& Path(const std::string& name, std::string& target, const std::string& help,
+              bool required = true);
+  Flags& Paths(const std::string& name, const std::string& help);
+  Flags& Switch(const std::string& name, bool& target, const std::string& help);
+  Flags& Text(const std::string& name, std::string& target, const std::string& help);
+  Flags& List(const std::string& name, std::vector<std::string>& target, const std::string& help);
+  // The flag that was added last must be given.
+  Flags& Required();
+
+  // The groups that several commands share.
   Flags& Preset();
   Flags& Target(const std::string& help);
   Flags& Training();
@@ -91,14 +45,15 @@ class Flags {
   Flags& General(bool report = false);
 
  private:
-  static CLI::Validator NotNegative() {
-    return {
-        [](const std::string& text) { return text.starts_with('-') ? "cannot be negative" : ""; },
-        ""};
-  }
-  Kernel& kernel() const {
-    return arguments_->pool.kernel ? *arguments_->pool.kernel : arguments_->pool.kernel.emplace();
-  }
+  // The help shows the values that `defaults` have now. `on_set` runs after a flag has been
+  // applied.
+  Flags& Add(const std::vector<Option>& options, const std::vector<Option>& defaults,
+             const std::vector<std::string>& names = {}, const std::function<void()>& on_set = {});
+  void AddSwitch(const Option& option, const std::function<void()>& on_set);
+  void AddValue(const Option& option, const OptionValue& usual,
+                const std::function<void()>& on_set);
+  template <typename T>
+  Flags& Value(const std::string& name, T& target, const std::string& help);
 
   CLI::App* app_;
   Arguments* arguments_;

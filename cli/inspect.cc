@@ -22,8 +22,9 @@ void RunInspect(const Arguments& arguments, Console& console) {
 void RunMmd(const Arguments& arguments, Console& console) {
   if (arguments.data == "-" && arguments.store == "-")
     throw OptionError("only one of the two tables can be standard input");
-  const MmdOptions options{arguments.pool.kernel.value_or(Kernel()), arguments.rank.estimator,
-                           arguments.pool.standardize.value_or(true), arguments.train.seed};
+  MmdOptions options = arguments.mmd;
+  options.kernel = arguments.kernel;
+  options.seed = arguments.train.seed;
   Roles roles = arguments.roles;
   roles.keep_empty = true;
   Dataset first = ReadDataset(arguments.data, roles, arguments.read, console.Step());

@@ -59,8 +59,8 @@ int Run(int argc, const char* const* argv) {
   return 0;
 }
 
-int Fail(const char* message, int code) noexcept try {
-  fmt::print(stderr, "error: {}\n", Printable(message));
+int Fail(std::string_view message, int code) noexcept try {
+  fmt::print(stderr, "error: {}\n", Render(message, Spelling::kCommandLine));
   return code;
 } catch (...) {
   return code;
@@ -74,9 +74,11 @@ int main(int argc, char** argv) {
   try {
     return poolwise::cli::Run(argc, argv);
   } catch (const poolwise::OptionError& error) {
-    return Fail(error.what(), 2);
+    return Fail(error.message(), 2);
   } catch (const poolwise::Cancelled&) {
     return Fail("interrupted", 130);
+  } catch (const poolwise::Error& error) {
+    return Fail(error.message(), 1);
   } catch (const std::bad_alloc&) {
     return Fail("out of memory; use fewer rows or columns", 1);
   } catch (const std::exception& error) {

@@ -17,10 +17,10 @@ AddOptions AddOptionsOf(const Arguments& arguments) {
   if (by == !arguments.name.empty())
     throw OptionError(
         "give either --name, for one member, or --by, for one for each value of a column");
-  const std::array sources = {!arguments.model.empty(), !options.uri.empty(),
-                              options.source == AddOptions::Source::kNone};
+  const std::array sources = {!arguments.model.empty(), !options.uri.empty(), arguments.no_model};
   if (std::ranges::count(sources, true) > 1)
     throw OptionError("give at most one of --model, --uri and --no-model");
+  if (arguments.no_model) options.source = AddOptions::Source::kNone;
   if (!options.uri.empty()) options.source = AddOptions::Source::kExternal;
   if (!arguments.model.empty()) {
     options.source = AddOptions::Source::kGiven;

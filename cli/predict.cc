@@ -22,11 +22,10 @@ ReadOptions OptionsFor(const Arguments& arguments, const Schema& schema) {
 }
 
 // Only the scores that use labels need the whole batch in memory.
-Batch ReadBatch(const Arguments& arguments, const Pool& pool, Console& console) {
+Batch ReadBatch(const Arguments& arguments, const Pool& pool, Score score, Console& console) {
   const std::optional<Schema> schema = pool.schema(console.Step());
   if (!schema) throw DataError(arguments.store + " has no members; add one first.");
-  const bool labelled =
-      arguments.rank.score == Score::kJoint || arguments.rank.score == Score::kAccuracy;
+  const bool labelled = score == Score::kJoint || score == Score::kAccuracy;
   if (labelled && arguments.roles.target.empty())
     throw OptionError("this --score needs the batch's labels; name their column with --target");
   TableReader reader(arguments.data, OptionsFor(arguments, *schema), console.Step());
@@ -79,16 +78,16 @@ class Writer {
 };
 
 std::string DescribeShares(const Blend& blend) {
-  constexpr std::size_t kMostNamed = 6;
+  constexpr std::size_t kMaxNamed = 6;
   std::vector<std::string> words;
   for (const Blend::Share& share :
-       std::span(blend.shares()).first(std::min(blend.shares().size(), kMostNamed))) {
+       std::span(blend.shares()).first(std::min(blend.shares().size(), kMaxNamed))) {
     words.push_back(fmt::format("{} {:.0f}%",
                                 share.name.empty() ? "the overall model" : '"' + share.name + '"',
                                 100 * share.weight));
   }
-  if (blend.shares().size() > kMostNamed)
-    words.push_back(fmt::format("{} more", blend.shares().size() - kMostNamed));
+  if (blend.shares().size() > kMaxNamed)
+    words.push_back(fmt::format("{} more", blend.shares().size() - kMaxNamed));
   return fmt::format("predicted with {}", fmt::join(words, ", "));
 }
 
@@ -108,7 +107,7 @@ void RunRank(const Arguments& arguments, Console& console) {
   const Pool pool = OpenPool(arguments.store, console);
   RankOptions options = arguments.rank;
   options.seed = arguments.train.seed;
-  const Batch batch = ReadBatch(arguments, pool, console);
+  const Batch batch = ReadBatch(arguments, pool, options.score, console);
   const Ranking ranking = pool.Rank(batch, options, console.Step("ranking"));
   const Diagnosis diagnosis = ranking.diagnose(console.Step("checking"));
   console.Show(Describe(ranking, diagnosis, arguments.explain));
@@ -121,10 +120,8 @@ void RunPredict(const Arguments& arguments, Console& console) {
   const Runtime quiet{.threads = arguments.threads, .cancelled = Console::Interrupted};
   if (Pool::Recognizes(arguments.store)) {
     const Pool pool = OpenPool(arguments.store, console);
-    const Batch batch = ReadBatch(arguments, pool, console);
-    const Blend blend =
-        pool.Choose(batch, {arguments.combine, arguments.rank.score, arguments.rank.top},
-                    console.Step("ranking"));
+    const Batch batch = ReadBatch(arguments, pool, arguments.blend.score, console);
+    const Blend blend = pool.Choose(batch, arguments.blend, console.Step("ranking"));
     FailIfNovel(arguments, blend.novelty());
     const Runtime step = console.Step("predicting");
     double done = 0;

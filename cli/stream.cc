@@ -23,9 +23,13 @@ constexpr Clock::duration kMaxCheckpointInterval = 10s;
 constexpr Clock::duration kGraceForPipes = 2s;
 
 // The bookmarks that the command keeps in a checkpoint. The first two say where the output and the
-// events ended, and are absent if the run wrote nothing afterwards.
+// events ended.
 constexpr const char* kOutputMark = "output";
 constexpr const char* kEventsMark = "events";
+// It is set if the run wrote nothing after those marks, so that whatever follows them is not ours.
+constexpr const char* kFinished = "finished";
+// It is set if all that the run may have written after them comes from a half-written line.
+constexpr const char* kDoubtful = "doubtful";
 // The start of an input file, until the stream has rows of it to know it by.
 constexpr const char* kInputStart = "input";
 constexpr std::size_t kInputStartBytes = 65'536;
@@ -79,16 +83,15 @@ class Session {
         CheckpointIfDue();
       }
       if (!doubtful) continue;
-      std::string before = WriteCheckpoint(Marks());
+      std::string before = WriteCheckpoint(Marks(kDoubtful));
       Process(*block, data, end, end + 1);
       before_last_line_ = std::move(before);
     }
-    if (events_) events_->EndReplay();
   }
 
-  // Without `complete`, lines of an earlier run may still wait to be written again.
-  void Finish(bool complete) {
-    Stream::Bookmarks bookmarks = complete ? Stream::Bookmarks() : Marks();
+  void Finish() {
+    const bool replaying = (output_ && output_->replaying()) || (events_ && events_->replaying());
+    Stream::Bookmarks bookmarks = Marks(replaying ? nullptr : kFinished);
     if (!before_last_line_.empty()) bookmarks[kBeforeLastLine] = std::move(before_last_line_);
     if (begun_) WriteCheckpoint(bookmarks);
     for (const std::string& notice : filled_.Notices()) console_.Notice(notice);
@@ -121,23 +124,39 @@ class Session {
     return skip_ > 0 || (!start.empty() && ReadFileStart(input_, start.size()) == start);
   }
 
+  std::optional<std::size_t> LinesAfterMark() const {
+    return OutputLog::LinesAfter(output_path_, Bookmark(kOutputMark));
+  }
+
   void Resume() {
     const std::string checkpoint = ReadFile(arguments_.checkpoint);
     bool same_file = Open(checkpoint);
-    if (const std::string before = Bookmark(kBeforeLastLine); !before.empty() && !live_)
-      same_file = Open(before) || Open(checkpoint);
+    if (const std::string before = Bookmark(kBeforeLastLine); !before.empty() && !live_) {
+      // The last line is read again if its answer can be taken back, or if it has changed.
+      const bool unchanged = same_file;
+      const bool can_rewind = LinesAfterMark() == 0U;
+      if (can_rewind || !unchanged) same_file = Open(before) || Open(checkpoint);
+    }
     if (stream_->PoolHasChanged(console_.Step())) {
       console_.Warn(
           fmt::format("{} differs from the pool in {}, which is the one in use; delete the "
                       "checkpoint to start afresh",
                       arguments_.store, arguments_.checkpoint));
     }
-    start_ = same_file ? OutputLog::Start::kReplay : OutputLog::Start::kAppend;
+    const std::optional<std::size_t> lines = LinesAfterMark();
+    if (!lines && !Bookmark(kOutputMark).empty()) {
+      console_.Warn(fmt::format("the output is not as {} left it, so it may lack earlier rows",
+                                arguments_.checkpoint));
+    }
+    const bool finished = !Bookmark(kFinished).empty();
+    start_ = same_file && !finished ? OutputLog::Start::kReplay : OutputLog::Start::kAppend;
+    if (same_file && !Bookmark(kDoubtful).empty())
+      start_ = lines <= 1U ? OutputLog::Start::kRewind : OutputLog::Start::kAppend;
     if (same_file) {
       console_.Notice(fmt::format("resuming after row {} of {}", skip_, input_));
       return;
     }
-    const std::size_t unsaved = OutputLog::LinesAfter(output_path_, Bookmark(kOutputMark));
+    const std::size_t unsaved = finished ? 0 : lines.value_or(0);
     stream_->CountRows(unsaved);
     console_.Notice(fmt::format(
         "resuming after row {}{}; all of {} is new", stream_->summary().rows,
@@ -149,13 +168,22 @@ class Session {
   // A checkpoint then comes before any row, so that every line has one to be resumed from.
   void Begin(const Table& block) {
     const std::string header = writer_.Header(stream_->classes(), block.verbatim(), true);
+    if (start_ != OutputLog::Start::kAfresh && arguments_.json &&
+        !std::string_view("{").starts_with(ReadFileStart(arguments_.output, 1))) {
+      throw OptionError(arguments_.output +
+                        " does not hold JSON; resume with the same flags, or write elsewhere");
+    }
+    // After a run that finished, even a cut line is another program's.
+    const auto mark = [&](const char* name) {
+      return Bookmark(kFinished).empty() ? Bookmark(name) : "";
+    };
     if (output_path_.empty()) {
       console_.Print(header);
     } else {
-      output_.emplace(output_path_, start_, Bookmark(kOutputMark), header);
+      output_.emplace(output_path_, start_, mark(kOutputMark), header);
     }
     if (!arguments_.events.empty())
-      events_.emplace(arguments_.events, start_, Bookmark(kEventsMark), "");
+      events_.emplace(arguments_.events, start_, mark(kEventsMark), "");
     if (!live_ && skip_ == 0) input_start_ = ReadFileStart(input_, kInputStartBytes);
     begun_ = true;
     WriteCheckpoint(Marks());
@@ -182,11 +210,14 @@ class Session {
     }
   }
 
-  Stream::Bookmarks Marks() const {
+  // This also puts the lines on the disk, before a checkpoint that counts on them.
+  Stream::Bookmarks Marks(const char* flag = nullptr) const {
     if (arguments_.checkpoint.empty()) return {};
-    return {{kOutputMark, output_ ? output_->Mark() : ""},
-            {kEventsMark, events_ ? events_->Mark() : ""},
-            {kInputStart, input_start_}};
+    Stream::Bookmarks marks = {{kOutputMark, output_ ? output_->Mark() : ""},
+                               {kEventsMark, events_ ? events_->Mark() : ""},
+                               {kInputStart, input_start_}};
+    if (flag != nullptr) marks[flag] = "yes";
+    return marks;
   }
 
   void CheckpointIfDue() {
@@ -196,7 +227,6 @@ class Session {
   std::string WriteCheckpoint(const Stream::Bookmarks& bookmarks) {
     if (arguments_.checkpoint.empty()) return "";
     const Clock::time_point start = Clock::now();
-    Marks();  // The lines must be on the disk before a checkpoint that counts on them.
     std::string checkpoint = stream_->Checkpoint(bookmarks);
     WriteFile(arguments_.checkpoint, checkpoint, Readers::OwnerOnly());
     next_checkpoint_ = start + std::clamp(kRestPerCheckpoint * (Clock::now() - start),
@@ -246,10 +276,10 @@ void RunStream(const Arguments& arguments, Console& console) {
   try {
     session.Run();
   } catch (const Cancelled&) {
-    session.Finish(/*complete=*/false);
+    session.Finish();
     throw;
   }
-  session.Finish(/*complete=*/true);
+  session.Finish();
 }
 
 }  // namespace poolwise::cli

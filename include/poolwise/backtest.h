@@ -17,16 +17,36 @@ enum class Scheme : std::uint8_t {
   kLeaveOut,  // all but its own: the domain is new
   kPast,      // those of earlier domains
 };
+template <>
+inline constexpr std::array kNames<Scheme>{"within", "leave-out", "past"};
 
 struct BacktestOptions {
   Scheme scheme = Scheme::kWithin;
   PoolOptions pool;
   TrainOptions train;
   std::size_t batch_rows = 100;
-  // Train on at most this many rows of each domain.
-  std::optional<std::size_t> most_training_rows;
-  // Redraw each batch with class shares from a Dirichlet of this concentration.
+  std::optional<std::size_t> max_rows;
   std::optional<double> class_skew;
+
+  std::vector<Option> Declare() {
+    return {
+        {scheme,
+         {.name = "scheme",
+          .help = "Predict a domain with all the members, with the other domains' or with the "
+                  "earlier domains'."}},
+        {batch_rows,
+         {.name = "batch_rows", .help = "The rows in a batch.", .flag = "--batch", .min = 1}},
+        {max_rows,
+         {.name = "max_rows", .help = "Train on at most this many rows of a domain.", .min = 1}},
+        {class_skew,
+         {.name = "skew",
+          .help = "Redraw each batch with class shares from a Dirichlet distribution of this "
+                  "concentration.",
+          .field = "class_skew",
+          .value = "A",
+          .above_min = true}},
+    };
+  }
 };
 
 struct BacktestResult {
@@ -36,6 +56,8 @@ struct BacktestResult {
     std::vector<double> by_domain;  // follows `domains`
   };
   Scheme scheme = Scheme::kWithin;
+  Combine combine =
+      Combine::kBlend;  // The rule by which such a pool predicts, unless told otherwise.
   std::vector<std::string> domains;  // those that were tested, oldest first
   std::size_t batches = 0;
   std::vector<Strategy> strategies;

@@ -12,8 +12,17 @@ namespace poolwise {
 struct EvaluateOptions {
   TrainOptions train;
   std::size_t folds = 5;
-  // Score every method. The pairwise ones share one set of base fits.
   bool compare = false;
+
+  std::vector<Option> Declare() {
+    return {
+        {folds,
+         {.name = "folds", .help = "The outer folds, each of which is scored once.", .min = 2}},
+        {compare,
+         {.name = "compare",
+          .help = "Score every method. The pairwise ones share one set of base fits."}},
+    };
+  }
 };
 
 struct MethodScore {

@@ -54,6 +54,7 @@ class OutputLog {
     kAfresh,  // Empty the file.
     kAppend,  // Add to the whole lines that are there.
     kReplay,  // The lines after the mark will be written again, and must not appear twice.
+    kRewind,  // Remove what follows the mark.
   };
 
   // `mark` comes from `Mark` in an earlier run, or is empty. A mark that does not fit the file is
@@ -65,12 +66,13 @@ class OutputLog {
   OutputLog& operator=(const OutputLog&) = delete;
   ~OutputLog();
 
-  // The whole lines that follow `mark` in the file, which is left as it is.
-  static std::size_t LinesAfter(const std::filesystem::path& path, std::string_view mark);
+  // The whole lines that follow `mark`, if it fits the file. The file is left as it is.
+  static std::optional<std::size_t> LinesAfter(const std::filesystem::path& path,
+                                               std::string_view mark);
 
   void Write(std::string_view lines);
-  // Removes the lines that were to be written again, but have not been.
-  void EndReplay();
+  // Whether lines of an earlier run are still waiting to be written again.
+  bool replaying() const;
   // Puts what has been written on the disk, and names the place where it ends.
   std::string Mark() const;
 

@@ -7,55 +7,117 @@
 #include <optional>
 #include <span>
 
+#include "poolwise/option.h"
 #include "poolwise/runtime.h"
 #include "poolwise/table.h"
 
 namespace poolwise {
 
+enum class KernelType : std::uint8_t {
+  kGaussian,    // exp(-gamma |x - y|^2)
+  kLaplacian,   // exp(-gamma sum |x_k - y_k|)
+  kLinear,      // x.y
+  kPolynomial,  // (gamma x.y + offset)^degree
+  kCustom,
+};
+template <>
+inline constexpr std::array kNames<KernelType>{"gaussian", "laplacian", "linear", "polynomial",
+                                               "custom"};
+
 struct Kernel {
-  enum class Type : std::uint8_t {
-    kGaussian,    // exp(-gamma |x - y|^2)
-    kLaplacian,   // exp(-gamma sum |x_k - y_k|)
-    kLinear,      // x.y
-    kPolynomial,  // (gamma x.y + offset)^degree
-    kCustom,
-  };
+  using Type = KernelType;
   using Function = std::function<double(std::span<const double>, std::span<const double>)>;
 
   // Throws OptionError.
   void Validate() const;
 
   Type type = Type::kGaussian;
-  // Unset, it is one over the median of the distances that are not zero.
   std::optional<double> gamma;
-  // For a Gaussian with no gamma: average the kernels at 1, 4 and 16 times it.
   bool three_widths = true;
   int degree = 2;
   double offset = 1;
-  // For kCustom: symmetric, positive definite and safe to call from several threads. It gets
-  // encoded rows. A pool file cannot hold it, so give it again when opening the pool.
+  // The custom kernel must be symmetric, positive definite and safe to call from several threads.
+  // It gets encoded rows. A pool file cannot hold it, so give it again when opening the pool.
   Function function;
+
+  std::vector<Option> Declare() {
+    // Past this degree, the kernel's values overflow.
+    constexpr double kMaxDegree = 20;
+    return {
+        {type,
+         {.name = "kernel",
+          .help = "How two rows are compared.",
+          .field = "type",
+          .choices = "gaussian|laplacian|linear|polynomial"}},
+        {gamma,
+         {.name = "gamma",
+          .help = "One fixed width, as in exp(-G |x - y|^2). Unless given, it is one over the "
+                  "median of the distances that are not zero.",
+          .value = "G",
+          .above_min = true}},
+        {three_widths,
+         {.name = "three_widths",
+          .help = "Average the Gaussian kernels at 1, 4 and 16 times the median's gamma.",
+          .off_flag = "--one-width"}},
+        {degree,
+         {.name = "degree",
+          .help = "The polynomial kernel's degree.",
+          .value = "P",
+          .min = 1,
+          .max = kMaxDegree}},
+        {offset, {.name = "offset", .help = "The polynomial kernel's offset.", .value = "C"}},
+    };
+  }
 };
 
 enum class Estimator : std::uint8_t {
-  kBiased,    // never negative
-  kUnbiased,  // leaves out each row's pair with itself, and is negative half the time on like
-              // samples
-  kLinear,    // unbiased, from random pairs, in time linear in the rows, and much noisier
+  kBiased,    // It is never negative.
+  kUnbiased,  // It leaves out each row's pair with itself, and is often negative on like samples.
+  kLinear,    // It is unbiased and much noisier, and takes time linear in the rows.
 };
+template <>
+inline constexpr std::array kNames<Estimator>{"biased", "unbiased", "linear"};
+
+// Ranking a pool shares these two options with comparing two tables.
+inline constexpr OptionSpec kEstimatorOption{.name = "estimator",
+                                             .help =
+                                                 "The estimator of the squared MMD. The unbiased "
+                                                 "one and the linear-time one can be negative."};
+inline constexpr OptionSpec kScaleOption{
+    .name = "scale",
+    .help = "How the columns are scaled before rows are compared.",
+    .field = "standardize",
+    .choices = "none|standard",
+    .fixed = true};
 
 struct MmdOptions {
   Kernel kernel;
   Estimator estimator = Estimator::kBiased;
   bool standardize = true;
   std::uint64_t seed = 0;
+
+  std::vector<Option> Declare() {
+    return {{estimator, kEstimatorOption}, {standardize, kScaleOption}};
+  }
 };
 
 struct TestOptions {
   std::size_t permutations = 999;
-  // Rows are moved in runs of this length, which ordered rows need. Zero picks it from their
-  // autocorrelation.
-  std::size_t block = 1;
+  std::size_t block = 1;  // Zero stands for auto.
+
+  std::vector<Option> Declare() {
+    return {
+        {permutations,
+         {.name = "permutations", .help = "The test's permutations.", .min = 1, .max = 1e6}},
+        {block,
+         {.name = "block",
+          .help = "Permute runs of this many rows, as rows in time order need. With auto, their "
+                  "autocorrelation sets the length.",
+          .value = "N|auto",
+          .zero = "auto",
+          .min = 1}},
+    };
+  }
 };
 
 struct MmdResult {

@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
-#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -12,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "poolwise/option.h"
 #include "poolwise/runtime.h"
 #include "poolwise/table.h"
 
@@ -25,10 +25,10 @@ enum class Method : std::uint8_t {
   kOvo,    // one learner for each class pair
   kOvr,    // one learner for each class against the rest
 };
+template <>
+inline constexpr std::array kNames<Method>{"auto", "odoao", "doao", "vote", "ovo", "ovr"};
 
-// The values to try for each of a learner's parameters.
-using Grid = std::map<std::string, std::vector<double>>;
-
+// `Declare` describes the fields that have no comment of their own.
 struct TrainOptions {
   // ODOAO as published: ten folds, and each pair tuned on the paper's grids.
   static TrainOptions Paper();
@@ -36,26 +36,75 @@ struct TrainOptions {
   void Validate() const;
 
   Method method = Method::kAuto;
-  // Of svm, linear_svm, knn, tree, lda, logistic and mlp, and for auto also extra_trees and
-  // boosting. Empty means svm for ovo and ovr, and otherwise all but linear_svm.
   std::vector<std::string> learners;
-  std::string meta = "svm";  // ODOAO's meta-classifier: svm, mlp or tree
-  // By learner. A parameter that is left out keeps its usual values.
-  std::map<std::string, Grid> grids;
-  // The extra trees in the model. Each fold gets a quarter as many.
+  std::string meta = "svm";
+  Grids grids;
   std::size_t trees = 200;
-  bool paper_grids = false;
-  // Choose a learner's setting for each pair, and not one for all pairs.
+  bool paper_grids = false;  // Tune on the grids of the ODOAO paper.
   bool tune_per_pair = false;
   std::size_t folds = 5;
-  // Give every class the same total weight.
   bool balance_classes = false;
-  // Multiplies the weights of a class's rows in training, and nowhere else. The default is 1.
-  std::map<std::string, double> class_weights;
+  ClassWeights class_weights;
   bool standardize = true;
-  // For auto. The model then depends on the machine's speed.
   std::optional<double> time_limit_seconds;
-  std::uint64_t seed = 0;
+  std::uint64_t seed = 0;  // One seed gives one model at any number of threads.
+
+  std::vector<Option> Declare() {
+    return {
+        {method, {.name = "method", .help = "How the learners combine."}},
+        {learners,
+         {.name = "learners",
+          .help = "Any of svm, linear_svm, knn, tree, lda, logistic and mlp, and for auto also "
+                  "extra_trees and boosting. Unless given, ovo and ovr use svm, and the other "
+                  "methods all but linear_svm.",
+          .value = "LIST"}},
+        {meta, {.name = "meta", .help = "ODOAO's meta-classifier.", .choices = "svm|mlp|tree"}},
+        {grids,
+         {.name = "grid",
+          .help = "The values to try for a learner's parameter, in place of its usual ones.",
+          .field = "grids",
+          .value = "LEARNER.NAME=V,...",
+          .repeated = true}},
+        {trees,
+         {.name = "trees",
+          .help = "The number of extra trees in a model.",
+          .min = 1,
+          .max = 10'000}},
+        {tune_per_pair,
+         {.name = "tune_per_pair",
+          .help = "Choose a learner's settings for each pair of classes, and not one for all."}},
+        {folds,
+         {.name = "folds",
+          .help = "The folds for tuning and stacking.",
+          .flag = "--tuning-folds",
+          .min = 2,
+          .max = 100}},
+        {balance_classes,
+         {.name = "balanced",
+          .help = "Give every class the same total weight in training.",
+          .field = "balance_classes",
+          .reach = OptionSpec::Reach::kCommandLine}},
+        {class_weights,
+         {.name = "class_weight",
+          .help = "A factor on the weights of a class's rows. It acts on training, and not on "
+                  "scores or fingerprints.",
+          .field = "class_weights",
+          .value = "CLASS=W",
+          .repeated = true}},
+        {standardize,
+         {.name = "standardize",
+          .help = "Standardise the columns for the learners.",
+          .off_flag = "--no-standardize"}},
+        {time_limit_seconds,
+         {.name = "time_limit",
+          .help = "The seconds after which auto returns its best model so far. The model then "
+                  "depends on the machine's speed.",
+          .field = "time_limit_seconds",
+          .value = "SECONDS",
+          .max = 1e8,
+          .above_min = true}},
+    };
+  }
 };
 
 // What training chose.
@@ -87,6 +136,8 @@ struct TrainSummary {
 
 // The labels alone take no memory for each class, which matters in a long batch of many classes.
 enum class Outputs : std::uint8_t { kLabels, kProbabilities };
+template <>
+inline constexpr std::array kNames<Outputs>{"labels", "probabilities"};
 
 struct Predictions {
   std::size_t rows() const { return labels.size(); }

@@ -5,44 +5,44 @@
 #include <cstddef>
 #include <string_view>
 
-#include "poolwise/backtest.h"
-#include "poolwise/stream.h"
-
 namespace poolwise {
 
-// In the order of the enumerators.
+// Each named enum specialises this beside its definition, in the order of its enumerators.
 template <typename Enum>
 inline constexpr std::array<const char*, 0> kNames{};
-template <>
-inline constexpr std::array kNames<ColumnType>{"number", "category"};
-template <>
-inline constexpr std::array kNames<LabelType>{"text", "integer", "real", "boolean"};
-template <>
-inline constexpr std::array kNames<Outputs>{"labels", "probabilities"};
-template <>
-inline constexpr std::array kNames<Method>{"auto", "odoao", "doao", "vote", "ovo", "ovr"};
-template <>
-inline constexpr std::array kNames<Kernel::Type>{"gaussian", "laplacian", "linear", "polynomial",
-                                                 "custom"};
-template <>
-inline constexpr std::array kNames<Estimator>{"biased", "unbiased", "linear"};
-template <>
-inline constexpr std::array kNames<Sampling>{"herded", "random"};
-template <>
-inline constexpr std::array kNames<Score>{"mmd", "classwise", "joint", "accuracy"};
-template <>
-inline constexpr std::array kNames<Combine>{"blend", "best", "softmax", "rank", "uniform"};
-template <>
-inline constexpr std::array kNames<AddOptions::Source>{"train", "given", "external", "none"};
-template <>
-inline constexpr std::array kNames<Scheme>{"within", "leave-out", "past"};
-template <>
-inline constexpr std::array kNames<StreamEvent::Kind>{"switched", "novel", "model_added",
-                                                      "model_removed"};
+
+namespace detail {
+
+// GCC and Clang write a template argument that no enumerator has as a cast, such as "(Method)6".
+template <auto Value>
+constexpr bool IsEnumerator() {
+  return std::string_view(__PRETTY_FUNCTION__).find("= (") == std::string_view::npos;
+}
+
+template <typename Enum, std::size_t Count = 0>
+constexpr std::size_t CountEnumerators() {
+  if constexpr (IsEnumerator<static_cast<Enum>(Count)>()) {
+    return CountEnumerators<Enum, Count + 1>();
+  } else {
+    return Count;
+  }
+}
+
+}  // namespace detail
+
+// It comes from the enum itself, whose enumerators must count up from zero.
+template <typename Enum>
+inline constexpr std::size_t kEnumeratorCount = detail::CountEnumerators<Enum>();
+
+template <typename Enum>
+constexpr const auto& NamesOf() {
+  static_assert(kNames<Enum>.size() == kEnumeratorCount<Enum>, "each enumerator needs a name");
+  return kNames<Enum>;
+}
 
 template <typename Enum>
 constexpr std::string_view NameOf(Enum value) {
-  return kNames<Enum>.at(static_cast<std::size_t>(value));
+  return NamesOf<Enum>().at(static_cast<std::size_t>(value));
 }
 
 }  // namespace poolwise

@@ -17,6 +17,8 @@
 namespace poolwise {
 
 enum class Sampling : std::uint8_t { kHerded, kRandom };
+template <>
+inline constexpr std::array kNames<Sampling>{"herded", "random"};
 
 enum class Combine : std::uint8_t {
   kBlend,    // the mixture of models and classes that best matches the batch, row by row
@@ -25,6 +27,8 @@ enum class Combine : std::uint8_t {
   kRank,     // by one over the place in the ranking
   kUniform,
 };
+template <>
+inline constexpr std::array kNames<Combine>{"blend", "best", "softmax", "rank", "uniform"};
 
 // What is unset comes from the pool, or for a new pool from the defaults.
 struct PoolOptions {
@@ -33,18 +37,59 @@ struct PoolOptions {
   // Throws OptionError.
   void Validate() const;
 
-  // The first add fixes these four.
-  std::optional<Kernel> kernel;
+  std::optional<Kernel> kernel;  // The first add fixes it.
   std::optional<bool> standardize;
   std::optional<bool> size_correction;
-  // Weigh each column by how well it tells the models and their classes apart.
   std::optional<bool> weigh_columns;
-
   std::optional<Sampling> sampling;
-  // Rows, or below 1 a share of the training rows. By default 100, or 3 for each class.
   std::optional<double> fingerprint_size;
   std::optional<Combine> combine;
+
+  static PoolOptions Defaults() {
+    return {.kernel = Kernel(),
+            .standardize = true,
+            .size_correction = true,
+            .weigh_columns = false,
+            .sampling = Sampling::kHerded,
+            .combine = Combine::kBlend};
+  }
+
+  // A pool file stores each of these under the name of its field.
+  std::vector<Option> Declare() {
+    return {
+        {standardize, kScaleOption},
+        {size_correction,
+         {.name = "size_correction",
+          .help = "Offset the biased estimator's penalty on small fingerprints.",
+          .off_flag = "--no-size-correction",
+          .fixed = true}},
+        {weigh_columns,
+         {.name = "weigh_columns",
+          .help = "Discount the columns that tell no members or classes apart.",
+          .fixed = true}},
+        {sampling,
+         {.name = "fingerprint",
+          .help = "How a fingerprint's rows are chosen.",
+          .field = "sampling"}},
+        {fingerprint_size,
+         {.name = "fingerprint_size",
+          .help = "A fingerprint's rows, or below 1 their share of the training rows. Unless "
+                  "given, it is 100, or 3 for each class if that is more.",
+          .flag = "--size",
+          .max = 1e9,
+          .above_min = true}},
+        {combine,
+         {.name = "combine",
+          .help = "How the members are weighted, unless a prediction says otherwise.",
+          .reach = OptionSpec::Reach::kCppOnly}},
+    };
+  }
 };
+
+// What runs a member's model. Pool files store these by number, so a new one goes last.
+enum class ModelKind : std::uint8_t { kNative, kExternal };
+template <>
+inline constexpr std::array kNames<ModelKind>{"native", "external"};
 
 struct AddOptions {
   enum class Source : std::uint8_t {
@@ -61,14 +106,32 @@ struct AddOptions {
   std::vector<std::string> classes;
   LabelType label_type = LabelType::kText;
   bool replace = false;
-  // Store moments in place of rows, and train only learners that keep none. Pins the pool.
   bool no_rows = false;
-  // For `AddByDomain`: also train one model on all the rows, which joins every blend.
   bool overall = true;
   // Classes of the whole data set, if these rows are only a part of it. A few rows of many classes
   // would otherwise be taken for a regression target.
   std::vector<std::string> known_classes;
+
+  std::vector<Option> Declare() {
+    return {
+        {uri,
+         {.name = "uri",
+          .help = "Where another tool's model lives. The pool keeps this, and never that model.",
+          .value = "TEXT"}},
+        {replace, {.name = "replace", .help = "Replace members of the same name."}},
+        {no_rows,
+         {.name = "no_rows",
+          .help = "Store moments in place of training rows, and train only learners that keep "
+                  "none. This needs the linear or the polynomial kernel, and pins the pool."}},
+        {overall,
+         {.name = "overall",
+          .help = "Train one more model on the rows of all the domains, which joins every blend.",
+          .off_flag = "--no-overall"}},
+    };
+  }
 };
+template <>
+inline constexpr std::array kNames<AddOptions::Source>{"train", "given", "external", "none"};
 
 struct MemberInfo {
   std::string name;
@@ -78,7 +141,7 @@ struct MemberInfo {
   std::size_t fingerprint_rows = 0;
   std::size_t model_rows = 0;
   bool has_model = false;
-  bool external = false;
+  ModelKind kind = ModelKind::kNative;
   bool has_overall = false;
   bool learned = false;  // by a stream
 };
@@ -94,11 +157,23 @@ struct PoolInfo {
 
 struct BlendOptions {
   std::optional<Combine> combine;
-  Score score = Score::kMmd;       // for best, softmax and rank
-  std::optional<std::size_t> top;  // use at most this many models
-  // Whether a member of another tool can be run. By default none can.
-  std::function<bool(const std::string& name, const std::string& uri)> can_run;
+  Score score = Score::kMmd;
+  std::optional<std::size_t> top;
+  ExternalModels external;
+
+  std::vector<Option> Declare() {
+    return {
+        {combine,
+         {.name = "combine",
+          .help = "How the members are weighted. Unless given, it is blend, or best in a pool made "
+                  "with the paper's preset."}},
+        {score, kScoreOption},
+        {top, {.name = "top", .help = "Use at most this many members.", .value = "K", .min = 1}},
+    };
+  }
 };
+
+class Catalog;
 
 // The models that one batch chose, and their weights. It predicts the batch in any pieces.
 class Blend {
@@ -108,8 +183,6 @@ class Blend {
     std::string uri;
     double weight = 0;
   };
-  struct State;
-  explicit Blend(std::shared_ptr<const State> state) : state_(std::move(state)) {}
 
   // The heaviest first. They sum to 1.
   const std::vector<Share>& shares() const;
@@ -123,9 +196,11 @@ class Blend {
   // The weights alone, for `Pool::RestoreBlend` on a copy of the pool elsewhere.
   std::string Serialize() const;
 
-  const State& state() const { return *state_; }
-
  private:
+  friend class Pool;
+  struct State;
+  explicit Blend(std::shared_ptr<const State> state) : state_(std::move(state)) {}
+
   std::shared_ptr<const State> state_;
 };
 
@@ -133,8 +208,6 @@ class Blend {
 // made whole or not at all, and each query sees one state.
 class Pool {
  public:
-  struct State;
-
   // In memory.
   explicit Pool(const PoolOptions& options = {});
   // A file that is not there is made by the first add, and by nothing else.
@@ -183,10 +256,10 @@ class Pool {
   std::string Summarize(const Table& part, std::size_t first_row, std::size_t total_rows,
                         const Runtime& runtime = {}) const;
 
-  State& state() const { return *state_; }
-
  private:
-  std::shared_ptr<State> state_;
+  friend const std::shared_ptr<Catalog>& CatalogOf(const Pool& pool);
+
+  std::shared_ptr<Catalog> catalog_;
 };
 
 }  // namespace poolwise

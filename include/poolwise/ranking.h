@@ -19,20 +19,54 @@ enum class Score : std::uint8_t {
   kJoint,      // MMD on features and label together; needs labels
   kAccuracy,   // runs every model; needs labels
 };
+template <>
+inline constexpr std::array kNames<Score>{"mmd", "classwise", "joint", "accuracy"};
 
-// Gives the predictions of a model that is not poolwise's own for the rows in hand. If it names
-// no classes, its columns are those of its member's labels, in the order of `Model::classes`.
-using ExternalModels = std::function<Predictions(const std::string& name, const std::string& uri)>;
+// How the caller runs the members that are other tools' models. By default none can be run.
+struct ExternalModels {
+  // Whether a member can be run. If only `predict` is set, all can.
+  std::function<bool(const std::string& name, const std::string& uri)> can_run;
+  // Gives a member's probabilities for `rows`, which have the pool's columns. If the result names
+  // no classes, they are those of the member's labels, in the order of `Model::classes`.
+  std::function<Predictions(const std::string& name, const std::string& uri, const Table& rows)>
+      predict;
+};
+
+// Ranking shares this option with predicting, where the rules best, softmax and rank go by it.
+inline constexpr OptionSpec kScoreOption{
+    .name = "score",
+    .help =
+        "What the members are ranked by. The scores joint and accuracy need the batch's labels."};
 
 struct RankOptions {
-  // Only the best so many. Always the same as the start of the full ranking.
   std::optional<std::size_t> top;
   Score score = Score::kMmd;
   Estimator estimator = Estimator::kBiased;
-  // Use the fast Gauss transform, with each MMD^2 within this error.
   std::optional<double> ifgt_error;
-  std::uint64_t seed = 0;   // for the linear-time estimator
-  ExternalModels external;  // for kAccuracy
+  std::uint64_t seed = 0;   // Only the linear-time estimator uses it.
+  ExternalModels external;  // Only the score accuracy runs them.
+
+  std::vector<Option> Declare() {
+    // The exact sums themselves are within half of this.
+    constexpr double kMinError = 2e-6;
+    return {
+        {top,
+         {.name = "top",
+          .help = "Give only this many of the best. They are the start of the full ranking, found "
+                  "sooner.",
+          .value = "K",
+          .min = 1}},
+        {score, kScoreOption},
+        {estimator, kEstimatorOption},
+        {ifgt_error,
+         {.name = "ifgt",
+          .help = "Use the fast Gauss transform, with each score within this error.",
+          .field = "ifgt_error",
+          .value = "ERROR",
+          .min = kMinError,
+          .max = 1}},
+    };
+  }
 };
 
 struct RankedModel {

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "poolwise/option.h"
 #include "poolwise/runtime.h"
 #include "poolwise/table.h"
 
@@ -17,14 +18,11 @@ namespace poolwise {
 
 // Whatever is left unset is worked out from the file.
 struct ReadOptions {
-  std::optional<char> delimiter;  // ' ' stands for any run of blanks
+  std::optional<char> delimiter;
   std::optional<char> decimal;
   std::optional<bool> header;
-  // Read as missing in every column, beside the usual spellings.
   std::vector<std::string> missing;
-  // Columns, by name or 1-based position, whose cells are kept as text.
   std::vector<std::string> categorical;
-  // Any name that iconv knows. Empty means UTF-8.
   std::string encoding;
   // Reads these fields by their types. Of the other columns, only those in `categorical` and
   // `numeric` are read; the rest come back as missing.
@@ -40,6 +38,34 @@ struct ReadOptions {
   std::vector<std::string> verbatim;
   // Called several times a second while a pipe has nothing to read.
   std::function<void()> on_idle;
+
+  std::vector<Option> Declare() {
+    return {
+        {categorical,
+         {.name = "categorical",
+          .help = "Columns, by name or 1-based position, whose cells are kept as text.",
+          .value = "COLS"}},
+        {missing,
+         {.name = "missing",
+          .help = "A further spelling of a missing cell, in any column.",
+          .value = "TEXT",
+          .repeated = true}},
+        {delimiter,
+         {.name = "delimiter",
+          .help = "The character between cells, or tab, or space for any run of blanks.",
+          .value = "CHAR"}},
+        {decimal, {.name = "decimal", .help = "The decimal mark.", .value = "CHAR"}},
+        {header,
+         {.name = "header",
+          .help = "Take the first row for the names of the columns.",
+          .flag = "--header",
+          .off_flag = "--no-header"}},
+        {encoding,
+         {.name = "encoding",
+          .help = "The encoding as iconv names it, if it is not UTF-8.",
+          .value = "NAME"}},
+    };
+  }
 };
 
 // How a file was understood.

@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "poolwise/error.h"
+
 namespace poolwise {
 
 // How a call runs. Nothing here changes its result. Callbacks may come from any thread.
@@ -16,6 +18,7 @@ struct Runtime {
   std::function<void(double)> progress;
   // Receives what the user should know about a call that succeeds. Never called twice at once.
   std::function<void(const std::string&)> notice;
+  Spelling spelling = Spelling::kCpp;  // How notices name options.
 };
 
 // The library's version, such as "0.1.0".

@@ -18,18 +18,40 @@ struct StreamOptions {
   void Validate() const;
 
   std::size_t window = 100;
-  // The rows for which a challenger must lead before it is reported; 40% of the window by default.
   std::optional<std::size_t> patience;
-  // Follow the window and report models and events, but run no model.
   bool route_only = false;
-  // When labels arrive that nothing in the pool fits, train a model and add it to the pool.
   bool learn = false;
-  // A label that comes with its row is used only this many rows later.
   std::size_t label_delay = 0;
-  // Beyond this many learned models, the longest unused is removed. No other member ever is.
-  std::size_t most_learned = 20;
+  std::size_t max_models = 20;
   // A stream trains often, so by default it uses only quick learners.
   TrainOptions train{.learners = {"lda", "extra_trees"}, .trees = 32, .folds = 3};
+
+  std::vector<Option> Declare() {
+    return {
+        {window,
+         {.name = "window",
+          .help = "The latest rows, which choose the models.",
+          .min = 1,
+          .max = 1e6}},
+        {patience,
+         {.name = "patience",
+          .help = "The rows for which a challenger must lead before it is reported. Unless given, "
+                  "it is 40% of the window."}},
+        {route_only, {.name = "route_only", .help = "Report models and events, but run no model."}},
+        {learn,
+         {.name = "learn",
+          .help = "When labels arrive that nothing in the pool fits, train a model and add it to "
+                  "the pool."}},
+        {label_delay,
+         {.name = "label_delay",
+          .help = "Use a label that comes with its row only this many rows later."}},
+        {max_models,
+         {.name = "max_models",
+          .help = "Beyond this many learned models, remove the longest unused. No other member is "
+                  "ever removed.",
+          .min = 1}},
+    };
+  }
 };
 
 struct StreamEvent {
@@ -39,6 +61,9 @@ struct StreamEvent {
   std::string model;
   std::string detail;
 };
+template <>
+inline constexpr std::array kNames<StreamEvent::Kind>{"switched", "novel", "model_added",
+                                                      "model_removed"};
 
 struct StreamOutput {
   // All zeros, and so with no meaningful label, where `models` is empty.

@@ -12,11 +12,14 @@
 #include <vector>
 
 #include "poolwise/file.h"
+#include "poolwise/names.h"
 #include "poolwise/runtime.h"
 
 namespace poolwise {
 
 enum class ColumnType : std::uint8_t { kNumber, kCategory };
+template <>
+inline constexpr std::array kNames<ColumnType>{"number", "category"};
 
 // An immutable column. Copies share its cells.
 class Column {
@@ -143,6 +146,8 @@ struct FilledCells {
 
 // What the labels were before they became text, so that an interface can return the same type.
 enum class LabelType : std::uint8_t { kText, kInteger, kReal, kBoolean };
+template <>
+inline constexpr std::array kNames<LabelType>{"text", "integer", "real", "boolean"};
 
 // Features, and what is known about each of their rows.
 struct Dataset {

@@ -58,6 +58,7 @@ inline nb::bytes ToBytes(const std::string& bytes) { return nb::bytes(bytes.data
 inline std::string_view ViewOf(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
 
 void BindTables(nb::module_& module);
+void BindOptions(nb::module_& module);
 void BindModels(nb::module_& module);
 void BindPools(nb::module_& module);
 void BindStreams(nb::module_& module);

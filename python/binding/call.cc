@@ -39,7 +39,8 @@ class Watcher {
 
   Runtime MakeRuntime() {
     Runtime runtime{call_.threads, [this] { return Cancelled(); }, nullptr,
-                    [this](const std::string& message) { notices_.push_back(message); }};
+                    [this](const std::string& message) { notices_.push_back(message); },
+                    Spelling::kPython};
     if (call_.progress) runtime.progress = [this](double share) { share_ = share; };
     return runtime;
   }

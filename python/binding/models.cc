@@ -26,22 +26,6 @@ void BindPredictions(nb::module_& module) {
 }
 
 void BindTraining(nb::module_& module) {
-  nb::class_<TrainOptions>(module, "TrainOptions")
-      .def(nb::init<>())
-      .def_static("paper", TrainOptions::Paper)
-      .def_rw("method", &TrainOptions::method)
-      .def_rw("learners", &TrainOptions::learners)
-      .def_rw("meta", &TrainOptions::meta)
-      .def_rw("grids", &TrainOptions::grids)
-      .def_rw("trees", &TrainOptions::trees)
-      .def_rw("tune_per_pair", &TrainOptions::tune_per_pair)
-      .def_rw("folds", &TrainOptions::folds)
-      .def_rw("balance_classes", &TrainOptions::balance_classes)
-      .def_rw("class_weights", &TrainOptions::class_weights)
-      .def_rw("standardize", &TrainOptions::standardize)
-      .def_rw("time_limit_seconds", &TrainOptions::time_limit_seconds)
-      .def_rw("seed", &TrainOptions::seed);
-
   nb::class_<Model>(module, "Model")
       .def_static("load", Model::Load)
       .def_static("recognizes", Model::Recognizes)
@@ -77,17 +61,15 @@ void BindTraining(nb::module_& module) {
   });
   module.def(
       "evaluate",
-      [](const Dataset& data, const Dataset* test, const TrainOptions& train, std::size_t folds,
-         bool compare, const Call& call) {
-        const EvaluateOptions options{train, folds, compare};
+      [](const Dataset& data, const Dataset* test, const EvaluateOptions& options,
+         const Call& call) {
         const auto work = [&](const Runtime& runtime) {
           return Describe(test == nullptr ? Evaluate(data, options, runtime)
                                           : EvaluateOn(data, *test, options, runtime));
         };
         return Run(call, work, Length::kLongSteps);
       },
-      nb::arg("data"), nb::arg("test").none(), nb::arg("train"), nb::arg("folds"),
-      nb::arg("compare"), nb::arg("call"));
+      nb::arg("data"), nb::arg("test").none(), nb::arg("options"), nb::arg("call"));
 }
 
 }  // namespace

@@ -11,8 +11,9 @@ namespace {
 template <typename Enum>
 void BindEnum(nb::module_& module, const char* name) {
   nb::enum_<Enum> bound(module, name);
-  for (std::size_t i = 0; i < kNames<Enum>.size(); ++i) {
-    const nb::object word = nb::str(kNames<Enum>.at(i)).attr("upper")().attr("replace")("-", "_");
+  for (std::size_t i = 0; i < NamesOf<Enum>().size(); ++i) {
+    const nb::object word =
+        nb::str(NamesOf<Enum>().at(i)).attr("upper")().attr("replace")("-", "_");
     bound.value(nb::cast<const char*>(word), static_cast<Enum>(i));
   }
 }
@@ -25,7 +26,8 @@ void BindError(nb::module_& module, const char* name, nb::handle base) {
     try {
       std::rethrow_exception(thrown);
     } catch (const ErrorType& error) {
-      PyErr_SetObject(static_cast<PyObject*>(python_type), ToText(error.what()).ptr());
+      PyErr_SetObject(static_cast<PyObject*>(python_type),
+                      ToText(Render(error.message(), Spelling::kPython)).ptr());
     }
   };
   nb::register_exception_translator(translate, type.ptr());
@@ -37,14 +39,7 @@ void BindCommon(nb::module_& module) {
   BindError<FileError>(module, "FileError", PyExc_OSError);
   BindEnum<ColumnType>(module, "ColumnType");
   BindEnum<LabelType>(module, "LabelType");
-  BindEnum<Method>(module, "Method");
-  BindEnum<Kernel::Type>(module, "KernelType");
-  BindEnum<Estimator>(module, "Estimator");
-  BindEnum<Sampling>(module, "Sampling");
-  BindEnum<Score>(module, "Score");
-  BindEnum<Combine>(module, "Combine");
   BindEnum<AddOptions::Source>(module, "Source");
-  BindEnum<Scheme>(module, "Scheme");
   BindEnum<Outputs>(module, "Outputs");
 
   nb::class_<Call>(module, "Call")
@@ -74,6 +69,7 @@ void BindCommon(nb::module_& module) {
 NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   poolwise::python::BindCommon(module);
   poolwise::python::BindTables(module);
+  poolwise::python::BindOptions(module);
   poolwise::python::BindModels(module);
   poolwise::python::BindPools(module);
   poolwise::python::BindStreams(module);

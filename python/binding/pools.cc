@@ -5,60 +5,16 @@ namespace poolwise::python {
 namespace {
 
 void BindMmd(nb::module_& module) {
-  nb::class_<Kernel>(module, "Kernel")
-      .def(nb::init<Kernel::Type, std::optional<double>, bool, int, double>(), nb::arg("type"),
-           nb::arg("gamma") = nb::none(), nb::arg("three_widths") = true, nb::arg("degree") = 2,
-           nb::arg("offset") = 1.0);
-  nb::class_<MmdOptions>(module, "MmdOptions")
-      .def(nb::init<Kernel, Estimator, bool, std::uint64_t>());
   module.def(
       "mmd", [](const Table& a, const Table& b, const MmdOptions& options, const Call& call) {
         return Run(call, [&](const Runtime& runtime) { return Mmd(a, b, options, runtime).mmd2; });
       });
   module.def("mmd_test", [](const Table& a, const Table& b, const MmdOptions& options,
-                            std::size_t permutations, std::size_t block, const Call& call) {
+                            const TestOptions& test, const Call& call) {
     return Run(call, [&](const Runtime& runtime) {
-      return Describe(MmdTest(a, b, options, {permutations, block}, runtime));
+      return Describe(MmdTest(a, b, options, test, runtime));
     });
   });
-}
-
-void BindOptions(nb::module_& module) {
-  nb::class_<PoolOptions>(module, "PoolOptions")
-      .def(nb::init<>())
-      .def_static("paper", PoolOptions::Paper)
-      .def_rw("kernel", &PoolOptions::kernel)
-      .def_rw("standardize", &PoolOptions::standardize)
-      .def_rw("size_correction", &PoolOptions::size_correction)
-      .def_rw("weigh_columns", &PoolOptions::weigh_columns)
-      .def_rw("sampling", &PoolOptions::sampling)
-      .def_rw("fingerprint_size", &PoolOptions::fingerprint_size);
-  nb::class_<AddOptions>(module, "AddOptions")
-      .def(nb::init<>())
-      .def_rw("source", &AddOptions::source)
-      .def_rw("train", &AddOptions::train)
-      .def_rw("model", &AddOptions::model)
-      .def_rw("uri", &AddOptions::uri)
-      .def_rw("classes", &AddOptions::classes)
-      .def_rw("label_type", &AddOptions::label_type)
-      .def_rw("replace", &AddOptions::replace)
-      .def_rw("no_rows", &AddOptions::no_rows)
-      .def_rw("overall", &AddOptions::overall)
-      .def_rw("known_classes", &AddOptions::known_classes);
-  nb::class_<RankOptions>(module, "RankOptions")
-      .def(nb::init<std::optional<std::size_t>, Score, Estimator, std::optional<double>,
-                    std::uint64_t, ExternalModels>(),
-           nb::arg("top").none(), nb::arg("score"), nb::arg("estimator"),
-           nb::arg("ifgt_error").none(), nb::arg("seed"), nb::arg("external"));
-  nb::class_<BlendOptions>(module, "BlendOptions")
-      .def(nb::init<std::optional<Combine>, Score, std::optional<std::size_t>,
-                    decltype(BlendOptions::can_run)>(),
-           nb::arg("combine").none(), nb::arg("score"), nb::arg("top").none(), nb::arg("can_run"));
-  nb::class_<BacktestOptions>(module, "BacktestOptions")
-      .def(nb::init<Scheme, PoolOptions, TrainOptions, std::size_t, std::optional<std::size_t>,
-                    std::optional<double>>(),
-           nb::arg("scheme"), nb::arg("pool"), nb::arg("train"), nb::arg("batch_rows"),
-           nb::arg("most_training_rows").none(), nb::arg("class_skew").none());
 }
 
 template <auto kField>
@@ -214,7 +170,6 @@ void BindPool(nb::module_& module) {
 
 void BindPools(nb::module_& module) {
   BindMmd(module);
-  BindOptions(module);
   BindResults(module);
   BindPool(module);
 }

@@ -14,15 +14,6 @@ std::vector<std::string> EventLines(const std::vector<StreamEvent>& events) {
 }  // namespace
 
 void BindStreams(nb::module_& module) {
-  nb::class_<StreamOptions>(module, "StreamOptions")
-      .def(nb::init<>())
-      .def_rw("window", &StreamOptions::window)
-      .def_rw("patience", &StreamOptions::patience)
-      .def_rw("route_only", &StreamOptions::route_only)
-      .def_rw("learn", &StreamOptions::learn)
-      .def_rw("label_delay", &StreamOptions::label_delay)
-      .def_rw("most_learned", &StreamOptions::most_learned)
-      .def_rw("train", &StreamOptions::train);
   nb::class_<StreamOutput>(module, "StreamOutput")
       .def_ro("predictions", &StreamOutput::predictions)
       .def_ro("models", &StreamOutput::models)

@@ -96,7 +96,9 @@ void BindColumns(nb::module_& module) {
       .def_static(
           "of_arrow",
           [](const nb::capsule& capsule, const Call& call) {
-            auto* stream = static_cast<ArrowArrayStream*>(capsule.data("arrow_array_stream"));
+            auto* stream = static_cast<ArrowArrayStream*>(
+                PyCapsule_GetPointer(capsule.ptr(), "arrow_array_stream"));
+            if (stream == nullptr) throw nb::python_error();
             return Run(call, [&](const Runtime& runtime) { return ImportArrow(*stream, runtime); });
           })
       .def("renamed",
@@ -183,14 +185,6 @@ void BindDatasets(nb::module_& module) {
             data.weights.assign(weights.data(), weights.data() + weights.size());
           });
 
-  nb::class_<ReadOptions>(module, "ReadOptions")
-      .def(nb::init<>())
-      .def_rw("delimiter", &ReadOptions::delimiter)
-      .def_rw("decimal", &ReadOptions::decimal)
-      .def_rw("header", &ReadOptions::header)
-      .def_rw("missing", &ReadOptions::missing)
-      .def_rw("categorical", &ReadOptions::categorical)
-      .def_rw("encoding", &ReadOptions::encoding);
   module.def("read_table",
              [](const std::filesystem::path& path, const ReadOptions& options, const Call& call) {
                const Table table = Run(

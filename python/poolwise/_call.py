@@ -5,19 +5,14 @@ import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from enum import Enum
 from functools import cache
 from os import PathLike
 from types import FrameType
-from typing import Any, TypeVar
 
 import joblib
-import numpy as np
 from tqdm.auto import tqdm
 
 from . import _core
-
-_Choice = TypeVar("_Choice", bound=Enum)
 
 
 class Notice(UserWarning):
@@ -68,34 +63,6 @@ def long_call(activity: str, n_jobs: int | None, progress: bool | None) -> Itera
         yield _core.Call(_threads(n_jobs), show)
 
 
-def choose(kind: type[_Choice], name: str, argument: str) -> _Choice:
-    """Look up an option's value by the name that the command line uses."""
-    try:
-        return kind[name.upper().replace("-", "_")]
-    except (KeyError, AttributeError):
-        names = ", ".join(member.name.lower().replace("_", "-") for member in kind)
-        raise _core.OptionError(f"{argument} is {name!r}; choose from {names}") from None
-
-
-def is_paper(preset: str | None) -> bool:
-    """Check a preset's name."""
-    if preset not in (None, "paper"):
-        raise _core.OptionError(f"preset is {preset!r}; choose 'paper' or None")
-    return preset == "paper"
-
-
-def is_standard(scale: str) -> bool:
-    """Check a scale's name."""
-    if scale not in ("standard", "none"):
-        raise _core.OptionError(f"scale is {scale!r}; choose from standard, none")
-    return scale == "standard"
-
-
 def to_path(path: str | PathLike[str]) -> str:
     """Expand a leading ``~``, as pandas does."""
     return os.path.expanduser(os.fsdecode(path))
-
-
-def builtin(value: Any) -> Any:
-    """Turn a NumPy scalar, such as a parameter search draws, into Python's own."""
-    return value.item() if isinstance(value, np.generic) else value

@@ -21,6 +21,10 @@ class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     classes_: NDArray[Any]
 
+    def _native(self) -> tuple[list[str], _core.Schema | None]:
+        """Return the classes and the columns as the library has them."""
+        raise NotImplementedError
+
     def _predictions(self, table: _core.Table, outputs: _core.Outputs) -> _core.Predictions:
         raise NotImplementedError
 
@@ -36,26 +40,29 @@ class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             raise ValueError("Unknown label type: continuous. A classifier needs classes in y.")
         return table, labels
 
-    def _remember(
-        self,
-        width: int,
-        names: Sequence[str] | None,
-        classes: NDArray[Any],
-        order: Sequence[str],
-        schema: _core.Schema | None,
-    ) -> None:
-        """Set the fitted attributes. `order` is the library's, which knows labels only as text."""
+    def _remember(self, width: int, names: Sequence[str] | None, classes: NDArray[Any]) -> None:
+        """Set the fitted attributes."""
         self.n_features_in_ = width
-        # An array may come with or without the columns that training left out.
-        self._widths = {width, len(schema.names) if schema else width}
         if names is None:
             self.__dict__.pop("feature_names_in_", None)
         else:
             self.feature_names_in_ = np.array(names, dtype=object)
         self.classes_ = classes
-        columns = [order.index(text(label)) for label in plain(classes)]
+        self._match_library()
+
+    def _match_library(self) -> None:
+        """Match ``classes_`` to the library's classes, which it knows only as text."""
+        order, schema = self._native()
+        columns = [order.index(text(label)) for label in plain(self.classes_)]
         self._columns = None if columns == sorted(columns) else np.array(columns)
-        self._labels = classes[np.argsort(columns)]
+        self._labels = self.classes_[np.argsort(columns)]
+        # An array may come with or without the columns that training left out.
+        self._widths = {self.n_features_in_, len(schema.names) if schema else self.n_features_in_}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if hasattr(self, "classes_"):
+            self._match_library()
 
     def _check_batch(self, X: Any) -> _core.Table:
         if not hasattr(self, "classes_"):

@@ -53,8 +53,8 @@ class ExternalModels:
         """Tell whether the member's model is here or can be loaded."""
         return self._holds(name, uri) or (bool(uri) and self._loader is not None)
 
-    def runner(self, X: Any) -> Callable[[str, str], _core.Predictions]:
-        """Return what gives a member's predictions for `X`, which it passes on untouched."""
+    def bound_to(self, X: Any) -> _core.ExternalModels:
+        """Return what runs the members on `X`, which it passes on untouched."""
 
         def run(name: str, uri: str) -> _core.Predictions:
             if not self._holds(name, uri):
@@ -65,7 +65,7 @@ class ExternalModels:
                 self._models[name] = (uri, self._loader(uri))
             return _predict(name, self._models[name][1], X)
 
-        return run
+        return _core.ExternalModels(self.can_run, run)
 
 
 def _predict(name: str, model: Any, X: Any) -> _core.Predictions:

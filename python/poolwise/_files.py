@@ -1,14 +1,13 @@
 """Reading models, pools and tables."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from os import PathLike
 from typing import Any
 
-import numpy as np
-
 from . import _core
-from ._call import builtin, call, to_path
+from ._call import call, to_path
 from ._classifier import Classifier
+from ._options import configure, takes
 from ._pool import Pool
 from ._results import Result
 
@@ -33,30 +32,12 @@ def _refuse(names: Iterable[str], path: str, kind: str) -> None:
         raise _core.OptionError(f"{path!r} is {kind}, to which {listed} cannot apply")
 
 
-def _read_options(
-    *,
-    delimiter: str | None = None,
-    decimal: str | None = None,
-    header: bool | None = None,
-    missing: Sequence[str] = (),
-    categorical: Sequence[str] = (),
-    encoding: str = "",
-) -> _core.ReadOptions:
-    header = builtin(header)
-    if not isinstance(header, bool | None):
-        raise _core.OptionError(f"header is {header!r}; give True or False")
-    options = _core.ReadOptions()
-    options.delimiter, options.decimal, options.header = delimiter, decimal, header
-    options.missing = np.atleast_1d(missing).astype(str).tolist()
-    options.categorical = np.atleast_1d(categorical).astype(str).tolist()
-    options.encoding = encoding
-    return options
-
-
+@takes(_core.ReadOptions)
 def read_table(path: str | PathLike[str], *, n_jobs: int | None = None, **options: Any) -> Any:
     """Read a table into a pandas data frame, as the command line reads it.
 
-    Number columns are float64, and text columns are categorical.
+    Number columns are float64, and text columns are categorical. What the options leave unset is
+    worked out from the file.
 
     Parameters
     ----------
@@ -64,12 +45,12 @@ def read_table(path: str | PathLike[str], *, n_jobs: int | None = None, **option
         Delimited text, ARFF, LIBSVM text or .npy, gzipped or not.
     n_jobs : int, optional
     **options
-        ``delimiter``, ``decimal``, ``header``, ``missing``, ``categorical`` and ``encoding``
-        override what is worked out from the file.
     """
     import pandas as pd
 
-    names, columns = _core.read_table(to_path(path), _read_options(**options), call(n_jobs))
+    names, columns = _core.read_table(
+        to_path(path), configure(_core.ReadOptions(), options), call(n_jobs)
+    )
     values = (
         pd.Categorical.from_codes(*own, validate=False) if isinstance(own, tuple) else own
         for own in columns
@@ -79,6 +60,7 @@ def read_table(path: str | PathLike[str], *, n_jobs: int | None = None, **option
     return frame
 
 
+@takes(_core.ReadOptions)
 def inspect(path: str | PathLike[str], *, n_jobs: int | None = None, **options: Any) -> Result:
     """Describe a model, a pool, or how a table is read. The options are `read_table`'s."""
     path = to_path(path)
@@ -88,4 +70,6 @@ def inspect(path: str | PathLike[str], *, n_jobs: int | None = None, **options: 
     if _core.Model.recognizes(path):
         _refuse(options, path, "a model")
         return Result(_core.Model.load(path).report(), "members")
-    return Result(_core.inspect_table(path, _read_options(**options), call(n_jobs)), "columns")
+    return Result(
+        _core.inspect_table(path, configure(_core.ReadOptions(), options), call(n_jobs)), "columns"
+    )

@@ -1,11 +1,11 @@
 """The kernels that compare rows."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 from . import _core
-from ._call import builtin
+from ._options import configure, defaults
 
-_Type = _core.KernelType
+_DEFAULTS = defaults(_core.Kernel)
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Gaussian:
     """
 
     gamma: float | None = None
-    three_widths: bool = True
+    three_widths: bool = _DEFAULTS["three_widths"]
 
 
 @dataclass(frozen=True)
@@ -40,8 +40,8 @@ class Linear:
 class Polynomial:
     """``(gamma * x @ y + offset) ** degree``; `gamma` defaults as the Gaussian's does."""
 
-    degree: int = 2
-    offset: float = 1.0
+    degree: int = _DEFAULTS["degree"]
+    offset: float = _DEFAULTS["offset"]
     gamma: float | None = None
 
 
@@ -54,15 +54,8 @@ _BY_NAME: dict[str, Kernel] = {
 
 def to_core(kernel: Kernel | str) -> _core.Kernel:
     """Convert a kernel, or the name of one with its defaults."""
-    match _BY_NAME.get(kernel) if isinstance(kernel, str) else kernel:
-        case Gaussian(gamma, three_widths):
-            return _core.Kernel(_Type.GAUSSIAN, builtin(gamma), bool(three_widths))
-        case Laplacian(gamma):
-            return _core.Kernel(_Type.LAPLACIAN, builtin(gamma))
-        case Linear():
-            return _core.Kernel(_Type.LINEAR)
-        case Polynomial(degree, offset, gamma):
-            return _core.Kernel(
-                _Type.POLYNOMIAL, builtin(gamma), degree=builtin(degree), offset=builtin(offset)
-            )
+    chosen = _BY_NAME.get(kernel) if isinstance(kernel, str) else kernel
+    for name, usual in _BY_NAME.items():
+        if isinstance(chosen, type(usual)):
+            return configure(_core.Kernel(), {"kernel": name} | asdict(chosen))
     raise _core.OptionError(f"kernel is {kernel!r}; choose from {', '.join(_BY_NAME)}")

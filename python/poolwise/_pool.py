@@ -1,6 +1,5 @@
 """A pool of models, ours and other tools'."""
 
-import operator
 from collections.abc import Callable, Sequence
 from os import PathLike
 from os import path as paths
@@ -10,30 +9,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._call import (
-    NoveltyWarning,
-    builtin,
-    call,
-    choose,
-    is_paper,
-    is_standard,
-    long_call,
-    to_path,
-    warn,
-)
+from ._call import NoveltyWarning, call, long_call, to_path, warn
 from ._classifier import Classifier, seed_of
 from ._external import ExternalModels
 from ._kernels import Kernel, to_core
 from ._labels import label_column, restore
+from ._options import configure, is_paper, takes
 from ._results import Ranking, Result
 from ._tables import to_dataset, to_table, training_table
 
 
-def _top(top: int | None) -> int | None:
-    """Turn a negative count into zero, which the library refuses by name."""
-    return top if top is None else max(operator.index(top), 0)
-
-
+@takes(_core.PoolOptions)
 class Pool:
     """Models with fingerprints of their training rows, ranked and blended for unlabeled batches.
 
@@ -45,14 +31,7 @@ class Pool:
     path : path, optional
         The pool file, which the first add makes. Without it the pool is in memory.
     kernel : Gaussian, Laplacian, Linear, Polynomial or str, optional
-    scale : {"standard", "none"}, optional
-    fingerprint : {"herded", "random"}, optional
-    fingerprint_size : float, optional
-        Rows, or below 1 a share of the training rows. By default 100.
-    weigh_columns : bool, optional
-        Discount columns that tell no models or classes apart.
-    size_correction : bool, optional
-        Offset the biased estimator's penalty on small fingerprints. On by default.
+    **options
     preset : {"paper"}, optional
     loader : callable, optional
         Turns a member's URI into a model. Called only for members that get weight.
@@ -76,16 +55,12 @@ class Pool:
         path: str | PathLike[str] | None = None,
         *,
         kernel: Kernel | str | None = None,
-        scale: str | None = None,
-        fingerprint: str | None = None,
-        fingerprint_size: float | None = None,
-        weigh_columns: bool | None = None,
-        size_correction: bool | None = None,
         preset: str | None = None,
         loader: Callable[[str], Any] | None = None,
         n_jobs: int | None = None,
         random_state: Any = None,
         progress: bool | None = None,
+        **options: Any,
     ) -> None:
         self.path = None if path is None else paths.abspath(to_path(path))
         self.n_jobs = n_jobs
@@ -93,28 +68,15 @@ class Pool:
         self._preset = preset
         self._seed = seed_of(random_state)
         self._external = ExternalModels(loader)
-        self._settings: dict[str, Any] = {
-            "kernel": kernel,
-            "scale": scale,
-            "fingerprint": fingerprint,
-            "fingerprint_size": fingerprint_size,
-            "weigh_columns": weigh_columns,
-            "size_correction": size_correction,
-        }
+        self._settings: dict[str, Any] = {"kernel": kernel} | options
         self._open(b"")
 
     def _options(self) -> _core.PoolOptions:
         options = _core.PoolOptions.paper() if is_paper(self._preset) else _core.PoolOptions()
-        given = {name: value for name, value in self._settings.items() if value is not None}
-        if "kernel" in given:
-            options.kernel = to_core(given.pop("kernel"))
-        if "scale" in given:
-            options.standardize = is_standard(given.pop("scale"))
-        if "fingerprint" in given:
-            options.sampling = choose(_core.Sampling, given.pop("fingerprint"), "fingerprint")
-        for name, value in given.items():
-            setattr(options, name, builtin(value))
-        return options
+        values = dict(self._settings)
+        if (kernel := values.pop("kernel")) is not None:
+            options.kernel = to_core(kernel)
+        return configure(options, values)
 
     def _open(self, content: bytes) -> None:
         options = self._options()
@@ -152,9 +114,8 @@ class Pool:
     def __repr__(self) -> str:
         return repr(self.info())
 
-    def _plan(self, model: Any, uri: str | None, replace: bool, no_rows: bool) -> _core.AddOptions:
-        options = _core.AddOptions()
-        options.replace, options.no_rows, options.uri = bool(replace), bool(no_rows), uri or ""
+    def _add_options(self, model: Any, **values: Any) -> _core.AddOptions:
+        options, uri = configure(_core.AddOptions(), values), values.get("uri")
         options.train = Classifier(preset=self._preset, random_state=self._seed)._options()
         trains = isinstance(model, str) and model == "train"
         if isinstance(model, Classifier) and hasattr(model, "classes_"):
@@ -184,6 +145,7 @@ class Pool:
         table = training_table(X) if first else to_table(X)
         return to_dataset(table, y, sample_weight=sample_weight, find_ids=first, **roles)
 
+    @takes(_core.AddOptions, without=("overall",))
     def add(
         self,
         name: str,
@@ -191,11 +153,9 @@ class Pool:
         y: Any = None,
         *,
         model: Any = "train",
-        uri: str | None = None,
         sample_weight: Any = None,
         groups: Any = None,
-        replace: bool = False,
-        no_rows: bool = False,
+        **options: Any,
     ) -> None:
         """Add one member.
 
@@ -209,21 +169,18 @@ class Pool:
             By default one is trained, if there is `y`. A fitted `Classifier` is stored, and an
             unfitted one says how to train. Any other object with ``predict`` or ``predict_proba``
             is used as it is. None stores only the fingerprint.
-        uri : str, optional
-            Where another tool's model lives. A pool file keeps this and never the object.
         sample_weight, groups : array, optional
-        replace : bool, default=False
-        no_rows : bool, default=False
-            Store no training row. Needs a linear or polynomial kernel.
+        **options
         """
-        options = self._plan(model, uri, replace, no_rows)
+        adding = self._add_options(model, **options)
         data = self._dataset(X, y, model, sample_weight, groups=groups)
         with long_call("training", self._n_jobs(model), self.progress) as settings:
-            self._pool.add(str(name), data, options, settings)
+            self._pool.add(str(name), data, adding, settings)
         self._external.keep(
-            str(name), uri, model if options.source is _core.Source.EXTERNAL else None
+            str(name), options.get("uri"), model if adding.source is _core.Source.EXTERNAL else None
         )
 
+    @takes(_core.AddOptions, without=("uri",))
     def add_by(
         self,
         by: Any,
@@ -233,24 +190,26 @@ class Pool:
         model: Classifier | str | None = "train",
         sample_weight: Any = None,
         groups: Any = None,
-        overall: bool = True,
-        replace: bool = False,
-        no_rows: bool = False,
+        **options: Any,
     ) -> list[str]:
         """Add a member for each value of `by`, trained in parallel, and return their names.
 
-        With `overall`, one more model is trained on all the rows, and joins every blend. The other
-        parameters are those of `add`.
+        Parameters
+        ----------
+        by : array
+            Each row's domain.
+        X, y, model, sample_weight, groups
+            As in `add`.
+        **options
         """
-        options = self._plan(model, None, replace, no_rows)
-        if options.source is _core.Source.EXTERNAL:
+        adding = self._add_options(model, **options)
+        if adding.source is _core.Source.EXTERNAL:
             raise _core.OptionError("add another tool's models one at a time, with add")
-        options.overall = bool(overall)
         if isinstance(by, str):
             raise _core.OptionError(f"by takes a value for each row, as in frame[{by!r}]")
         data = self._dataset(X, y, model, sample_weight, groups=groups, domains=by)
         with long_call("training", self._n_jobs(model), self.progress) as settings:
-            return self._pool.add_by_domain(data, options, settings)
+            return self._pool.add_by_domain(data, adding, settings)
 
     def remove(self, *names: str | Sequence[str]) -> None:
         """Remove members, given one by one or as a list, and erase their rows from the file."""
@@ -279,16 +238,8 @@ class Pool:
         with long_call("indexing", self.n_jobs, self.progress) as settings:
             self._pool.index(settings)
 
-    def rank(
-        self,
-        X: Any,
-        y: Any = None,
-        *,
-        top: int | None = None,
-        score: str = "mmd",
-        estimator: str = "biased",
-        ifgt: float | None = None,
-    ) -> Ranking:
+    @takes(_core.RankOptions)
+    def rank(self, X: Any, y: Any = None, **options: Any) -> Ranking:
         """Rank the members for a batch, without running any model.
 
         Parameters
@@ -296,48 +247,20 @@ class Pool:
         X : array, data frame or sparse matrix
         y : array of labels, optional
             For the scores "joint" and "accuracy".
-        top : int, optional
-            Only the best so many: the same as the start of the full ranking, and quicker.
-        score : {"mmd", "classwise", "joint", "accuracy"}, default="mmd"
-        estimator : {"biased", "unbiased", "linear"}, default="biased"
-        ifgt : float, optional
-            Use the fast Gauss transform, with each score within this error.
+        **options
         """
-        return self._rank(_batch(to_table(X), y), X, top, score, estimator, ifgt)
+        return self._rank(_batch(to_table(X), y), X, options)
 
-    def _rank(
-        self,
-        batch: _core.Batch,
-        X: Any,
-        top: int | None,
-        score: str,
-        estimator: str,
-        ifgt: float | None,
-    ) -> Ranking:
-        options = _core.RankOptions(
-            _top(top),
-            choose(_core.Score, score, "score"),
-            choose(_core.Estimator, estimator, "estimator"),
-            builtin(ifgt),
-            self._seed,
-            self._external.runner(X),
-        )
+    def _rank(self, batch: _core.Batch, X: Any, values: dict[str, Any]) -> Ranking:
+        options = configure(_core.RankOptions(), values)
+        options.seed, options.external = self._seed, self._external.bound_to(X)
         return Ranking(self._pool.rank(batch, options, call(self.n_jobs)), call(self.n_jobs))
 
     def _choose(
-        self,
-        batch: _core.Batch,
-        combine: str | None = None,
-        score: str = "mmd",
-        top: int | None = None,
-        fail_on_novel: bool = False,
+        self, batch: _core.Batch, X: Any, fail_on_novel: bool = False, **values: Any
     ) -> _core.Blend:
-        options = _core.BlendOptions(
-            None if combine is None else choose(_core.Combine, combine, "combine"),
-            choose(_core.Score, score, "score"),
-            _top(top),
-            self._external.can_run,
-        )
+        options = configure(_core.BlendOptions(), values)
+        options.external = self._external.bound_to(X)
         blend = self._pool.choose(batch, options, call(self.n_jobs))
         if blend.alarm and fail_on_novel:
             raise _core.DataError(blend.alarm)
@@ -348,26 +271,38 @@ class Pool:
     def _predictions(
         self, X: Any, table: _core.Table, outputs: _core.Outputs, y: Any = None, **options: Any
     ) -> _core.Predictions:
-        return self._apply(self._choose(_batch(table, y), **options), X, table, outputs)
+        return self._apply(self._choose(_batch(table, y), X, **options), X, table, outputs)
 
     def _apply(
         self, blend: _core.Blend, X: Any, table: _core.Table, outputs: _core.Outputs
     ) -> _core.Predictions:
-        predictions = blend.predict(table, self._external.runner(X), outputs, call(self.n_jobs))
+        predictions = blend.predict(table, self._external.bound_to(X), outputs, call(self.n_jobs))
         if outputs is _core.Outputs.PROBABILITIES:
             _check_classes(predictions.classes, blend.classes)
         return predictions
 
-    def weights(self, X: Any, **options: Any) -> dict[str, float]:
+    @takes(_core.BlendOptions)
+    def weights(
+        self, X: Any, *, y: Any = None, fail_on_novel: bool = False, **options: Any
+    ) -> dict[str, float]:
         """Return the weights that `predict` would use. The name "" is an overall model."""
         weights: dict[str, float] = {}
         for name, weight in self._choose(
-            _batch(to_table(X), options.pop("y", None)), **options
+            _batch(to_table(X), y), X, fail_on_novel, **options
         ).shares:
             weights[name] = weights.get(name, 0) + weight
         return weights
 
-    def predict(self, X: Any, combine: str | None = None, **options: Any) -> NDArray[Any]:
+    @takes(_core.BlendOptions)
+    def predict(
+        self,
+        X: Any,
+        combine: str | None = None,
+        *,
+        y: Any = None,
+        fail_on_novel: bool = False,
+        **options: Any,
+    ) -> NDArray[Any]:
         """Predict a batch with the models that fit it. A row's answer depends on the other rows.
 
         Parameters
@@ -376,21 +311,31 @@ class Pool:
             Other tools' models get it exactly as it is passed.
         combine : {"blend", "best", "softmax", "rank", "uniform"}, optional
             By default "blend", or "best" under the paper's preset.
+        y : array of labels, optional
+            For the scores "joint" and "accuracy".
+        fail_on_novel : bool, default=False
+            Raise `DataError` on a novel batch, and do not just warn.
         **options
-            ``top`` limits the members used. ``score`` and ``y`` are as in `rank`. With
-            ``fail_on_novel=True`` a novel batch raises `DataError`, and does not just warn.
         """
-        predictions = self._predictions(
-            X, to_table(X), _core.Outputs.LABELS, combine=combine, **options
-        )
+        options |= {"combine": combine, "fail_on_novel": fail_on_novel}
+        predictions = self._predictions(X, to_table(X), _core.Outputs.LABELS, y, **options)
         return np.asarray(restore(predictions.classes, predictions.label_type)[predictions.labels])
 
+    @takes(_core.BlendOptions)
     def predict_proba(
-        self, X: Any, combine: str | None = None, **options: Any
+        self,
+        X: Any,
+        combine: str | None = None,
+        *,
+        y: Any = None,
+        fail_on_novel: bool = False,
+        **options: Any,
     ) -> NDArray[np.float64]:
         """Return each row's probability of each of `classes_`. The parameters are `predict`'s."""
-        outputs = _core.Outputs.PROBABILITIES
-        return self._predictions(X, to_table(X), outputs, combine=combine, **options).probabilities
+        options |= {"combine": combine, "fail_on_novel": fail_on_novel}
+        return self._predictions(
+            X, to_table(X), _core.Outputs.PROBABILITIES, y, **options
+        ).probabilities
 
 
 def _batch(table: _core.Table, y: Any) -> _core.Batch:

@@ -6,14 +6,15 @@ import numpy as np
 from sklearn.base import clone
 
 from . import _core
-from ._call import choose
 from ._classifier import Classifier
 from ._estimator import TableClassifier
 from ._kernels import Kernel
 from ._labels import plain, text
+from ._options import configure, takes, with_defaults
 from ._pool import Pool
 
 
+@takes(_core.PoolOptions)
 class PoolClassifier(TableClassifier):
     """One model for each group of rows, blended for each batch that is predicted.
 
@@ -26,7 +27,8 @@ class PoolClassifier(TableClassifier):
     combine : {"blend", "best", "softmax", "rank", "uniform"}, default="blend"
     overall : bool, default=True
         Also train a model on all the rows, which joins the blend.
-    kernel, scale, fingerprint, fingerprint_size, weigh_columns, n_jobs, random_state, progress
+    **options
+    kernel, n_jobs, random_state, progress
         As in `Pool`.
 
     Attributes
@@ -51,22 +53,16 @@ class PoolClassifier(TableClassifier):
         combine: str = "blend",
         overall: bool = True,
         kernel: Kernel | str | None = None,
-        scale: str | None = None,
-        fingerprint: str | None = None,
-        fingerprint_size: float | None = None,
-        weigh_columns: bool | None = None,
         n_jobs: int | None = None,
         random_state: Any = None,
         progress: bool | None = None,
+        **options: Any,
     ) -> None:
+        self.__dict__.update(with_defaults(_core.PoolOptions, options))
         self.estimator = estimator
         self.combine = combine
         self.overall = overall
         self.kernel = kernel
-        self.scale = scale
-        self.fingerprint = fingerprint
-        self.fingerprint_size = fingerprint_size
-        self.weigh_columns = weigh_columns
         self.n_jobs = n_jobs
         self.random_state = random_state
         self.progress = progress
@@ -75,7 +71,7 @@ class PoolClassifier(TableClassifier):
         self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None
     ) -> "PoolClassifier":
         """Train a model for each value of `groups`, or one for all the rows without it."""
-        choose(_core.Combine, self.combine, "combine")
+        configure(_core.BlendOptions(), {"combine": self.combine})
         if not isinstance(self.estimator, Classifier | None):
             raise _core.OptionError(
                 "estimator must be a poolwise Classifier; add other tools' models to a Pool"
@@ -100,10 +96,11 @@ class PoolClassifier(TableClassifier):
         known = pool._pool.classes()
         classes = np.unique(labels)
         classes = classes[[text(label) in known for label in plain(classes)]]
-        self._remember(
-            table.width, table.names if table.named else None, classes, known, pool._pool.schema()
-        )
+        self._remember(table.width, table.names if table.named else None, classes)
         return self
+
+    def _native(self) -> tuple[list[str], _core.Schema | None]:
+        return self.pool_._pool.classes(), self.pool_._pool.schema()
 
     def _predictions(self, table: _core.Table, outputs: _core.Outputs) -> _core.Predictions:
         return self.pool_._predictions(None, table, outputs, combine=self.combine)

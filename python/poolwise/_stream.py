@@ -13,14 +13,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._call import builtin, call, to_path, warn
+from ._call import call, to_path, warn
 from ._classifier import Classifier
 from ._labels import restore
+from ._options import configure, takes
 from ._pool import Pool
 from ._results import Result
 from ._tables import row_table, to_dataset, to_table, training_table
 
-_MOST_EVENTS = 10_000
+_MAX_EVENTS = 10_000
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class StreamOutput:
         return pd.DataFrame({"prediction": self.predictions, "model": self.models})
 
 
+@takes(_core.StreamOptions)
 class Stream:
     """Predicts rows as they arrive, with the models that fit a sliding window.
 
@@ -49,20 +51,12 @@ class Stream:
     ----------
     pool : Pool or path, optional
         By default a new one in memory, in which case the stream learns.
-    window : int, default=100
-    patience : int, optional
-        The rows for which a challenger must lead before it is reported; 40% of the window.
     learn : bool, optional
         When labels arrive that nothing in the pool fits, train a model and add it to the pool, and
         so to the pool's file if it has one.
-    label_delay : int, default=0
-        A label given to `process` is used only this many rows later.
-    max_models : int, default=20
-        Beyond this many learned models, the longest unused is removed.
+    **options
     estimator : Classifier, optional
         How learned models are trained. By default with quick learners only.
-    route_only : bool, default=False
-        Report models and events, but run no model.
     checkpoint : path, optional
         Continue from what `save` wrote there, if the file exists.
 
@@ -86,36 +80,21 @@ class Stream:
         self,
         pool: Pool | str | PathLike[str] | None = None,
         *,
-        window: int = 100,
-        patience: int | None = None,
         learn: bool | None = None,
-        label_delay: int = 0,
-        max_models: int = 20,
         estimator: Classifier | None = None,
-        route_only: bool = False,
         checkpoint: str | PathLike[str] | None = None,
+        **options: Any,
     ) -> None:
         self.pool = pool if isinstance(pool, Pool) else Pool(pool)
         self.model = ""
-        self.events: deque[dict[str, Any]] = deque(maxlen=_MOST_EVENTS)
+        self.events: deque[dict[str, Any]] = deque(maxlen=_MAX_EVENTS)
         self._estimator = estimator
-        self._settings = {
-            "window": window,
-            "patience": patience,
-            "learn": pool is None if learn is None else learn,
-            "label_delay": label_delay,
-            "most_learned": max_models,
-            "route_only": route_only,
-        }
+        self._settings = {"learn": pool is None if learn is None else learn} | options
         path = "" if checkpoint is None else to_path(checkpoint)
         self._open(_core.read_file(path) if exists(path) else None)
 
     def _open(self, state: bytes | None) -> None:
-        options = _core.StreamOptions()
-        for name, value in self._settings.items():
-            if value is not None and value < 0:
-                raise _core.OptionError(f"{name} is {value}; it cannot be negative")
-            setattr(options, name, builtin(value))
+        options = configure(_core.StreamOptions(), self._settings)
         if self._estimator is None:
             options.train.seed = self.pool._seed
         else:

@@ -27,6 +27,7 @@ from . import _core
 from ._call import call
 from ._classifier import Classifier
 from ._labels import label_column, restore
+from ._options import takes
 from ._pool import Pool
 from ._results import Ranking
 from ._tables import column_names, to_dataset, to_table, training_table
@@ -104,8 +105,8 @@ def _train(
     given = {role: None if label is None else rows[role] for role, label in roles.items()}
     schema = pool._pool.schema() or _core.Schema(*column_names(labels), features)
     columns = rows.iloc[:, : len(schema.names)].set_axis(schema.names, axis=1)
-    options = pool._plan(model, None, replace=False, no_rows=False)
-    options.overall, options.known_classes = False, classes
+    options = pool._add_options(model, overall=False)
+    options.known_classes = classes
     data = to_dataset(
         to_table(columns),
         given["y"],
@@ -124,7 +125,7 @@ def _judge_target(pool: Pool, labels: Any, model: Any) -> list[str]:
     counts = labels.value_counts(dropna=False).compute()
     counts = counts[counts > 0]
     column, kind = label_column("y", counts.index.to_series())
-    train = pool._plan(model, None, replace=False, no_rows=False).train
+    train = pool._add_options(model, overall=False).train
     return _core.check_target(column, int(counts.sum()), kind, train, pool._pool.classes())
 
 
@@ -213,13 +214,12 @@ def _ship(pool: Pool) -> tuple[Pool, Any]:
     return frozen, dask.delayed(frozen, traverse=False)
 
 
-def rank(
-    pool: Pool, frame: Any, *, top: int | None = None, score: str = "mmd", estimator: str = "biased"
-) -> Ranking:
+@takes(_core.RankOptions, without=("ifgt",))
+def rank(pool: Pool, frame: Any, **options: Any) -> Ranking:
     """Rank the members for all of a Dask data frame's rows. The options are `Pool.rank`'s."""
     frozen, shipped = _ship(pool)
     batch = _core.Batch.from_summaries(_summaries(shipped, frame))
-    return frozen._rank(batch, None, top, score, estimator, None)
+    return frozen._rank(batch, None, options)
 
 
 def _predict_part(part: Any, pool: Pool, weights: bytes, proba: bool) -> Any:
@@ -253,7 +253,7 @@ def predict(
     """
     frozen, shipped = _ship(pool)
     weights = frozen._choose(
-        _core.Batch.from_summaries(_summaries(shipped, frame)), combine, **options
+        _core.Batch.from_summaries(_summaries(shipped, frame)), None, combine=combine, **options
     ).serialize()
     return frame.map_partitions(
         _predict_part, shipped, weights, proba, meta=_shape(frozen, proba), enforce_metadata=False

@@ -85,7 +85,7 @@ void Context::Advance(double share) const {
 void Context::Notice(const std::string& message) const {
   if (!runtime_.notice) return;
   const std::scoped_lock lock(root_->callback_mutex_);
-  runtime_.notice(Printable(message));
+  runtime_.notice(Render(message, runtime_.spelling));
 }
 
 std::unique_lock<std::timed_mutex> Context::Lock(std::timed_mutex& mutex) const {

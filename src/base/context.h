@@ -32,6 +32,7 @@ class Context {
   Context& operator=(const Context&) = delete;
   ~Context();
 
+  const Runtime& runtime() const { return runtime_; }
   int threads() const { return threads_; }
   std::optional<Clock::time_point> deadline() const { return deadline_; }
 

@@ -1,9 +1,15 @@
 #include "base/fail.h"
 
 #include <algorithm>
+#include <optional>
 
 namespace poolwise {
 namespace {
+
+// `Quoted` writes out control characters, so a user's text cannot be taken for these.
+constexpr char kPhraseStart = '\x1C';
+constexpr char kNextSpelling = '\x1D';
+constexpr char kPhraseEnd = '\x1E';
 
 // The length of the control character that `text` starts with, or zero. Beside the ASCII ones there
 // are U+0080 to U+009F, and the marks that override the direction of writing.
@@ -36,6 +42,32 @@ std::string Printable(std::string_view text) {
     text.remove_prefix(std::max<std::size_t>(size, 1));
   }
   return safe;
+}
+
+std::string Spelled(std::string_view command_line, std::string_view python, std::string_view cpp) {
+  return fmt::format("{0}{3}{1}{4}{1}{5}{2}", kPhraseStart, kNextSpelling, kPhraseEnd, command_line,
+                     python, cpp);
+}
+
+std::string Render(std::string_view message, Spelling spelling) {
+  std::string text;
+  std::optional<int> current;  // The spelling that is being read, inside a phrase.
+  for (const char letter : message) {
+    if (letter == kPhraseStart) {
+      current = 0;
+    } else if (current && letter == kNextSpelling) {
+      ++*current;
+    } else if (current && letter == kPhraseEnd) {
+      current.reset();
+    } else if (!current || *current == static_cast<int>(spelling)) {
+      text += letter;
+    }
+  }
+  return Printable(text);
+}
+
+std::string GiveLabels() {
+  return Spelled("name their column with --target", "pass them as y", "give them with the rows");
 }
 
 std::string OneLine(std::string_view text) {

@@ -17,6 +17,9 @@ template <typename ErrorType, typename... Args>
   throw ErrorType(fmt::format(format, std::forward<Args>(args)...));
 }
 
+// The end of a message that asks for labels.
+std::string GiveLabels();
+
 std::string Abbreviated(std::string_view text, std::size_t bytes);
 // `Printable`, with line feeds written out too.
 std::string OneLine(std::string_view text);

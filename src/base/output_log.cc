@@ -103,7 +103,7 @@ class OutputLog::State {
     if (marked && start == Start::kReplay) {
       replayed_ = *marked;
     } else if (marked) {
-      Truncate(earlier_.CountFrom(*marked).end);
+      Truncate(start == Start::kRewind ? *marked : earlier_.CountFrom(*marked).end);
     } else if (header.starts_with(first) && first != header) {
       Write(header.substr(first.size()));
     } else {
@@ -124,18 +124,13 @@ class OutputLog::State {
       *replayed_ += same;
       text.remove_prefix(same);
       if (text.empty()) return;
-      EndReplay();
+      // The whole lines that remain may be another program's, so only a cut one goes.
+      Truncate(earlier_.CountFrom(*std::exchange(replayed_, std::nullopt)).end);
     }
     to_.Require(out().Write(text));
   }
 
-  void EndReplay() {
-    if (!replayed_) return;
-    const std::size_t offset = *std::exchange(replayed_, std::nullopt);
-    // Other programs may append to a stream's file too, so only its last line is ever replaced.
-    const EarlierLines::Count rest = earlier_.CountFrom(offset);
-    Truncate(to_.stream && rest.lines > 1 ? rest.end : offset);
-  }
+  bool replaying() const { return replayed_ && *replayed_ < earlier_.size(); }
 
   std::string Mark() const {
     if (!earlier_.readable()) return "";
@@ -160,15 +155,16 @@ OutputLog::OutputLog(const std::filesystem::path& path, Start start, std::string
     : state_(std::make_unique<State>(path, start, mark, header)) {}
 OutputLog::~OutputLog() = default;
 void OutputLog::Write(std::string_view lines) { state_->Write(lines); }
-void OutputLog::EndReplay() { state_->EndReplay(); }
+bool OutputLog::replaying() const { return state_->replaying(); }
 std::string OutputLog::Mark() const { return state_->Mark(); }
 
-std::size_t OutputLog::LinesAfter(const std::filesystem::path& path, std::string_view mark) {
-  if (mark.empty()) return 0;
+std::optional<std::size_t> OutputLog::LinesAfter(const std::filesystem::path& path,
+                                                 std::string_view mark) {
+  if (mark.empty()) return std::nullopt;
   const Destination to(path);
   const EarlierLines earlier(to);
   const std::optional<std::size_t> marked = earlier.Find(mark);
-  return marked ? earlier.CountFrom(*marked).lines : 0;
+  return marked ? std::optional(earlier.CountFrom(*marked).lines) : std::nullopt;
 }
 
 }  // namespace poolwise

@@ -36,12 +36,12 @@ class Random {
     for (std::size_t i = range.size(); i > 1; --i) std::swap(range[i - 1], range[Below(i)]);
   }
 
-  // At most `most` distinct indices below `count`, in rising order (Knuth's selection sampling).
-  Indices Sample(std::size_t count, std::size_t most) {
-    if (count <= most) return Iota(count);
+  // At most `limit` distinct indices below `count`, in rising order (Knuth's selection sampling).
+  Indices Sample(std::size_t count, std::size_t limit) {
+    if (count <= limit) return Iota(count);
     Indices sample;
-    for (std::size_t i = 0; sample.size() < most; ++i) {
-      if (Below(count - i) < most - sample.size()) sample.push_back(i);
+    for (std::size_t i = 0; sample.size() < limit; ++i) {
+      if (Below(count - i) < limit - sample.size()) sample.push_back(i);
     }
     return sample;
   }

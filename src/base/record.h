@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "base/matrix.h"
+#include "poolwise/names.h"
 
 namespace poolwise {
 
@@ -65,13 +66,18 @@ class Record {
     return Get<T>(name, 1).front();
   }
   template <typename T = std::size_t>
-  T GetCount(std::string_view name, T most) const {
+  T GetCount(std::string_view name, T limit) const {
     const double count = GetOne<double>(name);
-    RequireStored(count >= 0 && count <= static_cast<double>(most), name);
+    RequireStored(count >= 0 && count <= static_cast<double>(limit), name);
     return static_cast<T>(static_cast<std::uint64_t>(count));
   }
   std::size_t GetCount(std::string_view name) const {
     return GetCount(name, std::size_t{1} << 48U);
+  }
+  bool GetFlag(std::string_view name) const { return GetCount(name, std::size_t{1}) != 0; }
+  template <typename Enum>
+  Enum GetEnum(std::string_view name) const {
+    return static_cast<Enum>(GetCount(name, kEnumeratorCount<Enum> - 1));
   }
   template <typename T>
   Matrix<T> GetMatrix(std::string_view name, std::size_t rows, std::size_t columns) const {

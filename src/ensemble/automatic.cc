@@ -3,8 +3,8 @@
 
 #include "base/fail.h"
 #include "ensemble/classifiers.h"
+#include "ensemble/expert_weights.h"
 #include "ensemble/methods.h"
-#include "ensemble/pool_weights.h"
 #include "learners/trees/ensembles.h"
 #include "simd/probabilities.h"
 
@@ -46,7 +46,7 @@ class Automatic {
         Where(names_.size(), [&](std::size_t i) { return candidates_[i].has_value(); });
     std::vector<Matrix<float>> evidence;
     for (const std::size_t i : finished) evidence.push_back(std::move(candidates_[i]->evidence));
-    const PoolWeights pool = FitPoolWeights(problem_, scored_, evidence, context);
+    const ExpertWeights pool = FitExpertWeights(problem_, scored_, evidence, context);
     std::vector<double> weights(names_.size());
     for (std::size_t k = 0; k < finished.size(); ++k) weights[finished[k]] = pool.weights[k];
 
@@ -57,7 +57,7 @@ class Automatic {
           Refit(kept[k], Context(context, 0.2 / static_cast<double>(kept.size()), deadline_));
     });
     Fitted fitted = Summarize(weights);
-    fitted.classifier = std::make_shared<LogPool>(
+    fitted.classifier = std::make_shared<ProductOfExperts>(
         std::move(members),
         Map(kept, [&](std::size_t i) { return static_cast<float>(weights[i]); }),
         std::vector<float>(pool.biases.begin(), pool.biases.end()));
@@ -105,7 +105,7 @@ class Automatic {
     const Context scoring(untimed != nullptr ? *untimed : context, 0, deadline_);
     ScoreOutOfFold(
         problem_, candidate.by_fold, scoring, [&](auto rows, Matrix<float> probabilities) {
-          simd::LogWithFloor(LogPool::kFloor, probabilities.cells());
+          simd::LogWithFloor(ProductOfExperts::kFloor, probabilities.cells());
           for (std::size_t k = 0; k < rows.size(); ++k) {
             const auto out =
                 candidate.evidence[std::ranges::lower_bound(scored_, rows[k]) - scored_.begin()];
@@ -134,20 +134,20 @@ class Automatic {
 
   Candidate TryPairLearner(const Learner& learner, const Context& context) {
     const std::size_t classes = problem_.classes();
-    const std::vector<Duel> pairs = AllPairs(classes);
-    const std::size_t most_rows =
+    const std::vector<BinaryTask> pairs = AllPairs(classes);
+    const std::size_t max_rows =
         learner.keeps_rows ? kKeptRows : std::max(kPairRows / (classes + 9), 40 * classes);
     Candidate candidate;
     std::shared_ptr<const Problem> rows(std::shared_ptr<void>(), &problem_);
-    if (problem_.size() > most_rows) {
-      rows = std::make_shared<Problem>(problem_.Take(problem_.SampleRows(most_rows)));
+    if (problem_.size() > max_rows) {
+      rows = std::make_shared<Problem>(problem_.Take(problem_.SampleRows(max_rows)));
       candidate.notes.push_back(
           fmt::format("{} learned from {} of the rows", learner.name, rows->size()));
     }
 
     const std::vector<Setting> settings = SettingsFor(learner, options_, *rows);
     Tuned tuned{&learner,
-                Map(pairs, [&](Duel pair) { return Assignment{pair, settings.front()}; })};
+                Map(pairs, [&](BinaryTask pair) { return Assignment{pair, settings.front()}; })};
     // More classes make each pair smaller, and so leave time for more rows.
     const auto tuning_rows = std::min(
         kKeptRows,
@@ -162,11 +162,12 @@ class Automatic {
     const auto scorers = learner.fit({*rows, Context(context, 0.3), unconverged_},
                                      tuned.assignments, Iota(problem_.scored_folds()));
     if (settings.size() == 1 || problem_.size() > tuning_rows)
-      tuned.trials = TryPairs(problem_, scorers, context);
+      tuned.validations = ValidatePairs(problem_, scorers, context);
 
-    const auto couple = [classes, trials = tuned.trials](ScorerPtr scorer) -> ScorerPtr {
-      return std::make_shared<Panel>(classes, false,
-                                     std::vector{Panel::Member::Whole(std::move(scorer), trials)});
+    const auto couple = [classes, validations = tuned.validations](ScorerPtr scorer) -> ScorerPtr {
+      return std::make_shared<BinaryEnsemble>(
+          classes, false,
+          std::vector{BinaryEnsemble::Member::Whole(std::move(scorer), validations)});
     };
     candidate.by_fold = Map(scorers, std::cref(couple));
     candidate.refit = [=, this, &learner, assignments = tuned.assignments](const Context& step) {

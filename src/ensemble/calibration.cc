@@ -7,15 +7,15 @@
 
 namespace poolwise {
 
-Calibrator::Calibrator(const Problem& problem, Duel duel) {
-  const Indices rows = problem.RowsOf(duel);
+Calibrator::Calibrator(const Problem& problem, BinaryTask task) {
+  const Indices rows = problem.RowsOf(task);
   truths_.resize(simd::Padded(rows.size()));
   targets_ = weights_ = truths_;
   for (std::size_t i = 0; i < rows.size(); ++i) {
     const Problem::Row& row = problem[rows[i]];
-    truths_[i] = row.label == duel.first ? 1 : 0;
+    truths_[i] = row.label == task.first ? 1 : 0;
     weights_[i] = row.fold < problem.scored_folds() ? row.weight : 0;
-    (row.label == duel.first ? firsts_ : seconds_) += weights_[i];
+    (row.label == task.first ? firsts_ : seconds_) += weights_[i];
   }
   const auto high = static_cast<float>((firsts_ + 1) / (firsts_ + 2));
   const auto low = static_cast<float>(1 / (seconds_ + 2));
@@ -55,16 +55,16 @@ Sigmoid Calibrator::Solve(std::span<const float> scores) const {
   return sigmoid.slope > 0 ? sigmoid : prior;
 }
 
-Trial Calibrator::Fit(std::span<const float> scores) const {
-  Trial trial{.weight = firsts_ + seconds_};
-  if (firsts_ > 0 && seconds_ > 0) trial.sigmoid = Solve(scores);
-  trial.log_loss =
-      simd::MeasureSigmoid(trial.sigmoid.slope, trial.sigmoid.offset, scores, truths_, weights_)
-          .loss;
+Validation Calibrator::Fit(std::span<const float> scores) const {
+  Validation validation{.weight = firsts_ + seconds_};
+  if (firsts_ > 0 && seconds_ > 0) validation.sigmoid = Solve(scores);
+  validation.log_loss = simd::MeasureSigmoid(validation.sigmoid.slope, validation.sigmoid.offset,
+                                             scores, truths_, weights_)
+                            .loss;
   for (std::size_t i = 0; i < scores.size(); ++i) {
-    trial.errors += (scores[i] > 0) != (truths_[i] > 0) ? weights_[i] : 0;
+    validation.errors += (scores[i] > 0) != (truths_[i] > 0) ? weights_[i] : 0;
   }
-  return trial;
+  return validation;
 }
 
 }  // namespace poolwise

@@ -6,14 +6,14 @@
 
 namespace poolwise {
 
-// Turns a duel's score into the probability that its first class wins.
+// Turns a task's score into the probability that its first class wins.
 struct Sigmoid {
   float slope = 2;
   float offset = 0;
 };
 
-// How a duel's out-of-fold scores fared. Losses are sums over the rows' weights.
-struct Trial {
+// How a task's out-of-fold scores fared. Losses are sums over the rows' weights.
+struct Validation {
   Sigmoid sigmoid;
   double errors = 0;
   double log_loss = 0;
@@ -23,9 +23,9 @@ struct Trial {
 // Platt (1999) scaling, with his smoothed targets and a slope that is never negative.
 class Calibrator {
  public:
-  Calibrator(const Problem& problem, Duel duel);
-  // `scores` follows `RowsOf(duel)`, and is padded.
-  Trial Fit(std::span<const float> scores) const;
+  Calibrator(const Problem& problem, BinaryTask task);
+  // `scores` follows `RowsOf(task)`, and is padded.
+  Validation Fit(std::span<const float> scores) const;
 
  private:
   Sigmoid Solve(std::span<const float> scores) const;

@@ -30,72 +30,74 @@ std::size_t TotalOutputs(const std::vector<ScorerPtr>& scorers) {
 
 ScorerPtr LoadClassifier(const Record& record, std::size_t dimension, std::size_t classes) {
   const auto& kind = record.GetOne<std::string>("kind");
-  if (kind == "panel") return std::make_shared<Panel>(record, dimension, classes);
+  if (kind == "panel") return std::make_shared<BinaryEnsemble>(record, dimension, classes);
   if (kind == "stack") return std::make_shared<Stack>(record, dimension, classes);
-  if (kind == "log_pool") return std::make_shared<LogPool>(record, dimension, classes);
+  if (kind == "log_pool") return std::make_shared<ProductOfExperts>(record, dimension, classes);
   ScorerPtr scorer = LoadLearnerScorer(record, dimension);
   RequireStored(scorer->outputs() == classes, "classifier");
   return scorer;
 }
 
-Panel::Member Panel::Member::Whole(ScorerPtr scorer, std::span<const Trial> trials) {
-  return {std::move(scorer),
-          Map(Iota(trials.size()), [&](std::size_t i) { return Seat{i, i, trials[i].sigmoid}; })};
+BinaryEnsemble::Member BinaryEnsemble::Member::Whole(ScorerPtr scorer,
+                                                     std::span<const Validation> validations) {
+  return {std::move(scorer), Map(Iota(validations.size()), [&](std::size_t i) {
+            return CalibratedOutput{i, i, validations[i].sigmoid};
+          })};
 }
 
-Panel::Panel(std::size_t classes, bool against_rest, std::vector<Member> members)
+BinaryEnsemble::BinaryEnsemble(std::size_t classes, bool against_rest, std::vector<Member> members)
     : classes_(classes), against_rest_(against_rest), members_(std::move(members)) {}
 
-Panel::Panel(const Record& record, std::size_t dimension, std::size_t classes)
-    : classes_(classes), against_rest_(record.GetCount("against_rest", true)) {
+BinaryEnsemble::BinaryEnsemble(const Record& record, std::size_t dimension, std::size_t classes)
+    : classes_(classes), against_rest_(record.GetFlag("against_rest")) {
   for (const Record& stored : record.Get<Record>("members")) {
     Member& member = members_.emplace_back();
     member.scorer = LoadLearnerScorer(stored.GetOne<Record>("scorer"), dimension);
     const Indices outputs = stored.GetIndices("outputs", member.scorer->outputs());
-    const Indices seated = stored.GetIndices("duels", duels());
+    const Indices voters = stored.GetIndices("duels", tasks());
     const auto& slopes = stored.Get<float>("slopes", outputs.size());
     const auto& offsets = stored.Get<float>("offsets", outputs.size());
-    RequireStored(seated.size() == outputs.size(), "duels");
+    RequireStored(voters.size() == outputs.size(), "duels");
     for (std::size_t i = 0; i < outputs.size(); ++i) {
-      member.seats.push_back({outputs[i], seated[i], {slopes[i], offsets[i]}});
+      member.calibrated.push_back({outputs[i], voters[i], {slopes[i], offsets[i]}});
     }
   }
   RequireStored(
-      members_.size() > 1 || (members_.size() == 1 && members_[0].scorer->outputs() == duels()),
+      members_.size() > 1 || (members_.size() == 1 && members_[0].scorer->outputs() == tasks()),
       "panel");
 }
 
-Matrix<float> Panel::Vote(const Block& block) const {
-  Matrix<float> wins(duels(), block.lanes.padded());
+Matrix<float> BinaryEnsemble::Vote(const Block& block) const {
+  Matrix<float> wins(tasks(), block.lanes.padded());
   Matrix<float> leads(wins.rows(), wins.columns());
-  std::vector<float> seated(duels());
+  std::vector<float> voters(tasks());
   for (const Member& member : members_) {
     Matrix<float> scores = member.scorer->Score(block);
-    for (const Seat& seat : member.seats) {
-      const std::span<float> own = scores[seat.output];
-      simd::ApplySigmoid(seat.sigmoid.slope, seat.sigmoid.offset, own);
-      simd::AddScaled(1, own, wins[seat.duel]);
-      for (std::size_t i = 0; i < own.size(); ++i) leads[seat.duel][i] += own[i] > 0.5F ? 1 : -1;
-      ++seated[seat.duel];
+    for (const CalibratedOutput& output : member.calibrated) {
+      const std::span<float> own = scores[output.output];
+      simd::ApplySigmoid(output.sigmoid.slope, output.sigmoid.offset, own);
+      simd::AddScaled(1, own, wins[output.task]);
+      for (std::size_t i = 0; i < own.size(); ++i) leads[output.task][i] += own[i] > 0.5F ? 1 : -1;
+      ++voters[output.task];
     }
   }
-  for (std::size_t duel = 0; duel < duels(); ++duel) {
-    const float margin = seated[duel] > 1 ? 0.01F : 0;
+  for (std::size_t task = 0; task < tasks(); ++task) {
+    const float margin = voters[task] > 1 ? 0.01F : 0;
     for (std::size_t i = 0; i < wins.columns(); ++i) {
-      const float lead = leads[duel][i];
-      wins[duel][i] = std::clamp(wins[duel][i] / seated[duel], lead > 0 ? 0.5F + margin : 0,
+      const float lead = leads[task][i];
+      wins[task][i] = std::clamp(wins[task][i] / voters[task], lead > 0 ? 0.5F + margin : 0,
                                  lead < 0 ? 0.5F - margin : 1);
     }
   }
   return wins;
 }
 
-Matrix<float> Panel::Score(const Block& block) const {
+Matrix<float> BinaryEnsemble::Score(const Block& block) const {
   Matrix<float> wins;
   if (members_.size() == 1) {
     wins = members_.front().scorer->Score(block);
-    for (const Seat& seat : members_.front().seats) {
-      simd::ApplySigmoid(seat.sigmoid.slope, seat.sigmoid.offset, wins[seat.output]);
+    for (const CalibratedOutput& output : members_.front().calibrated) {
+      simd::ApplySigmoid(output.sigmoid.slope, output.sigmoid.offset, wins[output.output]);
     }
   } else {
     wins = Vote(block);
@@ -110,14 +112,18 @@ Matrix<float> Panel::Score(const Block& block) const {
   return probabilities;
 }
 
-Record Panel::Save() const {
+Record BinaryEnsemble::Save() const {
   const auto save = [](const Member& member) {
     Record record;
     record.PutOne("scorer", member.scorer->Save())
-        .PutIndices("outputs", Map(member.seats, [](const Seat& seat) { return seat.output; }))
-        .PutIndices("duels", Map(member.seats, [](const Seat& seat) { return seat.duel; }))
-        .Put("slopes", Map(member.seats, [](const Seat& seat) { return seat.sigmoid.slope; }))
-        .Put("offsets", Map(member.seats, [](const Seat& seat) { return seat.sigmoid.offset; }));
+        .PutIndices("outputs", Map(member.calibrated,
+                                   [](const CalibratedOutput& output) { return output.output; }))
+        .PutIndices("duels", Map(member.calibrated,
+                                 [](const CalibratedOutput& output) { return output.task; }))
+        .Put("slopes", Map(member.calibrated,
+                           [](const CalibratedOutput& output) { return output.sigmoid.slope; }))
+        .Put("offsets", Map(member.calibrated,
+                            [](const CalibratedOutput& output) { return output.sigmoid.offset; }));
     return record;
   };
   Record record = RecordOfKind("panel");
@@ -125,7 +131,7 @@ Record Panel::Save() const {
   return record;
 }
 
-std::size_t Panel::stored_rows() const {
+std::size_t BinaryEnsemble::stored_rows() const {
   return StoredRows(Map(members_, [](const Member& member) { return member.scorer; }));
 }
 
@@ -155,14 +161,14 @@ Record Stack::Save() const {
 
 std::size_t Stack::stored_rows() const { return StoredRows(bases_); }
 
-LogPool::LogPool(const Record& record, std::size_t dimension, std::size_t classes)
+ProductOfExperts::ProductOfExperts(const Record& record, std::size_t dimension, std::size_t classes)
     : members_(
           Map(record.Get<Record>("members"),
               [&](const Record& member) { return LoadClassifier(member, dimension, classes); })),
       weights_(record.Get<float>("weights", members_.size())),
       biases_(record.Get<float>("biases", classes)) {}
 
-Matrix<float> LogPool::Score(const Block& block) const {
+Matrix<float> ProductOfExperts::Score(const Block& block) const {
   Matrix<float> logits(outputs(), block.lanes.padded());
   for (std::size_t label = 0; label < outputs(); ++label)
     std::ranges::fill(logits[label], biases_[label]);
@@ -175,12 +181,12 @@ Matrix<float> LogPool::Score(const Block& block) const {
   return logits;
 }
 
-Record LogPool::Save() const {
+Record ProductOfExperts::Save() const {
   Record record = RecordOfKind("log_pool");
   record.Put("members", SaveAll(members_)).Put("weights", weights_).Put("biases", biases_);
   return record;
 }
 
-std::size_t LogPool::stored_rows() const { return StoredRows(members_); }
+std::size_t ProductOfExperts::stored_rows() const { return StoredRows(members_); }
 
 }  // namespace poolwise

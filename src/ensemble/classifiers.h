@@ -12,25 +12,25 @@ namespace poolwise {
 // Reads back any whole classifier.
 ScorerPtr LoadClassifier(const Record& record, std::size_t dimension, std::size_t classes);
 
-// Calibrated duels, coupled if they are pairs and normalised if they are against the rest. Where
-// several learners sit on a duel, their mean probability counts, moved to their majority's side.
-class Panel : public Scorer {
+// Calibrated tasks, coupled if they are pairs and normalised if they are against the rest. Where
+// several learners sit on a task, their mean probability counts, moved to their majority's side.
+class BinaryEnsemble : public Scorer {
  public:
-  struct Seat {
+  struct CalibratedOutput {
     std::size_t output;  // of the member's scorer
-    std::size_t duel;
+    std::size_t task;
     Sigmoid sigmoid;
   };
   struct Member {
-    // A scorer that has an output for each duel, seated on all of them.
-    static Member Whole(ScorerPtr scorer, std::span<const Trial> trials);
+    // A scorer that has an output for each task, seated on all of them.
+    static Member Whole(ScorerPtr scorer, std::span<const Validation> validations);
 
     ScorerPtr scorer;
-    std::vector<Seat> seats;
+    std::vector<CalibratedOutput> calibrated;
   };
 
-  Panel(std::size_t classes, bool against_rest, std::vector<Member> members);
-  Panel(const Record& record, std::size_t dimension, std::size_t classes);
+  BinaryEnsemble(std::size_t classes, bool against_rest, std::vector<Member> members);
+  BinaryEnsemble(const Record& record, std::size_t dimension, std::size_t classes);
 
   const std::vector<Member>& members() const { return members_; }
   std::size_t outputs() const override { return classes_; }
@@ -39,7 +39,7 @@ class Panel : public Scorer {
   std::size_t stored_rows() const override;
 
  private:
-  std::size_t duels() const { return against_rest_ ? classes_ : classes_ * (classes_ - 1) / 2; }
+  std::size_t tasks() const { return against_rest_ ? classes_ : classes_ * (classes_ - 1) / 2; }
   Matrix<float> Vote(const Block& block) const;
 
   std::size_t classes_;
@@ -66,14 +66,15 @@ class Stack : public Scorer {
 };
 
 // softmax(sum of weight * log(probability + floor) + bias). With no members it is a constant.
-class LogPool : public Scorer {
+class ProductOfExperts : public Scorer {
  public:
   // Keeps one member's mistaken certainty from outvoting all the others.
   static constexpr float kFloor = 0.003F;
 
-  LogPool(std::vector<ScorerPtr> members, std::vector<float> weights, std::vector<float> biases)
+  ProductOfExperts(std::vector<ScorerPtr> members, std::vector<float> weights,
+                   std::vector<float> biases)
       : members_(std::move(members)), weights_(std::move(weights)), biases_(std::move(biases)) {}
-  LogPool(const Record& record, std::size_t dimension, std::size_t classes);
+  ProductOfExperts(const Record& record, std::size_t dimension, std::size_t classes);
 
   std::size_t outputs() const override { return biases_.size(); }
   Matrix<float> Score(const Block& block) const override;

@@ -13,14 +13,14 @@ class BaseFits {
   BaseFits(const Problem& problem, const TrainOptions& options, const Context& context)
       : problem_(problem),
         against_rest_(options.method == Method::kOvr),
-        duels_(against_rest_ ? EachAgainstRest(problem.classes()) : AllPairs(problem.classes())) {
+        tasks_(against_rest_ ? EachAgainstRest(problem.classes()) : AllPairs(problem.classes())) {
     const std::vector<std::string> names = LearnerNames(options);
     tuned_.resize(names.size());
     scorers_.resize(names.size());
     context.ForSteps(names.size(), [&](std::size_t i, const Context& step) {
       const Learner& learner = *FindLearner(names[i]);
       std::atomic<std::size_t> unconverged = 0;  // a setting that fails to converge just loses
-      tuned_[i] = Tune(learner, {problem, step, unconverged}, duels_,
+      tuned_[i] = Tune(learner, {problem, step, unconverged}, tasks_,
                        SettingsFor(learner, options, problem), options.tune_per_pair);
     });
   }
@@ -37,52 +37,54 @@ class BaseFits {
   Fitted Single(std::size_t i) const {
     const auto own = std::span(tuned_).subspan(i, 1);
     return Finish(fmt::format("{} {}", against_rest_ ? "ovr" : "ovo", tuned_[i].learner->name),
-                  MakePanel({Panel::Member::Whole(scorers_[i], tuned_[i].trials)}), own);
+                  MakeEnsemble({BinaryEnsemble::Member::Whole(scorers_[i], tuned_[i].validations)}),
+                  own);
   }
 
   Fitted Vote() const {
     const auto whole = [&](std::size_t i) {
-      return Panel::Member::Whole(scorers_[i], tuned_[i].trials);
+      return BinaryEnsemble::Member::Whole(scorers_[i], tuned_[i].validations);
     };
-    return Finish("vote", MakePanel(Map(Iota(size()), whole)), tuned_);
+    return Finish("vote", MakeEnsemble(Map(Iota(size()), whole)), tuned_);
   }
 
   Fitted Doao(const Context& context) {
     const Indices winners = Winners(tuned_);
-    std::vector<Panel::Member> members(size());
+    std::vector<BinaryEnsemble::Member> members(size());
     context.ForSteps(size(), [&](std::size_t i, const Context& step) {
       const Indices won =
-          Where(duels_.size(), [&](std::size_t duel) { return winners[duel] == i; });
+          Where(tasks_.size(), [&](std::size_t task) { return winners[task] == i; });
       if (won.empty()) return;
       members[i].scorer = scorers_[i]
                               ? scorers_[i]
                               : Fit(i, Gather(tuned_[i].assignments, won), kAllRows, step).front();
       for (std::size_t k = 0; k < won.size(); ++k) {
-        members[i].seats.push_back(
-            {scorers_[i] ? won[k] : k, won[k], tuned_[i].trials[won[k]].sigmoid});
+        members[i].calibrated.push_back(
+            {scorers_[i] ? won[k] : k, won[k], tuned_[i].validations[won[k]].sigmoid});
       }
     });
-    const auto shares = Map(members, [&](const Panel::Member& member) {
-      return static_cast<double>(member.seats.size()) / static_cast<double>(duels_.size());
+    const auto shares = Map(members, [&](const BinaryEnsemble::Member& member) {
+      return static_cast<double>(member.calibrated.size()) / static_cast<double>(tasks_.size());
     });
-    std::erase_if(members, [](const Panel::Member& member) { return member.seats.empty(); });
-    Fitted fitted = Finish("doao", MakePanel(std::move(members)), tuned_);
+    std::erase_if(members,
+                  [](const BinaryEnsemble::Member& member) { return member.calibrated.empty(); });
+    Fitted fitted = Finish("doao", MakeEnsemble(std::move(members)), tuned_);
     for (std::size_t i = 0; i < size(); ++i) fitted.members[i].weight = shares[i];
     return fitted;
   }
 
   // Each row holds the labels from the fold that left it out: for every pair, not just its class's.
   Problem MetaProblem(const Context& context) {
-    constexpr std::size_t kMostCells = std::size_t{1} << 27U;
-    const std::size_t width = size() * duels_.size();
-    const Problem sample = problem_.Take(problem_.SampleRows(kMostCells / width));
+    constexpr std::size_t kMaxCells = std::size_t{1} << 27U;
+    const std::size_t width = size() * tasks_.size();
+    const Problem sample = problem_.Take(problem_.SampleRows(kMaxCells / width));
     Matrix<float> labels(sample.size(), width);
     context.ForSteps(size(), [&](std::size_t i, const Context& step) {
       const auto by_fold = Fit(i, tuned_[i].assignments, Iota(problem_.scored_folds()), step);
       ScoreOutOfFold(sample, by_fold, step, [&](auto rows, const Matrix<float>& scores) {
         for (std::size_t k = 0; k < rows.size(); ++k) {
-          for (std::size_t duel = 0; duel < duels_.size(); ++duel) {
-            labels[rows[k]][i * duels_.size() + duel] = Stack::Label(scores[duel][k]);
+          for (std::size_t task = 0; task < tasks_.size(); ++task) {
+            labels[rows[k]][i * tasks_.size() + task] = Stack::Label(scores[task][k]);
           }
         }
       });
@@ -112,8 +114,8 @@ class BaseFits {
     return tuned_[i].learner->fit({problem_, context, unconverged_}, assignments, folds);
   }
 
-  ScorerPtr MakePanel(std::vector<Panel::Member> members) const {
-    return std::make_shared<Panel>(problem_.classes(), against_rest_, std::move(members));
+  ScorerPtr MakeEnsemble(std::vector<BinaryEnsemble::Member> members) const {
+    return std::make_shared<BinaryEnsemble>(problem_.classes(), against_rest_, std::move(members));
   }
 
   Fitted Finish(std::string name, ScorerPtr classifier, std::span<const Tuned> tuned) const {
@@ -128,7 +130,7 @@ class BaseFits {
 
   const Problem& problem_;
   bool against_rest_;
-  std::vector<Duel> duels_;
+  std::vector<BinaryTask> tasks_;
   std::vector<Tuned> tuned_;
   std::vector<ScorerPtr> scorers_;
   std::atomic<std::size_t> unconverged_ = 0;
@@ -148,21 +150,21 @@ std::vector<std::string> LearnerNames(const TrainOptions& options) {
 }
 
 Indices Winners(std::span<const Tuned> tuned) {
-  return Map(Iota(tuned.empty() ? 0 : tuned.front().trials.size()),
-             [&](std::size_t duel) -> std::size_t {
-               const auto trial = [&](const Tuned& one) { return one.trials[duel]; };
-               return std::ranges::min_element(tuned, Beats, trial) - tuned.begin();
+  return Map(Iota(tuned.empty() ? 0 : tuned.front().validations.size()),
+             [&](std::size_t task) -> std::size_t {
+               const auto validation = [&](const Tuned& one) { return one.validations[task]; };
+               return std::ranges::min_element(tuned, Beats, validation) - tuned.begin();
              });
 }
 
 std::vector<Fitted::Pair> DescribeWinners(std::span<const Tuned> tuned) {
   const Indices winners = Winners(tuned);
-  return Map(Iota(winners.size()), [&](std::size_t duel) {
-    const Tuned& winner = tuned[winners[duel]];
-    const Trial& trial = winner.trials[duel];
-    return Fitted::Pair{winner.assignments[duel].duel, std::string(winner.learner->name),
-                        Describe(*winner.learner, winner.assignments[duel].setting),
-                        trial.weight > 0 ? trial.errors / trial.weight : 0};
+  return Map(Iota(winners.size()), [&](std::size_t task) {
+    const Tuned& winner = tuned[winners[task]];
+    const Validation& validation = winner.validations[task];
+    return Fitted::Pair{winner.assignments[task].task, std::string(winner.learner->name),
+                        Describe(*winner.learner, winner.assignments[task].setting),
+                        validation.weight > 0 ? validation.errors / validation.weight : 0};
   });
 }
 

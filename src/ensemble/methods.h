@@ -18,7 +18,7 @@ inline constexpr std::array kAllRows = {kNoFold};
 
 struct Fitted {
   struct Pair {
-    Duel duel;
+    BinaryTask task;
     std::string learner;
     std::string settings;
     double tuning_error;
@@ -34,10 +34,10 @@ struct Fitted {
 // Those that the options name, or the method's usual ones.
 std::vector<std::string> LearnerNames(const TrainOptions& options);
 
-// For each duel, which of `tuned` does best on it.
+// For each task, which of `tuned` does best on it.
 Indices Winners(std::span<const Tuned> tuned);
 std::vector<Fitted::Pair> DescribeWinners(std::span<const Tuned> tuned);
-// The one setting of all its duels, or "".
+// The one setting of all its tasks, or "".
 std::string CommonSetting(const Tuned& tuned);
 void NoteUnconverged(std::size_t fits, std::vector<std::string>& notes);
 

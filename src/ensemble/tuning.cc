@@ -17,19 +17,18 @@ void CheckGrid(const Learner& learner, const Grid& grid) {
     }
     if (values.empty()) Fail<OptionError>("the grid of {} has no value for {}", learner.name, name);
     for (const double value : values) {
-      if (!(value >= parameter->least && value <= parameter->most) ||
+      if (!(value >= parameter->min && value <= parameter->max) ||
           (parameter->whole && value != std::floor(value))) {
         Fail<OptionError>("{} of {} is {}; give a {}number from {:g} to {:g}", name, learner.name,
-                          value, parameter->whole ? "whole " : "", parameter->least,
-                          parameter->most);
+                          value, parameter->whole ? "whole " : "", parameter->min, parameter->max);
       }
     }
     combinations *= static_cast<double>(values.size());
   }
-  constexpr double kMostCombinations = 10'000;
-  if (combinations > kMostCombinations) {
+  constexpr double kMaxCombinations = 10'000;
+  if (combinations > kMaxCombinations) {
     Fail<OptionError>("the grid of {} has {} settings; the limit is {}", learner.name, combinations,
-                      kMostCombinations);
+                      kMaxCombinations);
   }
 }
 
@@ -66,29 +65,30 @@ std::string Describe(const Learner& learner, const Setting& setting) {
   return fmt::to_string(fmt::join(words, " "));
 }
 
-bool Beats(const Trial& challenger, const Trial& holder) {
+bool Beats(const Validation& challenger, const Validation& holder) {
   return std::pair(challenger.errors, challenger.log_loss) <
          std::pair(holder.errors, holder.log_loss);
 }
 
-Tuned Tune(const Learner& learner, const Job& job, std::span<const Duel> duels,
-           std::span<const Setting> settings, bool per_duel) {
-  const auto calibrators = Map(duels, [&](Duel duel) { return Calibrator(job.problem, duel); });
-  Matrix<Trial> trials(duels.size(), settings.size());
-  learner.validate(job, duels, settings, [&](std::size_t duel, std::size_t setting, auto scores) {
-    trials[duel][setting] = calibrators[duel].Fit(scores);
+Tuned Tune(const Learner& learner, const Job& job, std::span<const BinaryTask> tasks,
+           std::span<const Setting> settings, bool per_task) {
+  const auto calibrators =
+      Map(tasks, [&](BinaryTask task) { return Calibrator(job.problem, task); });
+  Matrix<Validation> validations(tasks.size(), settings.size());
+  learner.validate(job, tasks, settings, [&](std::size_t task, std::size_t setting, auto scores) {
+    validations[task][setting] = calibrators[task].Fit(scores);
   });
   std::vector<double> losses(settings.size());
-  for (std::size_t duel = 0; duel < duels.size(); ++duel) {
-    for (std::size_t s = 0; s < settings.size(); ++s) losses[s] += trials[duel][s].log_loss;
+  for (std::size_t task = 0; task < tasks.size(); ++task) {
+    for (std::size_t s = 0; s < settings.size(); ++s) losses[s] += validations[task][s].log_loss;
   }
   Tuned tuned{&learner};
-  for (std::size_t duel = 0; duel < duels.size(); ++duel) {
-    const std::span<const Trial> own = trials[duel];
+  for (std::size_t task = 0; task < tasks.size(); ++task) {
+    const std::span<const Validation> own = validations[task];
     const std::size_t best =
-        per_duel ? std::ranges::min_element(own, Beats) - own.begin() : ArgMin(losses);
-    tuned.assignments.push_back({duels[duel], settings[best]});
-    tuned.trials.push_back(own[best]);
+        per_task ? std::ranges::min_element(own, Beats) - own.begin() : ArgMin(losses);
+    tuned.assignments.push_back({tasks[task], settings[best]});
+    tuned.validations.push_back(own[best]);
   }
   return tuned;
 }
@@ -106,9 +106,9 @@ void ScoreOutOfFold(
   });
 }
 
-std::vector<Trial> TryPairs(const Problem& problem, std::span<const ScorerPtr> by_fold,
-                            const Context& context) {
-  const std::vector<Duel> pairs = AllPairs(problem.classes());
+std::vector<Validation> ValidatePairs(const Problem& problem, std::span<const ScorerPtr> by_fold,
+                                      const Context& context) {
+  const std::vector<BinaryTask> pairs = AllPairs(problem.classes());
   const std::size_t classes = problem.classes();
   Matrix<std::size_t> pair_of(classes, classes);
   for (std::size_t i = 0; i < pairs.size(); ++i) {
@@ -122,17 +122,17 @@ std::vector<Trial> TryPairs(const Problem& problem, std::span<const ScorerPtr> b
       }
     }
   });
-  std::vector<Trial> trials(pairs.size());
+  std::vector<Validation> validations(pairs.size());
   context.For(pairs.size(), [&](std::size_t i) {
-    const Duel pair = pairs[i];
+    const BinaryTask pair = pairs[i];
     AlignedVector<float> scores;
     for (const std::size_t row : problem.RowsOf(pair)) {
       scores.push_back(against[problem[row].label == pair.first ? pair.second : pair.first][row]);
     }
     scores.resize(simd::Padded(scores.size()));
-    trials[i] = Calibrator(problem, pair).Fit(scores);
+    validations[i] = Calibrator(problem, pair).Fit(scores);
   });
-  return trials;
+  return validations;
 }
 
 }  // namespace poolwise

@@ -21,20 +21,20 @@ std::vector<Setting> SettingsFor(const Learner& learner, const TrainOptions& opt
 // Such as "gamma=0.25 C=8".
 std::string Describe(const Learner& learner, const Setting& setting);
 
-// A learner's chosen setting on each duel, and how it fared there.
+// A learner's chosen setting on each task, and how it fared there.
 struct Tuned {
   const Learner* learner = nullptr;
   std::vector<Assignment> assignments;
-  std::vector<Trial> trials;
+  std::vector<Validation> validations;
 };
 
 // Fewer errors, and between equals the lower log loss.
-bool Beats(const Trial& challenger, const Trial& holder);
+bool Beats(const Validation& challenger, const Validation& holder);
 
-// With `per_duel`, each duel takes the setting that beats the others there. Otherwise all take the
+// With `per_task`, each task takes the setting that beats the others there. Otherwise all take the
 // one with the least log loss in total.
-Tuned Tune(const Learner& learner, const Job& job, std::span<const Duel> duels,
-           std::span<const Setting> settings, bool per_duel);
+Tuned Tune(const Learner& learner, const Job& job, std::span<const BinaryTask> tasks,
+           std::span<const Setting> settings, bool per_task);
 
 // Scores each held-out row by the scorer of its own fold, a block at a time and in parallel.
 // `visit` gets the rows and a column of scores for each.
@@ -42,8 +42,8 @@ void ScoreOutOfFold(
     const Problem& problem, std::span<const ScorerPtr> by_fold, const Context& context,
     const std::function<void(std::span<const std::size_t>, const Matrix<float>&)>& visit);
 
-// Trials of scorers that have an output for each pair of classes.
-std::vector<Trial> TryPairs(const Problem& problem, std::span<const ScorerPtr> by_fold,
-                            const Context& context);
+// Validations of scorers that have an output for each pair of classes.
+std::vector<Validation> ValidatePairs(const Problem& problem, std::span<const ScorerPtr> by_fold,
+                                      const Context& context);
 
 }  // namespace poolwise

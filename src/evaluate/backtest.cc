@@ -6,10 +6,9 @@
 
 #include "base/fail.h"
 #include "ensemble/folds.h"
-#include "model/parts.h"
 #include "model/target.h"
-#include "pool/blend.h"
-#include "pool/state.h"
+#include "pool/add.h"
+#include "predict/predictor.h"
 #include "table/labels.h"
 
 namespace poolwise {
@@ -25,7 +24,6 @@ struct Domain {
   Indices train;
   Indices test;
   NewMember member;
-  std::optional<Model> model;
 };
 
 std::vector<Domain> SplitDomains(const Dataset& data, const BacktestOptions& options) {
@@ -49,8 +47,8 @@ std::vector<Domain> SplitDomains(const Dataset& data, const BacktestOptions& opt
                             std::lround(kTrainingShare * static_cast<double>(order.size())), 1);
     while (cut != order.end() && groups[*cut] == groups[*std::prev(cut)]) ++cut;
     Indices train(order.begin(), cut);
-    train = Gather(train,
-                   random.Sample(train.size(), options.most_training_rows.value_or(train.size())));
+    train = Gather(train, random.Sample(train.size(), options.max_rows.value_or(train.size())));
+    std::ranges::sort(train);  // As `pool add` would meet them.
     domains.push_back({factor.values[d], std::move(train), {cut, order.end()}});
   }
   return domains;
@@ -71,65 +69,87 @@ Indices SkewedBatch(const Dataset& data, const Indices& rows, std::size_t count,
   });
 }
 
+// Trains each domain's member as `pool add` does.
+PoolSpec TrainMembers(const Dataset& data, std::span<Domain> domains,
+                      const BacktestOptions& options, const Context& context) {
+  Indices rows;
+  for (const Domain& domain : domains) std::ranges::copy(domain.train, std::back_inserter(rows));
+  std::ranges::sort(rows);
+  Catalog all("", options.pool);
+  all.AddByDomain(
+      data.Take(rows),
+      {.train = options.train, .overall = false, .known_classes = Factor(*data.labels).values},
+      context);
+  auto [members, spec] = all.Copy([](const std::string&) { return true; }, context);
+  for (Domain& domain : domains) {
+    const auto name = [](const NewMember& member) -> const std::string& {
+      return member.info.name;
+    };
+    const auto found = std::ranges::lower_bound(members, domain.name, {}, name);
+    if (found == members.end() || found->info.name != domain.name)
+      Fail<DataError>("the classes of {} all have a weight of zero.", Quoted(domain.name));
+    domain.member = *found;
+  }
+  return spec;
+}
+
 // Some of the domains as a pool, and one model of all their rows.
-class Contest {
+class PoolOnTest {
  public:
-  Contest(const Dataset& data, std::span<const Domain> domains, const Indices& chosen,
-          const BacktestOptions& options, const Context& context)
-      : pool_(options.pool),
-        models_(Map(chosen, [&](std::size_t d) { return *domains[d].model; })) {
-    Indices rows;
-    for (const std::size_t d : chosen)
-      std::ranges::copy(domains[d].train, std::back_inserter(rows));
-    models_.push_back(
-        chosen.size() == 1
-            ? models_.front()
-            : Training(data.Take(rows), options.train, context).Fit(options.train, context));
-    const auto overall = std::make_shared<std::string>(models_.back().Serialize());
+  PoolOnTest(const Dataset& data, std::span<const Domain> domains, const Indices& chosen,
+             const PoolSpec& spec, const TrainOptions& options, const Context& context) {
     std::vector<NewMember> members = Map(chosen, [&](std::size_t d) { return domains[d].member; });
-    for (NewMember& member : members) member.overall = overall;
-    pool_.state().Insert(members, {data.schema, options.pool, data.label_type}, false, context);
+    if (chosen.size() > 1) {
+      Indices rows;
+      for (const std::size_t d : chosen)
+        std::ranges::copy(domains[d].train, std::back_inserter(rows));
+      const std::size_t joined =
+          UsesOverallModel(spec.options, members.size()) ? members.size() : 0;
+      everything_ = AsMemberModel(AttachOverallModel(data, std::move(rows), options,
+                                                     std::span(members).first(joined), context));
+    }
+    Catalog pool("", spec.options);
+    pool.Insert(members, spec, /*replace=*/false, context);
+    snapshot_ = pool.Current(context);
+    members_ = Map(chosen, [&](std::size_t d) {
+      return LoadMemberModel(*snapshot_, *snapshot_->Find(domains[d].name), false, context);
+    });
+    if (!everything_) everything_ = members_.front();
   }
 
-  Hits Play(const Dataset& batch, const Context& context) const {
+  // The rows of `batch` that each strategy gets right.
+  Hits Test(const Dataset& batch, const Context& context) const {
     const auto hits = [&](const Predictions& predictions) {
       const auto right = [&](std::size_t row) {
         return predictions.label(row) == batch.labels->text(row);
       };
       return static_cast<double>(std::ranges::count_if(Iota(predictions.rows()), right));
     };
-    const auto combined = [&](Combine combine) {
-      const Blend blend =
-          ChooseBlend(pool_.state().Current(context), batch.features, {combine}, context);
-      return hits(blend.state().Predict(batch.features, {}, context));
+    const auto pooled = [&](Combine combine) {
+      const Predictor predictor(snapshot_, PlanBatch(snapshot_, batch.features, {combine}, context),
+                                context);
+      return hits(predictor.Predict(batch.features, {}, context, Outputs::kLabels));
     };
-    const auto singles = Map(models_, [&](const Model& model) {
-      EncodingTally ignored;
-      return hits(Predict(model.parts(), batch.features, ignored, context));
-    });
-    const auto members = std::span(singles).first(singles.size() - 1);
-    return {combined(Combine::kBlend),
-            combined(Combine::kBest),
-            combined(Combine::kUniform),
-            members.back(),
-            singles.back(),
-            std::ranges::max(members)};
+    const auto alone = [&](const MemberModelPtr& model) {
+      return hits(PredictQuietly(*model, batch.features, context));
+    };
+    const std::vector<double> members = Map(members_, alone);
+    return {pooled(Combine::kBlend), pooled(Combine::kBest), pooled(Combine::kUniform),
+            members.back(),          alone(everything_),     std::ranges::max(members)};
   }
 
  private:
-  Pool pool_;
-  std::vector<Model> models_;  // the oldest first, then the one of everything
+  SnapshotPtr snapshot_;
+  std::vector<MemberModelPtr> members_;  // The oldest comes first.
+  MemberModelPtr everything_;
 };
 
 void Check(const Dataset& data, const BacktestOptions& options) {
   options.train.Validate();
   options.pool.Validate();
   if (!data.labels || !data.domains)
-    Fail<OptionError>("a backtest needs labels and domains; give --target and --by");
-  if (options.batch_rows == 0 || options.most_training_rows == 0U)
-    Fail<OptionError>("a batch and a training set need at least 1 row");
-  if (!(options.class_skew.value_or(1) > 0))
-    Fail<OptionError>("the class skew is {}; give a positive number", *options.class_skew);
+    Fail<OptionError>("a backtest needs a label and a domain for each row");
+  CheckLimits(options);
   CheckDataset(data);
   CheckTarget(data, options.train);
 }
@@ -147,29 +167,22 @@ BacktestResult Run(const Dataset& data, const BacktestOptions& options, const Ru
                     Quoted(data.domains->name()));
   }
 
-  Context(context, options.scheme == Scheme::kWithin ? 0.5 : 0.2)
-      .ForSteps(domains.size(), [&](std::size_t d, const Context& step) {
-        Domain& domain = domains[d];
-        const Dataset own = data.Take(domain.train);
-        domain.model = Training(own, options.train, step).Fit(options.train, step);
-        domain.member = {{domain.name},
-                         Fingerprint(own, Overlay(options.pool, DefaultPoolOptions()),
-                                     Random(options.train.seed), Context(step, 0))};
-        domain.member.SetModel(*domain.model);
-      });
+  // The members' share of the progress bar. The splits' overall models have the rest.
+  const double members_share = options.scheme == Scheme::kWithin ? 0.5 : 0.2;
+  const PoolSpec spec = TrainMembers(data, domains, options, Context(context, members_share));
 
-  BacktestResult result{options.scheme};
+  BacktestResult result{.scheme = options.scheme, .combine = *spec.options.combine};
   result.strategies =
       Map(kStrategies, [](const char* name) { return BacktestResult::Strategy{name}; });
-  std::optional<Contest> contest;
+  std::optional<PoolOnTest> split;
   for (const std::size_t d : tested) {
-    if (!contest || options.scheme != Scheme::kWithin) {
+    if (!split || options.scheme != Scheme::kWithin) {
       const Indices chosen =
           Where(options.scheme == Scheme::kPast ? d : domains.size(),
                 [&](std::size_t other) { return other != d || options.scheme == Scheme::kWithin; });
-      const double share =
-          options.scheme == Scheme::kWithin ? 0.5 : 0.8 / static_cast<double>(tested.size());
-      contest.emplace(data, domains, chosen, options, Context(context, share));
+      const std::size_t splits = options.scheme == Scheme::kWithin ? 1 : tested.size();
+      split.emplace(data, domains, chosen, spec, options.train,
+                    Context(context, (1 - members_share) / static_cast<double>(splits)));
     }
     const Indices& test = domains[d].test;
     const std::size_t batches = DivideUp(test.size(), options.batch_rows);
@@ -179,8 +192,8 @@ BacktestResult Run(const Dataset& data, const BacktestOptions& options, const Ru
       if (options.class_skew)
         rows = SkewedBatch(data, test, rows.size(), *options.class_skew,
                            Random(options.train.seed).Fork(d).Fork(b));
-      std::ranges::transform(hits, contest->Play(data.Take(rows), Context(context, 0)),
-                             hits.begin(), std::plus<>());
+      std::ranges::transform(hits, split->Test(data.Take(rows), Context(context, 0)), hits.begin(),
+                             std::plus<>());
     }
     for (std::size_t s = 0; s < hits.size(); ++s)
       result.strategies[s].by_domain.push_back(hits[s] / static_cast<double>(test.size()));

@@ -91,7 +91,7 @@ NamedModels TrainEveryMethod(const Dataset& data, const TrainOptions& options,
        FitEveryPairwise(training.problem(), pairwise, Context(context, 0.7))) {
     models.emplace_back(fitted.name, training.Finish(fitted, Method::kOdoao));
   }
-  // These two have duels or grids of their own, so they share no fits.
+  // These two have tasks or grids of their own, so they share no fits.
   TrainOptions against_rest = pairwise;
   against_rest.method = Method::kOvr;
   against_rest.learners = {LearnerNames(pairwise).front()};
@@ -148,7 +148,7 @@ class Evaluator {
 };
 
 Dataset Usable(const Dataset& data, const Context& context) {
-  if (!data.labels) Fail<OptionError>("evaluation needs labels; name their column with --target");
+  if (!data.labels) Fail<OptionError>("evaluation needs labels; {}", GiveLabels());
   CheckDataset(data);
   return data.Take(UsableRows(data, context));
 }
@@ -157,7 +157,7 @@ Dataset Usable(const Dataset& data, const Context& context) {
 
 Evaluation Evaluate(const Dataset& data, const EvaluateOptions& options, const Runtime& runtime) {
   options.train.Validate();
-  if (options.folds < 2) Fail<OptionError>("folds is {}; give 2 or more", options.folds);
+  CheckLimits(options);
   const Dataset used = Usable(data, Context(runtime));
   CheckTarget(data, options.train);
   const Factor labels(*used.labels);

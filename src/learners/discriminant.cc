@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "base/cholesky.h"
-#include "learners/by_duel.h"
+#include "learners/binary_learner.h"
 #include "learners/linear.h"
 #include "simd/products.h"
 
@@ -62,16 +62,16 @@ void AddScatter(const Job& job, const ClassSums& sums, Matrix<double>& scatter) 
   }
 }
 
-// Every class's sums in every fold. A duel then costs one solve, however many rows it has.
+// Every class's sums in every fold. A task then costs one solve, however many rows it has.
 class AllSums {
  public:
   explicit AllSums(const Job& job)
       : folds_(job.problem.scored_folds()), sums_(job.problem.classes() * (folds_ + 1)) {
-    constexpr std::size_t kMostCells = std::size_t{1} << 26U;
+    constexpr std::size_t kMaxCells = std::size_t{1} << 26U;
     const Problem& problem = job.problem;
     const std::size_t width = problem.dimension();
-    const bool share = sums_.size() * width * width <= kMostCells &&
-                       width * problem.classes() < 2 * problem.size();
+    const bool share =
+        sums_.size() * width * width <= kMaxCells && width * problem.classes() < 2 * problem.size();
     job.context.For(sums_.size(), [&](std::size_t i) {
       const std::size_t fold = i % (folds_ + 1);
       sums_[i] = ClassSums(problem, i / (folds_ + 1), fold == folds_ ? kNoFold : fold);
@@ -95,8 +95,8 @@ class Discriminant {
   using Part = LinearScorer::Plane;
   static constexpr auto Assemble = LinearScorer::Assemble;  // NOLINT(readability-identifier-naming)
 
-  Discriminant(const Job& job, const Shared& shared, const DuelRows& duel)
-      : job_(job), shared_(shared), duel_(duel), width_(job.problem.dimension()) {}
+  Discriminant(const Job& job, const Shared& shared, const TaskRows& task)
+      : job_(job), shared_(shared), task_(task), width_(job.problem.dimension()) {}
 
   void Fit(const Setting& setting, std::size_t fold, bool warm) {
     job_.context.Check();
@@ -116,7 +116,7 @@ class Discriminant {
 
   std::span<const float> Scores() {
     if (scores_.rows() == 0) {
-      lanes_ = simd::LanePoints(job_.problem.x().Take(duel_.rows));
+      lanes_ = simd::LanePoints(job_.problem.x().Take(task_.rows));
       scores_ = Matrix<float>(1, lanes_.padded());
     }
     simd::Affine({plane_.data(), 1, plane_.size()}, lanes_, scores_);
@@ -127,11 +127,11 @@ class Discriminant {
  private:
   void Pool(std::size_t fold) {
     const Problem& problem = job_.problem;
-    const ClassSums& first = shared_.At(duel_.duel.first, fold);
+    const ClassSums& first = shared_.At(task_.task.first, fold);
     std::vector<const ClassSums*> all = {&first};
     for (std::size_t label = 0; label < problem.classes(); ++label) {
-      const bool rest = duel_.duel.second == Duel::kRest && label != duel_.duel.first;
-      if (rest || label == duel_.duel.second) all.push_back(&shared_.At(label, fold));
+      const bool rest = task_.task.second == BinaryTask::kRest && label != task_.task.first;
+      if (rest || label == task_.task.second) all.push_back(&shared_.At(label, fold));
     }
     const std::span others = std::span(all).subspan(1);
     first_weight_ = first.weight;
@@ -189,7 +189,7 @@ class Discriminant {
 
   const Job& job_;
   const Shared& shared_;
-  const DuelRows& duel_;
+  const TaskRows& task_;
   std::size_t width_;
   bool wide_ = false;
   double first_weight_ = 0;
@@ -206,7 +206,7 @@ class Discriminant {
 }  // namespace
 
 Learner DiscriminantLearner() {
-  return LearnerByDuel<Discriminant>(
+  return BinaryLearner<Discriminant>(
       "lda", {{"shrinkage", 0, 1, false, {1e-4, 0.1, 0.5}, {1e-3, 0.1, 0.5}, {1e-4}}});
 }
 

@@ -8,13 +8,13 @@ namespace {
 
 constexpr std::size_t kMatrixCells = std::size_t{1} << 27U;  // 512 MB in all
 constexpr std::size_t kCacheCells = std::size_t{1} << 28U;   // 1 GB among the threads
-constexpr std::size_t kMostColumnsToRedo = 32;
+constexpr std::size_t kMaxColumnsToRedo = 32;
 
 }  // namespace
 
 SharedDistances::SharedDistances(const Job& job) : points(job.problem.x().view()) {
   const Problem& problem = job.problem;
-  if (problem.dimension() <= kMostColumnsToRedo || problem.size() * problem.size() > kMatrixCells) {
+  if (problem.dimension() <= kMaxColumnsToRedo || problem.size() * problem.size() > kMatrixCells) {
     return;
   }
   const simd::LanePoints lanes(problem.x().view());
@@ -24,21 +24,21 @@ SharedDistances::SharedDistances(const Job& job) : points(job.problem.x().view()
   });
 }
 
-KernelCache::KernelCache(const Job& job, const SharedDistances& distances, const DuelRows& duel)
+KernelCache::KernelCache(const Job& job, const SharedDistances& distances, const TaskRows& task)
     : problem_(job.problem),
       distances_(distances),
-      duel_(duel),
-      width_(duel.targets.size()),
-      slots_(std::min(duel.rows.size(),
+      task_(task),
+      width_(task.targets.size()),
+      slots_(std::min(task.rows.size(),
                       std::max<std::size_t>(kCacheCells / job.context.threads() / width_, 2))),
       cells_(CacheLineAllocator<float>().allocate(slots_ * width_)) {
-  if (distances.all.rows() == 0) lanes_ = simd::LanePoints(problem_.x().Take(duel.rows));
+  if (distances.all.rows() == 0) lanes_ = simd::LanePoints(problem_.x().Take(task.rows));
 }
 
 void KernelCache::SetGamma(float gamma) {
   if (gamma == gamma_) return;
   gamma_ = gamma;
-  rows_.assign(duel_.rows.size(), nullptr);
+  rows_.assign(task_.rows.size(), nullptr);
   owners_.clear();
   next_slot_ = 0;
 }
@@ -53,7 +53,7 @@ void KernelCache::Compute(std::size_t row) {
   const MatrixView<float> out(cells_.get() + next_slot_ * width_, 1, width_);
   next_slot_ = (next_slot_ + 1) % slots_;
 
-  const std::size_t source = duel_.rows[row];
+  const std::size_t source = task_.rows[row];
   if (distances_.all.rows() == 0) {
     simd::SquaredDistances(distances_.points.Range(source, source + 1), lanes_, out);
   } else {
@@ -61,9 +61,9 @@ void KernelCache::Compute(std::size_t row) {
     const auto copy = [&](std::size_t label, float* to) {
       return std::copy(from + problem_.class_begin(label), from + problem_.class_end(label), to);
     };
-    float* end = duel_.duel.second == Duel::kRest
+    float* end = task_.task.second == BinaryTask::kRest
                      ? std::copy_n(from, problem_.size(), out.data())
-                     : copy(duel_.duel.second, copy(duel_.duel.first, out.data()));
+                     : copy(task_.task.second, copy(task_.task.first, out.data()));
     std::fill(end, out.data() + width_, 0.0F);
   }
   out[0][row] = 0;

@@ -1,16 +1,16 @@
-// Rows of a duel's kernel matrix, made when the solver first asks for them.
+// Rows of a task's kernel matrix, made when the solver first asks for them.
 #pragma once
 
 #include <cstddef>
 #include <memory>
 #include <vector>
 
-#include "learners/by_duel.h"
+#include "learners/binary_learner.h"
 #include "simd/points.h"
 
 namespace poolwise {
 
-// Serves every duel, fold and width. Holds the whole distance matrix where reading it is quicker
+// Serves every task, fold and width. Holds the whole distance matrix where reading it is quicker
 // than multiplying again, and it fits.
 struct SharedDistances {
   explicit SharedDistances(const Job& job);
@@ -22,7 +22,7 @@ struct SharedDistances {
 // Keeps rows within a fixed budget, dropping the oldest.
 class KernelCache {
  public:
-  KernelCache(const Job& job, const SharedDistances& distances, const DuelRows& duel);
+  KernelCache(const Job& job, const SharedDistances& distances, const TaskRows& task);
 
   // Zero stands for the linear kernel. A new value empties the cache.
   void SetGamma(float gamma);
@@ -40,7 +40,7 @@ class KernelCache {
 
   const Problem& problem_;
   const SharedDistances& distances_;
-  const DuelRows& duel_;
+  const TaskRows& task_;
   simd::LanePoints lanes_;
   float gamma_ = -1;
   std::size_t width_;

@@ -9,8 +9,8 @@
 
 namespace poolwise {
 
-// Gaussian SVMs for many duels. Each support vector is stored once, and each of its kernel values
-// serves every duel that uses it.
+// Gaussian SVMs for many tasks. Each support vector is stored once, and each of its kernel values
+// serves every task that uses it.
 class KernelMachine : public Scorer {
  public:
   struct Expansion {

@@ -62,7 +62,7 @@ bool Minimize(const Objective& objective, MinimizeOptions options, std::span<flo
   AlignedVector<float> direction(point.size());
   AlignedVector<float> next(point.size());
   double value = objective(point, gradient);
-  for (std::size_t iteration = 0; iteration < options.most_iterations; ++iteration) {
+  for (std::size_t iteration = 0; iteration < options.max_iterations; ++iteration) {
     const float norm = std::sqrt(simd::Dot(gradient, gradient));
     if (!(norm > options.gradient_norm)) return true;
     direction = gradient;

@@ -10,7 +10,7 @@ namespace poolwise {
 using Objective = std::function<double(std::span<const float> point, std::span<float> gradient)>;
 
 struct MinimizeOptions {
-  std::size_t most_iterations;
+  std::size_t max_iterations;
   float gradient_norm;  // stop below this
 };
 

@@ -1,4 +1,4 @@
-// The interface of the pair learners. It takes all duels, folds and settings at once, so that a
+// The interface of the pair learners. It takes all tasks, folds and settings at once, so that a
 // learner can share work among them.
 #pragma once
 
@@ -16,8 +16,8 @@ namespace poolwise {
 
 struct Parameter {
   std::string_view name;
-  double least;
-  double most;
+  double min;
+  double max;
   bool whole;
   std::vector<double> usual;
   std::vector<double> automatic;  // for auto, which spends its tuning where it pays
@@ -30,7 +30,7 @@ struct Parameter {
 using Setting = std::vector<double>;
 
 struct Assignment {
-  Duel duel;
+  BinaryTask task;
   Setting setting;
 };
 
@@ -41,16 +41,16 @@ struct Job {
   std::atomic<std::size_t>& unconverged;
 };
 
-// Receives the out-of-fold score of each of `RowsOf(duel)`, padded. Called from any thread.
+// Receives the out-of-fold score of each of `RowsOf(task)`, padded. Called from any thread.
 using ValidationSink =
-    std::function<void(std::size_t duel, std::size_t setting, std::span<const float> scores)>;
+    std::function<void(std::size_t task, std::size_t setting, std::span<const float> scores)>;
 
 struct Learner {
   std::string_view name;
   std::vector<Parameter> parameters;
-  // Cross-validates every setting on every duel. The last parameter varies fastest, and rises.
-  void (*validate)(const Job& job, std::span<const Duel> duels, std::span<const Setting> settings,
-                   const ValidationSink& sink);
+  // Cross-validates every setting on every task. The last parameter varies fastest, and rises.
+  void (*validate)(const Job& job, std::span<const BinaryTask> tasks,
+                   std::span<const Setting> settings, const ValidationSink& sink);
   // For each of `folds`, a scorer fitted without it that has an output for each assignment.
   std::vector<ScorerPtr> (*fit)(const Job& job, std::span<const Assignment> assignments,
                                 std::span<const std::size_t> folds);

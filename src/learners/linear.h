@@ -7,7 +7,7 @@
 
 namespace poolwise {
 
-// A hyperplane for each duel: LDA, logistic regression and the linear SVM.
+// A hyperplane for each task: LDA, logistic regression and the linear SVM.
 class LinearScorer : public Scorer {
  public:
   // The weights, then the bias.

@@ -13,40 +13,40 @@ bool AnyDiffer(const std::vector<float>& weights) {
   return std::ranges::adjacent_find(weights, std::not_equal_to<>()) != weights.end();
 }
 
-void Validate(const Job& job, std::span<const Duel> duels, std::span<const Setting> settings,
+void Validate(const Job& job, std::span<const BinaryTask> tasks, std::span<const Setting> settings,
               const ValidationSink& sink) {
   const Problem& problem = job.problem;
   const auto sizes = Map(settings, [](const Setting& s) { return static_cast<std::size_t>(s[0]); });
   const auto class_size = [&](std::size_t c) {
     return problem.class_end(c) - problem.class_begin(c);
   };
-  auto scores = Map(duels, [&](Duel duel) {
-    const bool rest = duel.second == Duel::kRest;
+  auto scores = Map(tasks, [&](BinaryTask task) {
+    const bool rest = task.second == BinaryTask::kRest;
     const std::size_t rows =
-        rest ? problem.size() : class_size(duel.first) + class_size(duel.second);
+        rest ? problem.size() : class_size(task.first) + class_size(task.second);
     return Matrix<float>(sizes.size(), simd::Padded(rows));
   });
-  // Where a row stands among `RowsOf(duel)`, if it does.
-  const auto place = [&](Duel duel, std::size_t row) -> std::optional<std::size_t> {
+  // Where a row stands among `RowsOf(task)`, if it does.
+  const auto place = [&](BinaryTask task, std::size_t row) -> std::optional<std::size_t> {
     const std::size_t label = problem[row].label;
-    if (duel.second == Duel::kRest) return row;
-    if (label != duel.first && label != duel.second) return std::nullopt;
-    return row - problem.class_begin(label) + (label == duel.first ? 0 : class_size(duel.first));
+    if (task.second == BinaryTask::kRest) return row;
+    if (label != task.first && label != task.second) return std::nullopt;
+    return row - problem.class_begin(label) + (label == task.first ? 0 : class_size(task.first));
   };
 
   job.context.ForSteps(problem.scored_folds(), [&](std::size_t fold, const Context& step) {
-    const NeighborScorer scorer(problem, fold, {{duels.front(), sizes.back()}});
+    const NeighborScorer scorer(problem, fold, {{tasks.front(), sizes.back()}});
     const Indices held_out = problem.HeldOutRows(fold);
     const Matrix<float> queries = problem.x().Take(held_out);
     step.ForBlocks(held_out.size(), Block::kRows, [&](std::size_t begin, std::size_t end) {
       const auto lists = scorer.Search(Block(queries.Rows(begin, end)));
       Matrix<float> votes(sizes.size(), simd::Padded(end - begin));
-      for (std::size_t d = 0; d < duels.size(); ++d) {
+      for (std::size_t d = 0; d < tasks.size(); ++d) {
         bool counted = false;
         for (std::size_t i = begin; i < end; ++i) {
-          const std::optional<std::size_t> at = place(duels[d], held_out[i]);
+          const std::optional<std::size_t> at = place(tasks[d], held_out[i]);
           for (std::size_t s = 0; at && s < sizes.size(); ++s) {
-            if (!counted) NeighborScorer::Count(lists, {duels[d], sizes[s]}, votes[s]);
+            if (!counted) NeighborScorer::Count(lists, {tasks[d], sizes[s]}, votes[s]);
             scores[d][s][*at] = votes[s][i - begin];
           }
           counted = counted || at;
@@ -54,7 +54,7 @@ void Validate(const Job& job, std::span<const Duel> duels, std::span<const Setti
       }
     });
   });
-  job.context.For(duels.size(), [&](std::size_t d) {
+  job.context.For(tasks.size(), [&](std::size_t d) {
     for (std::size_t s = 0; s < sizes.size(); ++s) sink(d, s, scores[d][s]);
   });
 }
@@ -62,7 +62,7 @@ void Validate(const Job& job, std::span<const Duel> duels, std::span<const Setti
 std::vector<ScorerPtr> Fit(const Job& job, std::span<const Assignment> assignments,
                            std::span<const std::size_t> folds) {
   const auto votes = Map(assignments, [](const Assignment& one) {
-    return NeighborScorer::Vote{one.duel, static_cast<std::size_t>(one.setting[0])};
+    return NeighborScorer::Vote{one.task, static_cast<std::size_t>(one.setting[0])};
   });
   return Map(folds, [&](std::size_t fold) -> ScorerPtr {
     return std::make_shared<NeighborScorer>(job.problem, fold, votes);
@@ -92,13 +92,14 @@ NeighborScorer::NeighborScorer(const Record& record, std::size_t dimension)
   const std::size_t classes = class_sizes_.size();
   const Indices firsts = record.GetIndices("firsts", classes);
   const Indices seconds = record.GetIndices("seconds", classes + 1);
-  const Indices neighbors = record.GetIndices("neighbors", kMostNeighbors + 1);
+  const Indices neighbors = record.GetIndices("neighbors", kMaxNeighbors + 1);
   RequireStored(Sum(class_sizes_) == static_cast<double>(rows_.size()) && !firsts.empty() &&
                     seconds.size() == firsts.size() && neighbors.size() == firsts.size() &&
                     !Contains(neighbors, 0U) && classes <= limits::kClasses,
                 "neighbours");
   for (std::size_t i = 0; i < firsts.size(); ++i) {
-    votes_.push_back({{firsts[i], seconds[i] == classes ? Duel::kRest : seconds[i]}, neighbors[i]});
+    votes_.push_back(
+        {{firsts[i], seconds[i] == classes ? BinaryTask::kRest : seconds[i]}, neighbors[i]});
   }
 }
 
@@ -118,7 +119,8 @@ std::vector<simd::NeighborLists> NeighborScorer::Search(const Block& block) cons
       begin += count;
     }
   }
-  if (std::ranges::any_of(votes_, [](Vote vote) { return vote.duel.second == Duel::kRest; })) {
+  if (std::ranges::any_of(votes_,
+                          [](Vote vote) { return vote.task.second == BinaryTask::kRest; })) {
     simd::NeighborLists all = empty;
     for (const simd::NeighborLists& list : lists) simd::MergeNearest(list, all);
     lists.push_back(std::move(all));
@@ -128,10 +130,10 @@ std::vector<simd::NeighborLists> NeighborScorer::Search(const Block& block) cons
 
 void NeighborScorer::Count(const std::vector<simd::NeighborLists>& lists, Vote vote,
                            std::span<float> scores) {
-  if (vote.duel.second == Duel::kRest) {
-    simd::VoteWithin(lists[vote.duel.first], lists.back(), vote.neighbors, scores);
+  if (vote.task.second == BinaryTask::kRest) {
+    simd::VoteWithin(lists[vote.task.first], lists.back(), vote.neighbors, scores);
   } else {
-    simd::VoteBetween(lists[vote.duel.first], lists[vote.duel.second], vote.neighbors, scores);
+    simd::VoteBetween(lists[vote.task.first], lists[vote.task.second], vote.neighbors, scores);
   }
 }
 
@@ -149,8 +151,8 @@ Record NeighborScorer::Save() const {
       .Put("weights", weights_)
       .Put("tie_breaks", tie_breaks_)
       .PutIndices("class_sizes", class_sizes_)
-      .PutIndices("firsts", Map(votes_, [](Vote vote) { return vote.duel.first; }))
-      .PutIndices("seconds", Map(votes_, [&](Vote v) { return std::min(v.duel.second, classes); }))
+      .PutIndices("firsts", Map(votes_, [](Vote vote) { return vote.task.first; }))
+      .PutIndices("seconds", Map(votes_, [&](Vote v) { return std::min(v.task.second, classes); }))
       .PutIndices("neighbors", Map(votes_, [](Vote vote) { return vote.neighbors; }));
   return record;
 }
@@ -158,7 +160,7 @@ Record NeighborScorer::Save() const {
 Learner NeighborsLearner() {
   const Parameter neighbors{"k",
                             1,
-                            NeighborScorer::kMostNeighbors,
+                            NeighborScorer::kMaxNeighbors,
                             true,
                             {1, 3, 5, 9, 15, 25},
                             {1, 3, 7, 15},

@@ -9,13 +9,13 @@
 
 namespace poolwise {
 
-// k nearest neighbours. One search finds the nearest of each class; every duel and every k is then
+// k nearest neighbours. One search finds the nearest of each class; every task and every k is then
 // a merge of two short lists. A score is the first class's lead in the vote, from -1 to 1.
 class NeighborScorer : public Scorer {
  public:
-  static constexpr std::size_t kMostNeighbors = 1000;
+  static constexpr std::size_t kMaxNeighbors = 1000;
   struct Vote {
-    Duel duel;
+    BinaryTask task;
     std::size_t neighbors;
   };
 

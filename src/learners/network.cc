@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "learners/by_duel.h"
+#include "learners/binary_learner.h"
 #include "learners/lbfgs.h"
 #include "learners/linear.h"
 #include "simd/logistic.h"
@@ -34,10 +34,10 @@ class NetworkSolver {
  public:
   using Shared = NothingShared;
 
-  NetworkSolver(const Job& job, const Shared& /*shared*/, const DuelRows& duel)
-      : job_(job), duel_(duel), log_odds_(1, duel.targets.size()), slopes_(log_odds_) {
-    // Training runs about the duel's own centre, where the biases hardly depend on the weights.
-    Matrix<float> x = job.problem.x().Take(duel.rows);
+  NetworkSolver(const Job& job, const Shared& /*shared*/, const TaskRows& task)
+      : job_(job), task_(task), log_odds_(1, task.targets.size()), slopes_(log_odds_) {
+    // Training runs about the task's own centre, where the biases hardly depend on the weights.
+    Matrix<float> x = job.problem.x().Take(task.rows);
     center_.resize(x.columns());
     for (std::size_t i = 0; i < x.rows(); ++i) {
       for (std::size_t k = 0; k < x.columns(); ++k) center_[k] += x[i][k];
@@ -59,7 +59,7 @@ class NetworkSolver {
  protected:
   void Restart(std::size_t units, std::size_t fold) {
     const std::size_t dimension = rows_.dimension();
-    weights_ = duel_.TrainingWeights(job_.problem, fold);
+    weights_ = task_.TrainingWeights(job_.problem, fold);
     hidden_ = Matrix<float>(units, weights_.size());
     products_ = Matrix<float>(std::max<std::size_t>(units, 1), columns_.padded());
     parameters_.assign(simd::Padded(ParameterCount(units, dimension)), 0);
@@ -68,7 +68,7 @@ class NetworkSolver {
     decays_[ParameterCount(units, dimension) - 1] = 0;
     if (units == 0) return;
     // Glorot's range. Every fold starts alike, so that their scores are comparable.
-    Random random = job_.problem.random().Fork(duel_.duel.first).Fork(duel_.duel.second);
+    Random random = job_.problem.random().Fork(task_.task.first).Fork(task_.task.second);
     for (std::size_t i = 0; i < ParameterCount(units, dimension); ++i) {
       const std::size_t links = units + (i < units * (dimension + 1) ? dimension : 1);
       parameters_[i] = static_cast<float>((2 * random.Uniform() - 1) *
@@ -112,7 +112,7 @@ class NetworkSolver {
   double LossAndGradient(std::span<const float> point, std::span<float> gradient) {
     const std::size_t width = rows_.dimension() + 1;
     Forward(point.data(), rows_, hidden_, log_odds_[0]);
-    const double loss = simd::LogLossAndSlopes(log_odds_[0], duel_.targets, weights_, slopes_[0]);
+    const double loss = simd::LogLossAndSlopes(log_odds_[0], task_.targets, weights_, slopes_[0]);
     if (units() > 0) {
       const std::size_t output = units() * width;
       simd::Backpropagate(point.subspan(output), slopes_[0], hidden_, gradient.subspan(output));
@@ -125,7 +125,7 @@ class NetworkSolver {
   }
 
   const Job& job_;
-  const DuelRows& duel_;
+  const TaskRows& task_;
   std::vector<float> center_;
   simd::LanePoints rows_;
   simd::LanePoints columns_;  // the rows transposed, with a last column of ones
@@ -182,7 +182,7 @@ class Network : public NetworkSolver {
 }  // namespace
 
 NetworkScorer::NetworkScorer(const Record& record, std::size_t dimension)
-    : units_(record.GetIndices("units", kMostUnits + 1)) {
+    : units_(record.GetIndices("units", kMaxUnits + 1)) {
   std::size_t count = 0;
   for (const std::size_t units : units_) count += ParameterCount(units, dimension);
   parameters_ = record.Get<float>("parameters", count);
@@ -207,14 +207,14 @@ Record NetworkScorer::Save() const {
 }
 
 Learner LogisticLearner() {
-  return LearnerByDuel<Logistic>("logistic",
+  return BinaryLearner<Logistic>("logistic",
                                  {{"C", 1e-9, 1e9, false, {0.1, 1, 10, 100, 1000}, {3}, {1e4}}});
 }
 
 Learner NetworkLearner() {
   std::vector<double> paper_units(18);
   std::iota(paper_units.begin(), paper_units.end(), 3);
-  return LearnerByDuel<Network>(
+  return BinaryLearner<Network>(
       "mlp", {{"iterations",
                1,
                1e6,
@@ -223,7 +223,7 @@ Learner NetworkLearner() {
                {80},
                {300},
                [](const Problem& problem) { return std::sqrt(Capacity(problem)); }},
-              {"units", 1, NetworkScorer::kMostUnits, true, {8}, {6}, paper_units, Capacity},
+              {"units", 1, NetworkScorer::kMaxUnits, true, {8}, {6}, paper_units, Capacity},
               {"decay", 0, 1e9, false, {0.03, 0.2, 1}, {0.4}, {1e-4}}});
 }
 

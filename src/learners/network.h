@@ -7,10 +7,10 @@
 
 namespace poolwise {
 
-// A network with one hidden layer of tanh units for each duel. Scores are log-odds.
+// A network with one hidden layer of tanh units for each task. Scores are log-odds.
 class NetworkScorer : public Scorer {
  public:
-  static constexpr std::size_t kMostUnits = 1024;
+  static constexpr std::size_t kMaxUnits = 1024;
 
   // Network after network: each unit's weights and bias, then the output's weights and bias.
   NetworkScorer(Indices units, std::vector<float> parameters)

@@ -5,17 +5,17 @@
 
 namespace poolwise {
 
-std::vector<Duel> AllPairs(std::size_t classes) {
-  std::vector<Duel> duels;
+std::vector<BinaryTask> AllPairs(std::size_t classes) {
+  std::vector<BinaryTask> tasks;
   for (std::size_t first = 0; first < classes; ++first) {
     for (std::size_t second = first + 1; second < classes; ++second)
-      duels.push_back({first, second});
+      tasks.push_back({first, second});
   }
-  return duels;
+  return tasks;
 }
 
-std::vector<Duel> EachAgainstRest(std::size_t classes) {
-  return Map(Iota(classes), [](std::size_t label) { return Duel{label, Duel::kRest}; });
+std::vector<BinaryTask> EachAgainstRest(std::size_t classes) {
+  return Map(Iota(classes), [](std::size_t label) { return BinaryTask{label, BinaryTask::kRest}; });
 }
 
 Problem::Problem(Matrix<float> x, std::vector<Row> rows, std::size_t scored_folds, Random random)
@@ -54,22 +54,22 @@ Indices Problem::HeldOutRows(std::size_t fold) const {
   return Where(size(), [&](std::size_t row) { return rows_[row].fold == fold; });
 }
 
-Indices Problem::RowsOf(Duel duel) const {
-  if (duel.second == Duel::kRest) return Iota(size());
+Indices Problem::RowsOf(BinaryTask task) const {
+  if (task.second == BinaryTask::kRest) return Iota(size());
   Indices rows;
-  for (const std::size_t label : {duel.first, duel.second}) {
+  for (const std::size_t label : {task.first, task.second}) {
     for (std::size_t row = class_begin(label); row < class_end(label); ++row) rows.push_back(row);
   }
   return rows;
 }
 
-Indices Problem::SampleRows(std::size_t most) const {
+Indices Problem::SampleRows(std::size_t limit) const {
   const auto class_size = [&](std::size_t label) { return class_end(label) - class_begin(label); };
   Indices rows;
   std::size_t classes_left = classes();
-  Random random = random_.Fork(most);
+  Random random = random_.Fork(limit);
   for (const std::size_t label : OrderBy(classes(), class_size)) {
-    const std::size_t room = most - std::min(most, rows.size());
+    const std::size_t room = limit - std::min(limit, rows.size());
     const std::size_t share = std::max<std::size_t>(room / classes_left--, 1);
     for (const std::size_t i : random.Sample(class_size(label), share)) {
       rows.push_back(class_begin(label) + i);

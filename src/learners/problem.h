@@ -13,15 +13,15 @@
 namespace poolwise {
 
 // A two-class task. Positive scores favour `first`.
-struct Duel {
+struct BinaryTask {
   static constexpr std::size_t kRest = std::numeric_limits<std::size_t>::max();
   std::size_t first;
   std::size_t second;  // or kRest, for all the other classes
 };
 
 // (0,1), (0,2), ..., (1,2), ...
-std::vector<Duel> AllPairs(std::size_t classes);
-std::vector<Duel> EachAgainstRest(std::size_t classes);
+std::vector<BinaryTask> AllPairs(std::size_t classes);
+std::vector<BinaryTask> EachAgainstRest(std::size_t classes);
 
 // In place of a fold: hold nothing out.
 inline constexpr std::size_t kNoFold = std::numeric_limits<std::size_t>::max();
@@ -56,10 +56,10 @@ class Problem {
   }
   Indices TrainingRows(std::size_t fold) const;
   Indices HeldOutRows(std::size_t fold) const;
-  Indices RowsOf(Duel duel) const;
+  Indices RowsOf(BinaryTask task) const;
 
-  // At most `most` random rows. Small classes are kept whole, and the large ones cut alike.
-  Indices SampleRows(std::size_t most) const;
+  // At most `limit` random rows. Small classes are kept whole, and the large ones cut alike.
+  Indices SampleRows(std::size_t limit) const;
   Problem Take(std::span<const std::size_t> rows) const;
   // Holds out further folds, until they have `rows` rows or there are no more.
   void ScoreMoreFolds(std::size_t rows);

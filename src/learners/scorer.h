@@ -19,7 +19,7 @@ struct Block {
   simd::LanePoints lanes;
 };
 
-// Immutable. A learner's scorer has an output for each duel; a whole classifier's outputs are the
+// Immutable. A learner's scorer has an output for each task; a whole classifier's outputs are the
 // class probabilities.
 class Scorer {
  public:

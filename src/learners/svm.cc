@@ -1,7 +1,7 @@
 // The two support vector machines. They differ only in the kernel, and in what a fit leaves behind.
 #include <cmath>
 
-#include "learners/by_duel.h"
+#include "learners/binary_learner.h"
 #include "learners/kernel_machine.h"
 #include "learners/linear.h"
 #include "learners/svm_solver.h"
@@ -21,8 +21,8 @@ class GaussianSvm : public SvmSolver {
   using Shared = SharedDistances;
   using Part = KernelMachine::Expansion;
 
-  GaussianSvm(const Job& job, const Shared& shared, const DuelRows& duel)
-      : SvmSolver(job, shared, duel), duel_(duel) {}
+  GaussianSvm(const Job& job, const Shared& shared, const TaskRows& task)
+      : SvmSolver(job, shared, task), task_(task) {}
 
   void Fit(const Setting& setting, std::size_t fold, bool warm) {
     gamma_ = static_cast<float>(setting[0]);
@@ -32,7 +32,7 @@ class GaussianSvm : public SvmSolver {
     Part part{gamma_, static_cast<float>(bias())};
     for (std::size_t i = 0; i < multipliers().size(); ++i) {
       if (multipliers()[i] == 0) continue;
-      part.terms.emplace_back(duel_.rows[i], static_cast<float>(multipliers()[i]));
+      part.terms.emplace_back(task_.rows[i], static_cast<float>(multipliers()[i]));
     }
     return part;
   }
@@ -41,7 +41,7 @@ class GaussianSvm : public SvmSolver {
   }
 
  private:
-  const DuelRows& duel_;
+  const TaskRows& task_;
   float gamma_ = 0;
 };
 
@@ -51,8 +51,8 @@ class LinearSvm : public SvmSolver {
   using Part = LinearScorer::Plane;
   static constexpr auto Assemble = LinearScorer::Assemble;  // NOLINT(readability-identifier-naming)
 
-  LinearSvm(const Job& job, const Shared& shared, const DuelRows& duel)
-      : SvmSolver(job, shared, duel), x_(job.problem.x()), duel_(duel) {}
+  LinearSvm(const Job& job, const Shared& shared, const TaskRows& task)
+      : SvmSolver(job, shared, task), x_(job.problem.x()), task_(task) {}
 
   void Fit(const Setting& setting, std::size_t fold, bool warm) {
     Solve(0, setting[0], fold, warm);
@@ -64,7 +64,7 @@ class LinearSvm : public SvmSolver {
     for (std::size_t i = 0; i < multipliers().size(); ++i) {
       if (multipliers()[i] == 0) continue;
       for (std::size_t k = 0; k < x_.columns(); ++k) {
-        const double value = x_[duel_.rows[i]][k];
+        const double value = x_[task_.rows[i]][k];
         plane[k] += multipliers()[i] * value;
         plane.back() -= multipliers()[i] * value * value / 2;
       }
@@ -74,14 +74,14 @@ class LinearSvm : public SvmSolver {
 
  private:
   const Matrix<float>& x_;
-  const DuelRows& duel_;
+  const TaskRows& task_;
 };
 
 }  // namespace
 
 Learner SvmLearner() {
   // The paper's widths are sigma = 2^-5 .. 2^5, and gamma is 1 / (2 sigma^2).
-  return LearnerByDuel<GaussianSvm>(
+  return BinaryLearner<GaussianSvm>(
       "svm",
       {{"gamma", 1e-30, 1e30, false, PowersOfTwo(-4, 2, 2), PowersOfTwo(-4, 2, 1),
         PowersOfTwo(-11, 9, 2), [](const Problem& problem) { return 1 / problem.TotalVariance(); }},
@@ -90,7 +90,7 @@ Learner SvmLearner() {
 }
 
 Learner LinearSvmLearner() {
-  return LearnerByDuel<LinearSvm>(
+  return BinaryLearner<LinearSvm>(
       "linear_svm",
       {{"C", 1e-9, 1e9, false, {0.01, 0.1, 1, 10}, {0.1, 1}, PowersOfTwo(-3, 10, 1)}});
 }

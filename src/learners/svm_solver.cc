@@ -19,15 +19,15 @@ constexpr std::size_t kWorkingRows = 384;
 
 }  // namespace
 
-SvmSolver::SvmSolver(const Job& job, const SharedDistances& distances, const DuelRows& duel)
+SvmSolver::SvmSolver(const Job& job, const SharedDistances& distances, const TaskRows& task)
     : job_(job),
-      duel_(duel),
-      kernel_(job, distances, duel),
-      dual_(duel.rows.size()),
-      scores_(duel.targets.size()) {}
+      task_(task),
+      kernel_(job, distances, task),
+      dual_(task.rows.size()),
+      scores_(task.targets.size()) {}
 
 void SvmSolver::Restart(std::size_t fold) {
-  weights_ = duel_.TrainingWeights(job_.problem, fold);
+  weights_ = task_.TrainingWeights(job_.problem, fold);
   std::ranges::fill(dual_.multipliers, 0);
   for (std::size_t row = 0; row < dual_.residuals.size(); ++row) dual_.residuals[row] = Sign(row);
 }
@@ -55,8 +55,8 @@ void SvmSolver::Solve(float gamma, double cost, std::size_t fold, bool warm) {
   const double last_cost = std::exchange(cost_, cost);
   warm ? Stretch(cost / last_cost) : Restart(fold);
   for (std::size_t row = 0; row < dual_.size(); ++row) {
-    dual_.upper[row] = cost * weights_[row] * duel_.targets[row];
-    dual_.lower[row] = cost * weights_[row] * (duel_.targets[row] - 1);
+    dual_.upper[row] = cost * weights_[row] * task_.targets[row];
+    dual_.lower[row] = cost * weights_[row] * (task_.targets[row] - 1);
     dual_.multipliers[row] = std::clamp(dual_.multipliers[row], dual_.lower[row], dual_.upper[row]);
     dual_.SetBarriers(row);
   }
@@ -64,10 +64,10 @@ void SvmSolver::Solve(float gamma, double cost, std::size_t fold, bool warm) {
   const bool large = dual_.size() > 2 * kWorkingRows;
   Indices working_set;
   std::size_t allowed = kFirstSteps;
-  const std::size_t most_steps = 200'000 + 100 * dual_.size();
-  for (std::size_t left = most_steps;;) {
+  const std::size_t max_steps = 200'000 + 100 * dual_.size();
+  for (std::size_t left = max_steps;;) {
     job_.context.Check();
-    const bool rough = fold != kNoFold && most_steps - left > kSlowSteps;
+    const bool rough = fold != kNoFold && max_steps - left > kSlowSteps;
     const float tolerance = rough ? kHeldOutTolerance : kTolerance;
     std::size_t steps = allowed = std::min(allowed, left);
     const SvmDual::Extremes extremes =

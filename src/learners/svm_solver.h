@@ -9,11 +9,11 @@
 
 namespace poolwise {
 
-// Solves one duel's SVM for many folds and settings. Held-out rows are bounded to zero, so every
+// Solves one task's SVM for many folds and settings. Held-out rows are bounded to zero, so every
 // fold uses the same kernel rows, and the residuals give their decision values.
 class SvmSolver {
  public:
-  SvmSolver(const Job& job, const SharedDistances& distances, const DuelRows& duel);
+  SvmSolver(const Job& job, const SharedDistances& distances, const TaskRows& task);
 
   // `warm` continues from the last solution, which had the same gamma and fold and a lower cost.
   void Solve(float gamma, double cost, std::size_t fold, bool warm);
@@ -23,7 +23,7 @@ class SvmSolver {
   std::span<const float> Scores();
 
  private:
-  float Sign(std::size_t row) const { return 2 * duel_.targets[row] - 1; }
+  float Sign(std::size_t row) const { return 2 * task_.targets[row] - 1; }
   void Restart(std::size_t fold);
   void Stretch(double most);
   Indices ChooseWorkingSet(const Indices& last) const;
@@ -31,7 +31,7 @@ class SvmSolver {
   void SetBias(double fallback);
 
   const Job& job_;
-  const DuelRows& duel_;
+  const TaskRows& task_;
   KernelCache kernel_;
   SvmDual dual_;
   double cost_ = 0;

@@ -18,17 +18,9 @@ constexpr std::size_t kTargetsPerTask = 192;
 }  // namespace
 
 void Kernel::Validate() const {
-  if (gamma && !(*gamma > 0 && std::isfinite(*gamma)))
-    Fail<OptionError>("gamma is {}; give a positive number", *gamma);
+  CheckLimits(*this);
   if (gamma && (type == Type::kLinear || type == Type::kCustom))
     Fail<OptionError>("this kernel has no gamma");
-  constexpr int kHighestDegree = 20;
-  if (degree < 1 || degree > kHighestDegree) {
-    Fail<OptionError>("the degree is {}; give 1 to {}, past which its values overflow", degree,
-                      kHighestDegree);
-  }
-  if (!(offset >= 0 && std::isfinite(offset)))
-    Fail<OptionError>("the offset is {}; give zero or more", offset);
   if (type == Type::kCustom && !function) Fail<OptionError>("a custom kernel needs its function");
 }
 

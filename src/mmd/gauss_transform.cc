@@ -9,7 +9,7 @@
 namespace poolwise {
 namespace {
 
-constexpr std::size_t kMostClusters = 256;
+constexpr std::size_t kMaxClusters = 256;
 constexpr std::size_t kHighestOrder = 60;
 
 // Gonzalez's farthest-point order: the first k centres cover every point within radii[k - 1].
@@ -20,7 +20,7 @@ struct Cover {
     std::size_t next = ArgMin(Map(Iota(points.rows()), [&](std::size_t i) {
       return simd::ExactSquaredDistance(points[i], origin);
     }));
-    while (centers.size() < kMostClusters && (radii.empty() || radii.back() > 0)) {
+    while (centers.size() < kMaxClusters && (radii.empty() || radii.back() > 0)) {
       centers.push_back(next);
       context.ForBlocks(points.rows(), 16'384, [&](std::size_t begin, std::size_t end) {
         for (std::size_t i = begin; i < end; ++i) {
@@ -55,11 +55,11 @@ std::optional<std::size_t> OrdersNeeded(double radius, double error) {
 
 std::optional<GaussTransform> GaussTransform::Plan(const KernelEngine& engine,
                                                    MatrixView<const double> stored, double error,
-                                                   double most_terms, const Context& context) {
+                                                   double max_terms, const Context& context) {
   const Cover cover(stored, context);
   GaussTransform transform;
   for (const double rate : engine.Rates()) {
-    double least_terms = most_terms - static_cast<double>(transform.size_);
+    double min_terms = max_terms - static_cast<double>(transform.size_);
     std::size_t clusters = 0;
     std::size_t degree = 0;
     for (std::size_t count = 1; count <= cover.radii.size(); ++count) {
@@ -67,8 +67,8 @@ std::optional<GaussTransform> GaussTransform::Plan(const KernelEngine& engine,
       if (!orders) continue;
       const double terms =
           static_cast<double>(count) * Monomials::Count(stored.columns(), *orders - 1);
-      if (terms < least_terms)
-        std::tie(least_terms, clusters, degree) = std::tuple(terms, count, *orders - 1);
+      if (terms < min_terms)
+        std::tie(min_terms, clusters, degree) = std::tuple(terms, count, *orders - 1);
     }
     if (clusters == 0) return std::nullopt;
     Matrix<double> centers(clusters, stored.columns());

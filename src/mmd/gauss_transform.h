@@ -13,10 +13,10 @@ namespace poolwise {
 // coefficients and a batch's features is their mean kernel value, within the error asked for.
 class GaussTransform {
  public:
-  // Nothing if no choice of clusters and degree stays within `most_terms`.
+  // Nothing if no choice of clusters and degree stays within `max_terms`.
   static std::optional<GaussTransform> Plan(const KernelEngine& engine,
                                             MatrixView<const double> stored, double error,
-                                            double most_terms, const Context& context);
+                                            double max_terms, const Context& context);
 
   std::size_t size() const { return size_; }
   // Of a set whose points were all among `stored`.

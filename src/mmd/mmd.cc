@@ -38,16 +38,16 @@ void Align(Table& a, Table& b) {
 
 Space SharedSpace(const Table& a, const Table& b, const MmdOptions& options,
                   const Context& context) {
-  Survey survey = SurveyOf(a);
-  const Survey second = SurveyOf(b);
-  for (std::size_t i = 0; i < survey.size(); ++i) survey[i].Merge(second[i]);
+  TableStats stats = StatsOf(a);
+  const TableStats second = StatsOf(b);
+  for (std::size_t i = 0; i < stats.size(); ++i) stats[i].Merge(second[i]);
   TableBuilder sample;
   for (const Table* table : {&a, &b}) {
     const std::size_t share = DivideUp(Space::kSampleRows * table->rows(), a.rows() + b.rows());
     sample.Append(table->Take(Random(0).Sample(table->rows(), share)));
   }
   return {
-      options.kernel,        options.standardize,   std::move(survey), sample.Finish(), context, {},
+      options.kernel,        options.standardize,   std::move(stats), sample.Finish(), context, {},
       Space::Median::kClose, MissingCells::kFlagged};
 }
 
@@ -101,7 +101,7 @@ double Discrepancy(const Pair& pair, const MmdOptions& options, const Context& c
   const auto rows = static_cast<double>(pair.first.rows() + pair.second.rows());
   if (engine.polynomial() &&
       Moments::Terms(engine, dimension) <
-          std::min(Moments::kMostTerms, rows * static_cast<double>(dimension + 16) / 8)) {
+          std::min(Moments::kMaxTerms, rows * static_cast<double>(dimension + 16) / 8)) {
     const Moments moments(engine, dimension);
     const SourceSet a(pair.first);
     const SourceSet b(pair.second);
@@ -137,10 +137,7 @@ MmdResult Mmd(Table a, Table b, const MmdOptions& options, const Runtime& runtim
 
 MmdResult MmdTest(Table a, Table b, const MmdOptions& options, const TestOptions& test,
                   const Runtime& runtime) {
-  constexpr std::size_t kMostPermutations = 1'000'000;
-  if (test.permutations == 0 || test.permutations > kMostPermutations) {
-    Fail<OptionError>("permutations is {}; give 1 to {}", test.permutations, kMostPermutations);
-  }
+  CheckLimits(test);
   if (options.estimator == Estimator::kLinear)
     Fail<OptionError>("the test needs every pair; choose the biased or the unbiased estimator");
   if (test.block > std::max<std::size_t>(std::min(a.rows(), b.rows()) / 2, 1)) {
@@ -159,7 +156,8 @@ MmdResult MmdTest(Table a, Table b, const MmdOptions& options, const TestOptions
   if (test.block == 1 && suggested > 5) {
     context.Notice(
         "neighbouring rows are alike, which makes the p-value too small if they are in time order; "
-        "use --block auto");
+        "use " +
+        Mention(&TestOptions::block, "auto"));
   }
   result.block = test.block == 0 ? suggested : test.block;
   result.permutations = test.permutations;

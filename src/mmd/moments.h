@@ -11,7 +11,7 @@ namespace poolwise {
 // kernel value, whatever their sizes. For the linear kernel the moments are the means.
 class Moments {
  public:
-  static constexpr double kMostTerms = 1e6;
+  static constexpr double kMaxTerms = 1e6;
   static double Terms(const KernelEngine& engine, std::size_t dimension);
 
   Moments(const KernelEngine& engine, std::size_t dimension);

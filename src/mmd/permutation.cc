@@ -10,9 +10,9 @@ namespace poolwise {
 namespace {
 
 // Deals the rows again, keeping runs together. Draw 0 is the samples as they came.
-class Dealer {
+class Permuter {
  public:
-  Dealer(const JoinedSamples& samples, std::size_t block, Random random)
+  Permuter(const JoinedSamples& samples, std::size_t block, Random random)
       : first_rows_(samples.first_rows), rows_(samples.points.rows()), random_(random) {
     for (const auto& [begin, end] :
          {std::pair<std::size_t, std::size_t>(0, first_rows_), std::pair(first_rows_, rows_)}) {
@@ -48,20 +48,21 @@ class Dealer {
 
 // With every row's kernel sum known, a draw needs only the pairs within its smaller side.
 std::vector<double> BySmallerSide(const KernelEngine& engine, MatrixView<const double> points,
-                                  const Dealer& dealer, std::size_t draws, const Context& context) {
+                                  const Permuter& permuter, std::size_t draws,
+                                  const Context& context) {
   const std::vector<double> sums =
       engine.Means(SourceSet(points, 1.0), points, Context(context, 0.1));
   const double total = Sum(sums);
-  const double gap = dealer.inside() - dealer.outside();
+  const double gap = permuter.inside() - permuter.outside();
   std::vector<double> statistics(draws);
   Context(context, 0.9).ForSteps(draws, [&](std::size_t draw, const Context& step) {
-    const Indices rows = dealer.SmallerSide(draw);
+    const Indices rows = permuter.SmallerSide(draw);
     Matrix<double> side(rows.size(), points.columns());
     for (std::size_t i = 0; i < rows.size(); ++i)
       std::ranges::copy(points[rows[i]], side[i].begin());
     statistics[draw] =
         gap * gap * engine.Self(SourceSet(side, 1.0), step).biased +
-        dealer.outside() * (2 * gap * Sum(Gather(sums, rows)) + dealer.outside() * total);
+        permuter.outside() * (2 * gap * Sum(Gather(sums, rows)) + permuter.outside() * total);
   });
   return statistics;
 }
@@ -79,14 +80,14 @@ class ByTiles {
     }
   }
 
-  std::vector<double> Statistics(const Dealer& dealer, std::size_t first, std::size_t count,
+  std::vector<double> Statistics(const Permuter& permuter, std::size_t first, std::size_t count,
                                  const Context& context) const {
     Matrix<std::uint8_t> inside(count, rows_.size());
     context.For(count, [&](std::size_t i) {
-      for (const std::size_t row : dealer.SmallerSide(first + i)) inside[i][row] = 1;
+      for (const std::size_t row : permuter.SmallerSide(first + i)) inside[i][row] = 1;
     });
-    const std::array signs = {static_cast<float>(dealer.outside()),
-                              static_cast<float>(dealer.inside())};
+    const std::array signs = {static_cast<float>(permuter.outside()),
+                              static_cast<float>(permuter.inside())};
     std::vector<simd::LanePoints> z(tiles_.size());  // a lane for each draw
     context.For(tiles_.size(), [&](std::size_t tile) {
       Matrix<float> part(count, tiles_[tile].size());
@@ -178,19 +179,19 @@ std::size_t BlockLength(const JoinedSamples& samples) {
 double PermutationPValue(const KernelEngine& engine, const JoinedSamples& samples,
                          std::size_t permutations, std::size_t block, Random random,
                          const Context& context) {
-  const Dealer dealer(samples, block, random);
+  const Permuter permuter(samples, block, random);
   const std::size_t draws = permutations + 1;
   std::vector<double> statistics;
-  if (SuitsTiles(engine, samples.points, dealer.smaller_rows())) {
+  if (SuitsTiles(engine, samples.points, permuter.smaller_rows())) {
     const ByTiles tiles(engine, samples.points);
     for (std::size_t first = 0; first < draws; first += ByTiles::kDraws) {
       const std::size_t count = std::min(ByTiles::kDraws, draws - first);
       const Context round(context, static_cast<double>(count) / static_cast<double>(draws));
-      std::ranges::copy(tiles.Statistics(dealer, first, count, round),
+      std::ranges::copy(tiles.Statistics(permuter, first, count, round),
                         std::back_inserter(statistics));
     }
   } else {
-    statistics = BySmallerSide(engine, samples.points, dealer, draws, context);
+    statistics = BySmallerSide(engine, samples.points, permuter, draws, context);
   }
   // Draws that tie with the samples, but for rounding, count as being as far apart.
   const double least =

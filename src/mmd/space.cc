@@ -7,12 +7,12 @@
 
 namespace poolwise {
 
-Space::Space(const Kernel& kernel, bool standardize, Survey survey, const Table& sample,
+Space::Space(const Kernel& kernel, bool standardize, TableStats stats, const Table& sample,
              const Context& context, const Indices& groups, Median median, MissingCells missing)
-    : survey_(std::move(survey)) {
+    : stats_(std::move(stats)) {
   const bool has_origin =
       kernel.type == Kernel::Type::kPolynomial || kernel.type == Kernel::Type::kCustom;
-  encoder_ = Encoder(survey_, sample,
+  encoder_ = Encoder(stats_, sample,
                      {.standardize = standardize,
                       .center = standardize || !has_origin,
                       .flag_missing = missing == MissingCells::kFlagged},
@@ -28,13 +28,13 @@ Space::Space(const Kernel& kernel, bool standardize, Survey survey, const Table&
 }
 
 Space::Space(const Record& record, const Schema& schema, const Kernel& kernel)
-    : survey_(LoadSurvey(record.GetOne<Record>("survey"), schema.fields.size())),
+    : stats_(LoadStats(record.GetOne<Record>("survey"), schema.fields.size())),
       encoder_(record.GetOne<Record>("encoder"), schema),
       engine_(kernel, record.GetOne<double>("gamma")) {}
 
 Record Space::Save() const {
   Record record;
-  record.PutOne("survey", SaveSurvey(survey_))
+  record.PutOne("survey", SaveStats(stats_))
       .PutOne("encoder", encoder_.Save())
       .PutOne("gamma", engine_.gamma());
   return record;

@@ -4,8 +4,8 @@
 #include <set>
 
 #include "base/sequence.h"
+#include "features/encoder.h"
 #include "mmd/engine.h"
-#include "table/encoder.h"
 
 namespace poolwise {
 
@@ -34,13 +34,13 @@ class Space {
 
   // Scales and the bandwidth come from `sample`. Given a group for each of its rows, columns are
   // weighted by how much of their variance the groups explain.
-  Space(const Kernel& kernel, bool standardize, Survey survey, const Table& sample,
+  Space(const Kernel& kernel, bool standardize, TableStats stats, const Table& sample,
         const Context& context, const Indices& groups = {}, Median median = Median::kClose,
         MissingCells missing = MissingCells::kFilled);
   Space(const Record& record, const Schema& schema, const Kernel& kernel);
   Record Save() const;
 
-  const Survey& survey() const { return survey_; }
+  const TableStats& stats() const { return stats_; }
   const Encoder& encoder() const { return encoder_; }
   const KernelEngine& engine() const { return engine_; }
 
@@ -52,9 +52,11 @@ class Space {
   std::vector<ColumnValues> Values() const;
   // Erases `values`. Ranges become those of `remaining`, and a category keeps its dimension but
   // loses its name. Moments are taken about the centres, so a pool that holds any must keep them.
-  void Forget(std::span<const ColumnValues> values, const Survey& remaining, bool keep_centers);
+  void Forget(std::span<const ColumnValues> values, const TableStats& remaining, bool keep_centers);
   // Whether the two give the same points, apart from categories that either has forgotten.
   bool MeasuresLike(const Space& other) const;
+  // Gives the dimensions of forgotten categories to those of `stats` that have none.
+  void ReuseForgotten(const TableStats& stats);
   // Takes back the names that only this space has forgotten, from one that measures like it.
   void RecallLevels(const Space& other);
 
@@ -63,7 +65,7 @@ class Space {
   double MedianDistance(const Table& sample, bool manhattan, Median median,
                         const Context& context) const;
 
-  Survey survey_;
+  TableStats stats_;
   Encoder encoder_;
   KernelEngine engine_;
 };

@@ -14,21 +14,21 @@ constexpr char kForgotten = '\xFF';
 }  // namespace
 
 std::vector<ColumnValues> Space::Values() const {
-  return Map(Iota(survey_.size()), [&](std::size_t k) {
-    const ColumnSurvey& column = survey_[k];
+  return Map(Iota(stats_.size()), [&](std::size_t k) {
+    const ColumnStats& column = stats_[k];
     ColumnValues values;
     for (const auto& [level, rows] : column.level_rows) values.levels.insert(level);
-    if (column.least <= column.most)
-      values.numbers = {column.least, column.most, encoder_.fields()[k].centers.front()};
+    if (column.min <= column.max)
+      values.numbers = {column.min, column.max, encoder_.fields()[k].centers.front()};
     return values;
   });
 }
 
-void Space::Forget(std::span<const ColumnValues> values, const Survey& remaining,
+void Space::Forget(std::span<const ColumnValues> values, const TableStats& remaining,
                    bool keep_centers) {
-  for (std::size_t k = 0; k < survey_.size(); ++k) {
+  for (std::size_t k = 0; k < stats_.size(); ++k) {
     const auto& [numbers, levels] = values[k];
-    ColumnSurvey& column = survey_[k];
+    ColumnStats& column = stats_[k];
     const Encoder::Field& field = encoder_.fields()[k];
     if (!levels.empty()) {
       for (const std::string& level : levels) column.level_rows.erase(level);
@@ -39,15 +39,15 @@ void Space::Forget(std::span<const ColumnValues> values, const Survey& remaining
           }));
     }
     if (numbers.empty()) continue;
-    const ColumnSurvey& rest = remaining[k];
-    if (numbers.contains(column.least) || numbers.contains(column.most))
-      std::tie(column.least, column.most) = std::pair(rest.least, rest.most);
+    const ColumnStats& rest = remaining[k];
+    if (numbers.contains(column.min) || numbers.contains(column.max))
+      std::tie(column.min, column.max) = std::pair(rest.min, rest.max);
     if (const double center = field.centers.front();
         numbers.contains(center) && (!keep_centers || field.width == 0)) {
       // A small step hides the cell, and moves only where missing cells are placed.
       constexpr double kSteps = 16;
-      const double step = std::exp2(std::floor(std::log2((rest.most - rest.least) / kSteps)));
-      const double fallback = rest.least <= rest.most ? rest.least : 0;
+      const double step = std::exp2(std::floor(std::log2((rest.max - rest.min) / kSteps)));
+      const double fallback = rest.min <= rest.max ? rest.min : 0;
       encoder_.Recenter(k,
                         step > 0 && field.width > 0 ? std::round(center / step) * step : fallback);
     }
@@ -68,16 +68,32 @@ bool Space::MeasuresLike(const Space& other) const {
          std::ranges::equal(encoder_.fields(), other.encoder_.fields(), alike);
 }
 
+void Space::ReuseForgotten(const TableStats& stats) {
+  for (std::size_t k = 0; k < stats.size(); ++k) {
+    const Dictionary& known = encoder_.fields()[k].levels;
+    std::vector<std::string> levels = known.levels();
+    auto slot = levels.begin();
+    for (const auto& [level, rows] : stats[k].level_rows) {
+      slot = std::find_if(slot, levels.end(),
+                          [](const auto& one) { return one.starts_with(kForgotten); });
+      if (slot == levels.end() || known.Find(level) != Column::kMissing) continue;
+      *slot = level;
+      stats_[k].level_rows[level] = rows;
+    }
+    if (levels != known.levels()) encoder_.RenameLevels(k, levels);
+  }
+}
+
 void Space::RecallLevels(const Space& other) {
-  for (std::size_t k = 0; k < survey_.size(); ++k) {
+  for (std::size_t k = 0; k < stats_.size(); ++k) {
     std::vector<std::string> levels = encoder_.fields()[k].levels.levels();
     for (std::size_t i = 0; i < levels.size(); ++i) {
       if (levels[i].starts_with(kForgotten))
         levels[i] = other.encoder_.fields()[k].levels.levels()[i];
     }
     encoder_.RenameLevels(k, levels);
-    const auto& level_rows = other.survey_[k].level_rows;
-    survey_[k].level_rows.insert(level_rows.begin(), level_rows.end());
+    const auto& level_rows = other.stats_[k].level_rows;
+    stats_[k].level_rows.insert(level_rows.begin(), level_rows.end());
   }
 }
 

@@ -31,7 +31,7 @@ Record SaveSummary(const TrainSummary& summary) {
 }
 
 TrainSummary LoadSummary(const Record& record) {
-  TrainSummary summary{record.GetCount("method", Method::kOvr), record.GetCount("rows"),
+  TrainSummary summary{record.GetEnum<Method>("method"), record.GetCount("rows"),
                        record.GetCount("stored_rows")};
   const auto& weights = record.Get<double>("weights");
   const auto& members = record.Get<std::string>("members", 2 * weights.size());
@@ -67,7 +67,7 @@ Model Model::Parse(std::string_view bytes, const Readers& readers) {
   parts->schema = LoadSchema(record.GetOne<Record>("schema"));
   parts->encoder = Encoder(record.GetOne<Record>("encoder"), parts->schema);
   parts->classes = record.Get<std::string>("classes");
-  parts->label_type = record.GetCount("label_type", LabelType::kBoolean);
+  parts->label_type = record.GetEnum<LabelType>("label_type");
   parts->learned = record.GetIndices("learned", parts->classes.size());
   RequireStored(!parts->learned.empty() && parts->learned.size() <= limits::kClasses, "classes");
   parts->classifier = LoadClassifier(record.GetOne<Record>("classifier"), parts->encoder.width(),
@@ -91,7 +91,7 @@ Model Model::Load(const std::filesystem::path& path) {
   try {
     return Parse(bytes, Readers::Of(path));
   } catch (const FileError& error) {
-    Fail<FileError>("{}: {}", path.string(), error.what());
+    Fail<FileError>("{}: {}", path.string(), error.message());
   }
 }
 

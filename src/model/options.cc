@@ -1,4 +1,3 @@
-#include <array>
 #include <cmath>
 
 #include "base/fail.h"
@@ -35,10 +34,8 @@ TrainOptions TrainOptions::Paper() {
 }
 
 void TrainOptions::Validate() const {
+  CheckLimits(*this);
   CheckLearners(*this);
-  if (!Contains(std::array{"svm", "mlp", "tree"}, meta)) {
-    Fail<OptionError>("unknown meta-classifier {}; choose svm, mlp or tree", Quoted(meta));
-  }
   for (const auto& [name, grid] : grids) {
     const Learner* learner = FindLearner(name);
     if (learner == nullptr || !Contains(LearnerNames(*this), name)) {
@@ -53,16 +50,7 @@ void TrainOptions::Validate() const {
                         Quoted(name), weight);
     }
   }
-  if (folds < 2 || folds > 100)
-    Fail<OptionError>("folds is {}; give a number from 2 to 100", folds);
-  if (trees < 1 || trees > 10'000)
-    Fail<OptionError>("trees is {}; give a number from 1 to 10000", trees);
-  if (!time_limit_seconds) return;
-  if (!(*time_limit_seconds > 0 && *time_limit_seconds < 1e8)) {
-    Fail<OptionError>("the time limit is {}; give a positive number of seconds",
-                      *time_limit_seconds);
-  }
-  if (method != Method::kAuto) {
+  if (time_limit_seconds && method != Method::kAuto) {
     Fail<OptionError>(
         "a time limit needs the method auto; the others have no model until they finish");
   }

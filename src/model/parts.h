@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "ensemble/methods.h"
+#include "features/encoder.h"
 #include "poolwise/model.h"
-#include "table/encoder.h"
 
 namespace poolwise {
 

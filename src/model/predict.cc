@@ -63,11 +63,11 @@ void Model::Parts::OrderClasses() {
 }
 
 std::vector<double> Model::PairScores(const Table& batch, const Runtime& runtime) const {
-  const auto* panel = dynamic_cast<const Panel*>(parts_->classifier.get());
-  if (panel == nullptr || panel->members().size() != 1) {
+  const auto* ensemble = dynamic_cast<const BinaryEnsemble*>(parts_->classifier.get());
+  if (ensemble == nullptr || ensemble->members().size() != 1) {
     Fail<OptionError>("only an ovo or ovr model of two or more classes has pair scores");
   }
-  const Scorer& scorer = *panel->members().front().scorer;
+  const Scorer& scorer = *ensemble->members().front().scorer;
   std::vector<double> values(batch.rows() * scorer.outputs());
   const MatrixView<double> out(values.data(), batch.rows(), scorer.outputs());
   EncodingTally tally;

@@ -1,13 +1,10 @@
 #pragma once
 
-#include <map>
 #include <string>
 
 #include "poolwise/model.h"
 
 namespace poolwise {
-
-using ClassWeights = std::map<std::string, double>;
 
 // `CheckTarget` for the labels of `data`, if it has any.
 void CheckTarget(const Dataset& data, const TrainOptions& options,

@@ -48,7 +48,7 @@ std::pair<Indices, std::size_t> Split(const Dataset& data, const Indices& labels
 
 Training::Training(const Dataset& given, const TrainOptions& options, const Context& context) {
   options.Validate();
-  if (!given.labels) Fail<OptionError>("training needs labels; name their column with --target");
+  if (!given.labels) Fail<OptionError>("training needs labels; {}", GiveLabels());
   CheckDataset(given);
   const Dataset data = WithClassWeights(given, options.class_weights);
   const Indices usable = UsableRows(data, context);
@@ -65,7 +65,7 @@ Training::Training(const Dataset& given, const TrainOptions& options, const Cont
   const Table sample = used.features.Take(Random(0).Sample(usable.size(), kEncoderSampleRows));
   const EncoderStyle style{
       .standardize = options.standardize, .keep_order = true, .flag_missing = true};
-  parts_.encoder = Encoder(SurveyOf(used.features), sample, style, context);
+  parts_.encoder = Encoder(StatsOf(used.features), sample, style, context);
   EncodingTally tally;
   const Matrix<float> x = parts_.encoder.Encode<float>(used.features, tally, context);
   tally.Report(context);
@@ -85,8 +85,8 @@ Model Training::Fit(const TrainOptions& options, const Context& context) const {
   if (problem().classes() == 1) {
     context.Notice(fmt::format("every row has the label {}, so the model always predicts it",
                                Quoted(parts_.classes[parts_.learned.front()])));
-    const auto constant = std::make_shared<LogPool>(std::vector<ScorerPtr>(), std::vector<float>(),
-                                                    std::vector{0.0F});
+    const auto constant = std::make_shared<ProductOfExperts>(
+        std::vector<ScorerPtr>(), std::vector<float>(), std::vector{0.0F});
     return Finish({.classifier = constant}, options.method);
   }
   if (options.method != Method::kAuto)
@@ -101,10 +101,10 @@ Model Training::Fit(const TrainOptions& options, const Context& context) const {
 
 Model Training::Finish(Fitted fitted, Method method) const {
   const auto name = [&](std::size_t label) {
-    return label == Duel::kRest ? "" : parts_.classes[parts_.learned[label]];
+    return label == BinaryTask::kRest ? "" : parts_.classes[parts_.learned[label]];
   };
   const auto describe = [&](const Fitted::Pair& pair) {
-    return TrainSummary::Pair{name(pair.duel.first), name(pair.duel.second), pair.learner,
+    return TrainSummary::Pair{name(pair.task.first), name(pair.task.second), pair.learner,
                               pair.settings, pair.tuning_error};
   };
   auto parts = std::make_shared<Model::Parts>(parts_);

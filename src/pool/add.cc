@@ -1,10 +1,11 @@
 // Turns rows into members. Training happens before the pool is locked.
-#include <set>
+#include "pool/add.h"
 
 #include "base/fail.h"
+#include "mmd/moments.h"
 #include "model/parts.h"
 #include "model/target.h"
-#include "pool/state.h"
+#include "store/metadata.h"
 #include "table/labels.h"
 #include "table/schema.h"
 
@@ -15,7 +16,10 @@ using Source = AddOptions::Source;
 using NamedRows = std::vector<std::pair<std::string, Indices>>;
 
 // The moments of fewer rows would come close to giving them away.
-constexpr std::size_t kLeastHiddenRows = 10;
+constexpr std::size_t kMinHiddenRows = 10;
+
+// Under a time limit, the overall model gets this share, and the members the rest.
+constexpr double kOverallTimeShare = 0.5;
 
 TrainOptions WithoutStoredRows(TrainOptions options) {
   const auto keeps_rows = [](const std::string& name) {
@@ -23,7 +27,8 @@ TrainOptions WithoutStoredRows(TrainOptions options) {
   };
   if (const auto found = std::ranges::find_if(options.learners, keeps_rows);
       found != options.learners.end()) {
-    Fail<OptionError>("--no-rows cannot use {}, whose model is made of training rows", *found);
+    Fail<OptionError>("{} cannot use {}, whose model is made of training rows",
+                      Mention(&AddOptions::no_rows), *found);
   }
   options.learners = LearnerNames(options);
   std::erase_if(options.learners, keeps_rows);
@@ -33,6 +38,7 @@ TrainOptions WithoutStoredRows(TrainOptions options) {
 
 void CheckAdd(const AddOptions& options, const PoolOptions& pool, const Schema& schema,
               const Table& cells) {
+  CheckLimits(options);
   options.train.Validate();
   if ((options.source == Source::kGiven) != options.model.has_value())
     Fail<OptionError>("give a model if, and only if, the source is kGiven");
@@ -44,162 +50,175 @@ void CheckAdd(const AddOptions& options, const PoolOptions& pool, const Schema& 
   if (pool.kernel->type != Kernel::Type::kLinear &&
       pool.kernel->type != Kernel::Type::kPolynomial) {
     Fail<OptionError>(
-        "--no-rows needs a pool with the linear or the polynomial kernel; any other is computed "
-        "from rows");
+        "{} needs a pool with the linear or the polynomial kernel; any other is computed "
+        "from rows",
+        Mention(&AddOptions::no_rows));
   }
   if (options.model && options.model->summary().stored_rows > 0) {
-    Fail<OptionError>(
-        "--no-rows cannot take this model, which holds {} as support vectors or neighbours",
-        Counted(options.model->summary().stored_rows, "training row"));
+    Fail<OptionError>("{} cannot take this model, which holds {} as support vectors or neighbours",
+                      Mention(&AddOptions::no_rows),
+                      Counted(options.model->summary().stored_rows, "training row"));
   }
 }
 
-void CheckRows(Store& store, const Dataset& data, const AddOptions& options,
+void CheckRows(const Catalog& pool, const Dataset& data, const AddOptions& options,
                const Context& context) {
-  store.RequireWritable();
+  pool.RequireWritable();
   CheckDataset(data);
-  const std::shared_ptr<const Head> head = store.ReadHead(context);
-  std::vector<std::string> known = options.known_classes;
-  if (head) std::ranges::copy(head->Classes(), std::back_inserter(known));
+  if (!data.labels) return;
+  std::vector<std::string> known = pool.Summary(context).value_or(PoolInfo()).classes;
+  std::ranges::copy(options.known_classes, std::back_inserter(known));
   CheckTarget(data, options.train, known);
 }
 
-void CheckNames(const NamedRows& parts, Store& store, const AddOptions& options,
+void CheckNames(const NamedRows& parts, const Catalog& pool, const AddOptions& options,
                 const Context& context) {
   for (const auto& [name, rows] : parts) {
     if (name.empty()) Fail<OptionError>("a member needs a name");
-    if (!options.replace && store.Has(name, context))
-      Fail<DataError>("{} already has a member {}. Replace it with --replace.", store.name(),
-                      Quoted(name));
-    if (options.no_rows && rows.size() < kLeastHiddenRows) {
-      Fail<DataError>(
-          "--no-rows needs at least {} rows, and {} has {}: moments would give them away.",
-          kLeastHiddenRows, Quoted(name), rows.size());
+    if (!options.replace && pool.Has(name, context)) FailOnTakenName(pool.name(), name);
+    if (options.no_rows && rows.size() < kMinHiddenRows) {
+      Fail<DataError>("{} needs at least {} rows, and {} has {}: moments would give them away.",
+                      Mention(&AddOptions::no_rows), kMinHiddenRows, Quoted(name), rows.size());
     }
   }
 }
 
 // Moments hold in one space only: the pinned one, or else that of the old members and the new.
-Space SpaceForMoments(Pool::State& pool, const PoolOptions& options,
-                      std::span<const NewMember> members, const Context& context) {
-  const Store::Listing old = pool.store->List(context);
-  if (old.head && old.head->pinned_space) {
-    return {Record::Parse(pool.store->Get(old.head->pinned_space, *old.head, context)),
-            old.head->schema, *options.kernel};
-  }
+Space SpaceForMoments(const Catalog& pool, const PoolSpec& spec, std::span<const NewMember> members,
+                      const Context& context) {
+  MemberCopies old;
+  if (const std::optional<PoolInfo> info = pool.Summary(context))
+    old = pool.Copy([&](const std::string&) { return !info->pinned; }, context);
+  if (!old.spec.space.empty())
+    return {Record::Parse(old.spec.space), old.spec.schema, *spec.options.kernel};
   context.Notice(
       "pinned the pool's scaling, since moments cannot be scaled again without their rows");
-  std::vector<std::uint64_t> hashes =
-      Map(members, [](const NewMember& one) { return Hash(one.fingerprint.Save().Serialize()); });
-  for (const Entry& entry : old.entries) hashes.push_back(entry.fingerprint.hash);
   const auto load = [&](std::size_t i) {
-    if (i < members.size()) return members[i].fingerprint;
-    return Fingerprint(Record::Parse(pool.store->Get(old.entries[i - members.size()].fingerprint,
-                                                     *old.head, context)),
-                       old.head->schema);
+    return (i < members.size() ? members[i] : old.members[i - members.size()]).fingerprint;
   };
-  return SpaceOf(options, hashes, load, Context(context, 0));
+  const auto hashes = Map(Iota(members.size() + old.members.size()),
+                          [&](std::size_t i) { return Hash(load(i).Save().Serialize()); });
+  return SpaceOf(spec.options, hashes, load, Context(context, 0));
 }
 
-void AddOnce(Pool::State& pool, const Dataset& given, const NamedRows& parts,
-             const AddOptions& options, const Context& context) {
-  const std::shared_ptr<const Head> head = pool.store->ReadHead(context);
-  Origin origin{head ? head->schema : given.schema,
-                head ? head->Resolve(pool.given) : Overlay(pool.given, DefaultPoolOptions()),
-                given.labels ? given.label_type : options.label_type};
-  if (options.model) origin.label_type = options.model->label_type();
-  origin.readers = given.readers & (options.model ? options.model->parts().readers : Readers());
-  Dataset data = given;
-  data.schema = origin.schema;
-  data.features = Conform(origin.schema, given.features);
-  CheckAdd(options, origin.options, origin.schema, data.features);
-  CheckNames(parts, *pool.store, options, context);
-  TrainOptions train = options.no_rows ? WithoutStoredRows(options.train) : options.train;
-
-  std::vector<NewMember> members(parts.size());
-  Context(context, 0.1).ForSteps(parts.size(), [&](std::size_t i, const Context& step) {
-    members[i].entry = {.name = parts[i].first,
-                        .uri = options.uri,
-                        .external = options.source == Source::kExternal};
-    members[i].fingerprint =
-        Fingerprint(data.Take(parts[i].second), origin.options, Random(train.seed), step);
-    members[i].AddClasses(options.classes);
-  });
-  if (options.no_rows) {
-    const Space space = SpaceForMoments(pool, origin.options, members, context);
-    if (const double terms = Moments::Terms(space.engine(), space.encoder().width());
-        terms > Moments::kMostTerms) {
-      Fail<OptionError>(
-          "degree {} in {} dimensions has {:.3g} moments, and the limit is {:g}; lower the degree, "
-          "or store rows",
-          space.engine().kernel().degree, space.encoder().width(), terms, Moments::kMostTerms);
-    }
-    origin.space = space.Save().Serialize();
-    for (std::size_t i = 0; i < parts.size(); ++i) {
-      const Dataset own = data.Take(parts[i].second);
-      members[i].fingerprint.ReplaceByMoments(own.features, own.weights, space, context);
-    }
+// Swaps each member's rows for their moments, and returns the space that those are taken in.
+std::string HideRows(const Catalog& pool, const PoolSpec& spec, const Dataset& data,
+                     const NamedRows& parts, std::span<NewMember> members, const Context& context) {
+  Space space = SpaceForMoments(pool, spec, members, context);
+  for (const NewMember& member : members) space.ReuseForgotten(member.fingerprint.Stats());
+  if (const double terms = Moments::Terms(space.engine(), space.encoder().width());
+      terms > Moments::kMaxTerms) {
+    Fail<OptionError>(
+        "degree {} in {} dimensions has {:.3g} moments, and the limit is {:g}; lower the degree, "
+        "or store rows",
+        space.engine().kernel().degree, space.encoder().width(), terms, Moments::kMaxTerms);
   }
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    const Dataset own = data.Take(parts[i].second);
+    members[i].fingerprint.ReplaceByMoments(own.features, own.weights, space, context);
+  }
+  return space.Save().Serialize();
+}
 
-  if (options.model) {
-    for (NewMember& member : members) member.SetModel(*options.model);
-  } else if (options.source == Source::kTrain && data.labels) {
-    const bool overall =
-        options.overall && parts.size() > 1 && origin.options.combine == Combine::kBlend;
-    Indices all;
-    for (const auto& [name, rows] : parts) std::ranges::copy(rows, std::back_inserter(all));
-    std::ranges::sort(all);
-    const double share = overall ? 0.5 : 1;  // of the time, for the members' own models
-    const auto fit = [&](const Indices& rows, double time_share, const Context& step) {
-      TrainOptions own = train;
-      if (own.time_limit_seconds) *own.time_limit_seconds *= time_share;
-      return Training(data.Take(rows), own, step).Fit(own, step);
-    };
-    const double each = share / static_cast<double>(DivideUp(parts.size(), context.threads()));
-    Context(context, 0.9 * share).ForSteps(parts.size(), [&](std::size_t i, const Context& step) {
-      members[i].SetModel(fit(parts[i].second, each, step));
-    });
-    if (overall) {
-      const auto bytes =
-          std::make_shared<std::string>(fit(all, 1 - share, Context(context, 0.45)).Serialize());
-      for (NewMember& member : members) member.overall = bytes;
-    }
+Model TrainWithin(const Dataset& data, TrainOptions options, double time_share,
+                  const Context& context) {
+  if (options.time_limit_seconds) *options.time_limit_seconds *= time_share;
+  return Training(data, options, context).Fit(options, context);
+}
+
+void TrainMembers(const Dataset& data, const NamedRows& parts, const TrainOptions& options,
+                  bool overall, std::span<NewMember> members, const Context& context) {
+  const double share = overall ? 1 - kOverallTimeShare : 1;
+  const double each = share / static_cast<double>(DivideUp(parts.size(), context.threads()));
+  Context(context, share).ForSteps(parts.size(), [&](std::size_t i, const Context& step) {
+    members[i].SetModel(TrainWithin(data.Take(parts[i].second), options, each, step));
+  });
+  if (!overall) return;
+  Indices all;
+  for (const auto& [name, rows] : parts) std::ranges::copy(rows, std::back_inserter(all));
+  AttachOverallModel(data, std::move(all), options, members, Context(context, 1 - share));
+}
+
+void AddOnce(Catalog& pool, const Dataset& given, const NamedRows& parts, const AddOptions& options,
+             const Context& context) {
+  std::optional<PoolInfo> info = pool.Summary(context);
+  PoolSpec spec{info ? std::move(info->schema) : given.schema,
+                info ? info->options : Overlay(pool.given(), PoolOptions::Defaults()),
+                given.labels ? given.label_type : options.label_type};
+  if (options.model) spec.label_type = options.model->label_type();
+  spec.readers = given.readers & (options.model ? options.model->parts().readers : Readers());
+  Dataset data = given;
+  data.schema = spec.schema;
+  data.features = Conform(spec.schema, given.features);
+  CheckAdd(options, spec.options, spec.schema, data.features);
+  CheckNames(parts, pool, options, context);
+  const TrainOptions train = options.no_rows ? WithoutStoredRows(options.train) : options.train;
+
+  constexpr double kFingerprintShare = 0.1;  // Of the progress bar.
+  std::vector<NewMember> members(parts.size());
+  Context(context, kFingerprintShare)
+      .ForSteps(parts.size(), [&](std::size_t i, const Context& step) {
+        members[i].info = {.name = parts[i].first, .uri = options.uri};
+        members[i].fingerprint =
+            Fingerprint(data.Take(parts[i].second), spec.options, Random(train.seed), step);
+        members[i].AddClasses(options.classes);
+      });
+  if (options.no_rows) spec.space = HideRows(pool, spec, data, parts, members, context);
+
+  switch (options.source) {
+    case Source::kTrain:
+      if (!data.labels) break;
+      TrainMembers(data, parts, train,
+                   options.overall && UsesOverallModel(spec.options, parts.size()), members,
+                   Context(context, 1 - kFingerprintShare));
+      break;
+    case Source::kGiven:
+      for (NewMember& member : members) member.SetModel(*options.model);
+      break;
+    case Source::kExternal:
+      for (NewMember& member : members) member.info.kind = ModelKind::kExternal;
+      break;
+    case Source::kNone:
+      break;
   }
   context.Check();
-  pool.Insert(members, origin, options.replace, context);
-}
-
-void AddParts(Pool::State& pool, const Dataset& data, const NamedRows& parts,
-              const AddOptions& options, Runtime runtime) {
-  if (runtime.notice) {  // many members would otherwise say the same thing
-    runtime.notice = [notice = runtime.notice,
-                      said = std::set<std::string>()](const std::string& message) mutable {
-      if (said.size() < 10 && said.insert(message).second) notice(message);
-    };
-  }
-  UntilUnchanged([&] { AddOnce(pool, data, parts, options, Context(runtime)); });
+  pool.Insert(members, spec, options.replace, context);
 }
 
 }  // namespace
 
-void Pool::Add(const std::string& name, const Dataset& data, const AddOptions& options,
-               const Runtime& runtime) {
-  const Context context(runtime);
-  CheckRows(*state_->store, data, options, context);
-  AddParts(*state_, data, {{name, UsableRows(data, context)}}, options, runtime);
+bool UsesOverallModel(const PoolOptions& options, std::size_t members) {
+  return members > 1 && options.combine == Combine::kBlend;
 }
 
-std::vector<std::string> Pool::AddByDomain(const Dataset& data, const AddOptions& options,
-                                           const Runtime& runtime) {
+Model AttachOverallModel(const Dataset& data, Indices rows, const TrainOptions& options,
+                         std::span<NewMember> members, const Context& context) {
+  std::ranges::sort(rows);
+  Model model = TrainWithin(data.Take(rows), options, kOverallTimeShare, context);
+  const auto bytes = members.empty() ? nullptr : std::make_shared<std::string>(model.Serialize());
+  for (NewMember& member : members) member.overall = bytes;
+  return model;
+}
+
+void Catalog::Add(const std::string& member, const Dataset& data, const AddOptions& options,
+                  const Context& context) {
+  CheckRows(*this, data, options, context);
+  const NamedRows parts = {{member, UsableRows(data, context)}};
+  UntilUnchanged([&] { AddOnce(*this, data, parts, options, context); });
+}
+
+std::vector<std::string> Catalog::AddByDomain(const Dataset& data, const AddOptions& options,
+                                              const Context& context) {
+  // Past this many domains, most of them must have more than one row.
+  constexpr std::size_t kMaxSingletons = 50;
   if (!data.domains) Fail<OptionError>("adding by domain needs a domain for each row");
-  const Context context(runtime);
-  CheckRows(*state_->store, data, options, context);
+  CheckRows(*this, data, options, context);
   const Indices usable = UsableRows(data, context);
   const Factor domains(data.domains->Take(usable));
   if (domains.values.empty())
     Fail<DataError>("{}: no row has a value of {}.", data.features.source(),
                     Quoted(data.domains->name()));
-  if (domains.values.size() > 50 && 2 * domains.values.size() > usable.size()) {
+  if (domains.values.size() > kMaxSingletons && 2 * domains.values.size() > usable.size()) {
     Fail<DataError>(
         "{} has {} distinct values in {} rows, so it looks like an id. Divide by a column that "
         "many rows share.",
@@ -209,11 +228,24 @@ std::vector<std::string> Pool::AddByDomain(const Dataset& data, const AddOptions
     context.Notice(fmt::format("left out {} with no value of {}", Counted(lost, "row"),
                                Quoted(data.domains->name())));
   }
+  const std::vector<double> weights =
+      options.source == Source::kTrain && data.labels
+          ? WithClassWeights(data, options.train.class_weights).weights
+          : data.weights;
+  const std::vector<Indices> by_domain = domains.RowsByValue();
   NamedRows parts;
-  for (const Indices& rows : domains.RowsByValue())
-    parts.emplace_back(domains.values[parts.size()], Gather(usable, rows));
-  AddParts(*state_, data, parts, options, runtime);
-  return domains.values;
+  for (std::size_t d = 0; d < by_domain.size(); ++d) {
+    Indices rows = Gather(usable, by_domain[d]);
+    if (weights.empty() || Sum(Gather(weights, rows)) > 0) {
+      parts.emplace_back(domains.values[d], std::move(rows));
+    } else {
+      context.Notice(fmt::format("left out {}, whose classes all have a weight of zero",
+                                 Quoted(domains.values[d])));
+    }
+  }
+  if (parts.empty()) Fail<DataError>("every class has a weight of zero. Give some class a weight.");
+  UntilUnchanged([&] { AddOnce(*this, data, parts, options, context); });
+  return Map(parts, [](const auto& part) { return part.first; });
 }
 
 }  // namespace poolwise

@@ -5,17 +5,17 @@
 namespace poolwise {
 namespace {
 
-Fingerprint LoadFingerprint(Store::Transaction& transaction, const Entry& entry) {
-  return {Record::Parse(transaction.Get(entry.fingerprint)), transaction.head->schema};
+Fingerprint LoadFingerprint(Store::Transaction& transaction, const MemberRecord& record) {
+  return {Record::Parse(transaction.Get(record.fingerprint)), transaction.metadata->schema};
 }
 
 // The values among `candidates` that a fingerprint is known to have in one column.
-ColumnValues HeldBy(const Fingerprint& fingerprint, const Survey& survey, std::size_t column,
+ColumnValues HeldBy(const Fingerprint& fingerprint, const TableStats& stats, std::size_t column,
                     const ColumnValues& candidates) {
   ColumnValues held;
   // The first release did not record the categories of a member without rows. It may have any.
-  if (survey.empty()) return {.levels = candidates.levels};
-  for (const auto& [level, rows] : survey[column].level_rows) {
+  if (stats.empty()) return {.levels = candidates.levels};
+  for (const auto& [level, rows] : stats[column].level_rows) {
     if (candidates.levels.contains(level)) held.levels.insert(level);
   }
   for (std::size_t row = 0; row < fingerprint.cells.rows() && !candidates.numbers.empty(); ++row) {
@@ -28,51 +28,58 @@ ColumnValues HeldBy(const Fingerprint& fingerprint, const Survey& survey, std::s
 
 }  // namespace
 
-Space LoadSpace(std::string_view bytes, const Head& head) {
-  return {Record::Parse(bytes), head.schema, *head.options.kernel};
+Space LoadSpace(std::string_view bytes, const Metadata& metadata) {
+  return {Record::Parse(bytes), metadata.schema, *metadata.options.kernel};
 }
 
 Space& Eraser::PinnedSpace() {
-  const Head& head = *transaction_.head;
-  if (!space_) space_ = LoadSpace(transaction_.Get(head.pinned_space), head);
+  const Metadata& metadata = *transaction_.metadata;
+  if (!space_) space_ = LoadSpace(transaction_.Get(metadata.pinned_space), metadata);
   return *space_;
 }
 
 void Eraser::AdoptSpace(std::string_view bytes) {
-  Head& head = *transaction_.head;
-  if (head.pinned_space && head.pinned_space.hash == Hash(bytes)) return;
-  if (!head.pinned_space) head.pinned_space = transaction_.Put(bytes);
-  const Space theirs = LoadSpace(bytes, head);
+  Metadata& metadata = *transaction_.metadata;
+  if (metadata.pinned_space && metadata.pinned_space.hash == Hash(bytes)) return;
+  if (!metadata.pinned_space) metadata.pinned_space = transaction_.Put(bytes);
+  const Space theirs = LoadSpace(bytes, metadata);
   if (!PinnedSpace().MeasuresLike(theirs)) throw PoolChanged();
   space_->RecallLevels(theirs);
   suspects_ = space_->Values();  // The other pool may have lost the members that brought them.
 }
 
-void Eraser::Erase(const Entry& entry) {
-  Head& head = *transaction_.head;
-  const Fingerprint fingerprint = LoadFingerprint(transaction_, entry);
+void Eraser::Admit(const Fingerprint& fingerprint) {
+  const std::vector<Column>& columns = fingerprint.cells.columns();
+  if (transaction_.metadata->pinned_space &&
+      std::ranges::count(columns, ColumnType::kCategory, &Column::type) > 0)
+    PinnedSpace().ReuseForgotten(fingerprint.Stats());
+}
+
+void Eraser::Erase(const MemberRecord& record) {
+  Metadata& metadata = *transaction_.metadata;
+  const Fingerprint fingerprint = LoadFingerprint(transaction_, record);
   for (const std::string& name : fingerprint.output_classes) {
-    if (--head.members_by_class[name] == 0) head.members_by_class.erase(name);
+    if (--metadata.members_by_class[name] == 0) metadata.members_by_class.erase(name);
   }
-  if (head.pinned_space) {
+  if (metadata.pinned_space) {
     const std::vector<ColumnValues> values = PinnedSpace().Values();
-    const Survey survey = fingerprint.Surveyed();
+    const TableStats stats = fingerprint.Stats();
     suspects_.resize(values.size());
     for (std::size_t k = 0; k < values.size(); ++k) {
-      ColumnValues held = HeldBy(fingerprint, survey, k, values[k]);
+      ColumnValues held = HeldBy(fingerprint, stats, k, values[k]);
       if (!fingerprint.moments.empty()) held = values[k];  // Any of them may have been its own.
       suspects_[k].numbers.merge(held.numbers);
       suspects_[k].levels.merge(held.levels);
     }
   }
-  transaction_.Delete(entry);
-  transaction_.Erase(entry.fingerprint);
-  transaction_.Erase(entry.model);
+  transaction_.Delete(record);
+  transaction_.Erase(record.fingerprint);
+  transaction_.Erase(record.model);
   transaction_.DropCaches();
-  if (!entry.overall) return;
-  transaction_.Erase(entry.overall);
-  for (Entry& other : transaction_.Entries()) {
-    if (other.overall.id != entry.overall.id) continue;
+  if (!record.overall) return;
+  transaction_.Erase(record.overall);
+  for (MemberRecord& other : transaction_.Members()) {
+    if (other.overall.id != record.overall.id) continue;
     transaction_.Delete(other);
     other.overall = {};
     transaction_.Insert(other);
@@ -81,16 +88,17 @@ void Eraser::Erase(const Entry& entry) {
 
 void Eraser::ForgetSuspects() {
   const auto cleared = [&] { return std::ranges::all_of(suspects_, &ColumnValues::empty); };
-  Survey remaining(suspects_.size());
+  if (cleared()) return;
+  TableStats remaining(suspects_.size());
   bool moments = false;
-  for (const Entry& entry : cleared() ? std::vector<Entry>() : transaction_.Entries()) {
-    const Fingerprint fingerprint = LoadFingerprint(transaction_, entry);
-    const Survey survey = fingerprint.Surveyed();
+  for (const MemberRecord& record : transaction_.Members()) {
+    const Fingerprint fingerprint = LoadFingerprint(transaction_, record);
+    const TableStats stats = fingerprint.Stats();
     for (std::size_t k = 0; k < suspects_.size(); ++k) {
-      const ColumnValues held = HeldBy(fingerprint, survey, k, suspects_[k]);
+      const ColumnValues held = HeldBy(fingerprint, stats, k, suspects_[k]);
       for (const double number : held.numbers) suspects_[k].numbers.erase(number);
       for (const std::string& level : held.levels) suspects_[k].levels.erase(level);
-      if (!survey.empty()) remaining[k].Merge(survey[k]);
+      if (!stats.empty()) remaining[k].Merge(stats[k]);
     }
     moments = moments || !fingerprint.moments.empty();
     if (cleared()) return;
@@ -101,7 +109,7 @@ void Eraser::ForgetSuspects() {
 void Eraser::Finish() {
   if (!space_) return;
   ForgetSuspects();
-  BlobRef& pinned = transaction_.head->pinned_space;
+  BlobRef& pinned = transaction_.metadata->pinned_space;
   const std::string bytes = space_->Save().Serialize();
   if (Hash(bytes) == pinned.hash) return;
   transaction_.Erase(pinned);

@@ -9,19 +9,21 @@
 
 namespace poolwise {
 
-Space LoadSpace(std::string_view bytes, const Head& head);
+Space LoadSpace(std::string_view bytes, const Metadata& metadata);
 
 // Removes members within one transaction, and with them everything that holds their cells: their
 // blobs, the caches, an overall model that saw them, and their traces in a pinned space.
 class Eraser {
  public:
-  // The transaction has a head.
+  // The transaction has a metadata.
   explicit Eraser(Store::Transaction& transaction) : transaction_(transaction) {}
 
   // Pins the pool to a space that arrives with new members. Throws PoolChanged if the pool is
   // pinned to one that measures differently.
   void AdoptSpace(std::string_view bytes);
-  void Erase(const Entry& entry);
+  // A new member's categories take over the dimensions that erased ones have left.
+  void Admit(const Fingerprint& fingerprint);
+  void Erase(const MemberRecord& record);
   // Call this after the transaction's other changes, so that a new member can vouch for a value.
   void Finish();
 

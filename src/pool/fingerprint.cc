@@ -25,17 +25,18 @@ std::size_t WantedRows(const PoolOptions& options, std::size_t rows, std::size_t
                                  rows);
 }
 
-// A survey with its ranges rounded outwards and without its counts, so that it gives no row away.
-Survey Outline(Survey survey) {
+// A statistics with its ranges rounded outwards and without its counts, so that it gives no row
+// away.
+TableStats Outline(TableStats stats) {
   constexpr double kSteps = 8;
-  for (ColumnSurvey& column : survey) {
+  for (ColumnStats& column : stats) {
     for (auto& [level, rows] : column.level_rows) rows = 1;
-    if (!(column.least < column.most)) continue;
-    const double step = std::exp2(std::floor(std::log2((column.most - column.least) / kSteps)));
-    column.least = std::floor(column.least / step) * step;
-    column.most = std::ceil(column.most / step) * step;
+    if (!(column.min < column.max)) continue;
+    const double step = std::exp2(std::floor(std::log2((column.max - column.min) / kSteps)));
+    column.min = std::floor(column.min / step) * step;
+    column.max = std::ceil(column.max / step) * step;
   }
-  return survey;
+  return stats;
 }
 
 }  // namespace
@@ -78,7 +79,7 @@ Indices Apportion(std::size_t total, std::size_t least, std::span<const double> 
 Fingerprint::Fingerprint(const Dataset& data, const PoolOptions& options, Random random,
                          const Context& context)
     : training_rows(data.features.rows()) {
-  Survey survey = SurveyOf(data.features);
+  TableStats stats = StatsOf(data.features);
   std::vector<double> row_weights = data.weights;
   row_weights.resize(training_rows, 1);
   std::vector<Indices> by_class = {Iota(training_rows)};
@@ -96,7 +97,7 @@ Fingerprint::Fingerprint(const Dataset& data, const PoolOptions& options, Random
     const Indices counts =
         Apportion(wanted, std::min(kRowsPerClass, wanted / by_class.size()), shares,
                   Map(by_class, [](const Indices& rows) { return rows.size(); }));
-    const Space own(Kernel{}, *options.standardize, std::move(survey),
+    const Space own(Kernel{}, *options.standardize, std::move(stats),
                     data.features.Take(random.Sample(training_rows, kScaleRows)), context, {},
                     Space::Median::kRough);
     context.ForSteps(by_class.size(), [&](std::size_t c, const Context& step) {
@@ -143,7 +144,7 @@ void Fingerprint::ReplaceByMoments(const Table& rows, std::vector<double> row_we
   const Moments map(space.engine(), points.columns());
   moments = map.Of(set, context);
   moments_self = map.Self(set, moments);
-  outline = Outline(SurveyOf(rows));
+  outline = Outline(StatsOf(rows));
   cells = {};
   weights.clear();
   classes.clear();
@@ -159,7 +160,7 @@ Fingerprint::Fingerprint(const Record& record, const Schema& schema)
     moments_self = {self[0], self[1], self[2]};
     RequireStored(!moments.empty(), "moments");
     if (record.Has("outline"))
-      outline = LoadSurvey(record.GetOne<Record>("outline"), schema.fields.size());
+      outline = LoadStats(record.GetOne<Record>("outline"), schema.fields.size());
     return;
   }
   cells = LoadCells(record.GetOne<Record>("cells"), schema);
@@ -185,7 +186,7 @@ Record Fingerprint::Save() const {
     record.Put("moments", moments)
         .Put("self",
              std::vector{moments_self.biased, moments_self.diagonal, moments_self.squared_weights});
-    if (!outline.empty()) record.PutOne("outline", SaveSurvey(outline));
+    if (!outline.empty()) record.PutOne("outline", SaveStats(outline));
   }
   return record;
 }

@@ -21,7 +21,7 @@ struct Fingerprint {
   Fingerprint(const Record& record, const Schema& schema);
   Record Save() const;
   // What its rows hold. It is empty for moments that the first release stored.
-  Survey Surveyed() const { return moments.empty() ? SurveyOf(cells) : outline; }
+  TableStats Stats() const { return moments.empty() ? StatsOf(cells) : outline; }
 
   // Swaps the rows for the moments of `rows` in `space`. No weights means equal ones.
   void ReplaceByMoments(const Table& rows, std::vector<double> row_weights, const Space& space,
@@ -38,7 +38,7 @@ struct Fingerprint {
   std::vector<double> moments;
   SelfTerm moments_self;
   // The categories and the rough ranges of those rows, for when another member is removed.
-  Survey outline;
+  TableStats outline;
 };
 
 // Kernel herding (Chen, Welling and Smola 2010) without replacement: each pick is the point that

@@ -16,7 +16,7 @@ double SizeCorrection(const SelfTerm& self, std::size_t training_rows) {
 
 }  // namespace
 
-Member::Member(Fingerprint fingerprint, const Space& space, const Head& head,
+Member::Member(Fingerprint fingerprint, const Space& space, const PoolOptions& options, bool pinned,
                const Context& context)
     : weights(std::move(fingerprint.weights)),
       classes(std::move(fingerprint.classes)),
@@ -31,9 +31,9 @@ Member::Member(Fingerprint fingerprint, const Space& space, const Head& head,
     class_shares.push_back(Sum(std::span(weights).first(class_ends[c]).subspan(class_begin(c))));
   }
   self = space.engine().Self(SourceSet(points, weights), Context(context, 0));
-  if (*head.options.size_correction && space.engine().bounded())
+  if (*options.size_correction && space.engine().bounded())
     correction = SizeCorrection(self, training_rows);
-  if (head.pinned_space) survey = SurveyOf(fingerprint.cells);
+  if (pinned) stats = StatsOf(fingerprint.cells);
 }
 
 SourceSet Member::ClassSet(std::size_t c) const {
@@ -56,15 +56,15 @@ Space SpaceOf(const PoolOptions& options, std::span<const std::uint64_t> hashes,
               const std::function<Fingerprint(std::size_t)>& load, const Context& context) {
   // Whole members in the order of their hashes make the sample, but a large one cannot fill it.
   const Indices order = OrderBy(hashes.size(), [&](std::size_t i) { return hashes[i]; });
-  const std::size_t most_each = Space::kSampleRows / std::min<std::size_t>(hashes.size(), 32);
-  Survey survey;
-  std::mutex survey_mutex;
+  const std::size_t max_rows_each = Space::kSampleRows / std::min<std::size_t>(hashes.size(), 32);
+  TableStats stats;
+  std::mutex stats_mutex;
   const auto note = [&](const Fingerprint& fingerprint) {
     RequireStored(fingerprint.moments.empty(), "space");  // only a pinned pool can hold moments
-    const Survey own = SurveyOf(fingerprint.cells);
-    const std::scoped_lock lock(survey_mutex);
-    survey.resize(own.size());
-    for (std::size_t k = 0; k < own.size(); ++k) survey[k].Merge(own[k]);
+    const TableStats own = StatsOf(fingerprint.cells);
+    const std::scoped_lock lock(stats_mutex);
+    stats.resize(own.size());
+    for (std::size_t k = 0; k < own.size(); ++k) stats[k].Merge(own[k]);
   };
   TableBuilder sample;
   Indices groups;
@@ -73,7 +73,8 @@ Space SpaceOf(const PoolOptions& options, std::span<const std::uint64_t> hashes,
     context.Check();
     const Fingerprint fingerprint = load(order[sampled]);
     note(fingerprint);
-    const Indices rows = Random(hashes[order[sampled]]).Sample(fingerprint.cells.rows(), most_each);
+    const Indices rows =
+        Random(hashes[order[sampled]]).Sample(fingerprint.cells.rows(), max_rows_each);
     sample.Append(fingerprint.cells.Take(rows));
     const std::size_t first_group = groups.empty() ? 0 : groups.back() + 1;
     for (const std::size_t row : rows) {
@@ -84,7 +85,7 @@ Space SpaceOf(const PoolOptions& options, std::span<const std::uint64_t> hashes,
   context.ForSteps(order.size() - sampled,
                    [&](std::size_t i, const Context&) { note(load(order[sampled + i])); });
   if (!*options.weigh_columns) groups.clear();
-  return {*options.kernel, *options.standardize, std::move(survey), sample.Finish(), context,
+  return {*options.kernel, *options.standardize, std::move(stats), sample.Finish(), context,
           groups};
 }
 

@@ -8,13 +8,13 @@
 #include <vector>
 
 #include "pool/fingerprint.h"
-#include "store/head.h"
 
 namespace poolwise {
 
 // A fingerprint in its pool's space, ready for the engine.
 struct Member {
-  Member(Fingerprint fingerprint, const Space& space, const Head& head, const Context& context);
+  Member(Fingerprint fingerprint, const Space& space, const PoolOptions& options, bool pinned,
+         const Context& context);
   Member(const Member&) = delete;
   Member& operator=(const Member&) = delete;
   ~Member() = default;
@@ -39,7 +39,7 @@ struct Member {
   SelfTerm self;
   double correction = 0;        // taken off the self term
   std::vector<double> moments;  // only if it has no rows
-  Survey survey;                // only in a pinned pool, whose space may not have seen these rows
+  TableStats stats;             // only in a pinned pool, whose space may not have seen these rows
   mutable std::atomic<double> novelty_threshold = 0;  // kept once it is found
 };
 

@@ -3,72 +3,95 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <typeindex>
 #include <vector>
 
-#include "pool/indexes.h"
-#include "store/store.h"
+#include "pool/member.h"
 
 namespace poolwise {
 
-// One state of a pool that has members. What is derived from them is made on first use and kept.
-// Safe to share between threads; any method that reads the file may throw PoolChanged.
+class Store;
+struct Listing;
+
+// One state of a pool that has members, which are numbered in the order of their names. Their
+// fingerprints and models are read on first use and kept. It is safe to share between threads, and
+// any method that reads the file may throw PoolChanged.
 class Snapshot {
  public:
   // Takes over from `previous`, which may be null, whatever still holds.
-  Snapshot(std::shared_ptr<Store> store, Store::Listing listing, const PoolOptions& given,
+  Snapshot(std::shared_ptr<Store> store, Listing listing, const PoolOptions& given,
            const Snapshot* previous, const Context& context);
+  Snapshot(const Snapshot&) = delete;
+  Snapshot& operator=(const Snapshot&) = delete;
+  ~Snapshot();
 
-  const Head& head() const { return *listing_.head; }
+  const Schema& schema() const;
+  LabelType label_type() const;
+  bool pinned() const;
   const PoolOptions& options() const { return options_; }
   const std::vector<std::string>& classes() const { return classes_; }
-  std::size_t size() const { return listing_.entries.size(); }
-  const Entry& entry(std::size_t i) const { return listing_.entries[i]; }
-  // The same for copies of this state, and for no other.
+  const Space& space() const { return *space_; }
+  // It is the same for copies of this state, and for no other.
   std::string Signature() const;
+
+  std::size_t size() const { return infos_.size(); }
+  const MemberInfo& info(std::size_t i) const { return infos_[i]; }
   std::optional<std::size_t> Find(const std::string& name) const;
+  std::uint64_t fingerprint_hash(std::size_t i) const;
   std::vector<std::uint64_t> FingerprintHashes() const;
+  // Members that share an overall model have the same id. It is zero for a member that has none.
+  std::uint64_t overall_id(std::size_t i) const;
+  // Whether every fingerprint holds rows, and none holds moments.
   bool all_have_rows() const { return all_have_rows_; }
   double stored_rows() const { return stored_rows_; }
-  const Space& space() const { return *space_; }
 
   Fingerprint LoadFingerprint(std::size_t i, const Context& context) const;
   MemberPtr member(std::size_t i, const Context& context) const;
-  Model model(BlobRef blob, const Context& context) const;
   // Whether all of `members` are in memory for as long as the snapshot lives.
   bool Holds(std::span<const std::size_t> members) const;
+  // The bytes of a member's model, which need not be one of poolwise's own.
+  std::string LoadModelBytes(std::size_t i, const Context& context) const;
+  // A member's own model, or the overall model that saw its rows.
+  Model model(std::size_t i, bool overall, const Context& context) const;
 
-  // Whether the kernel and the pool's size allow each index.
-  bool HasLandmarks() const;
-  bool HasMoments() const;
-  const LandmarkIndex& landmarks(const Context& context) const;
-  const MomentIndex& moments(const Context& context) const;
-  std::shared_ptr<const TransformIndex> transform(double error, const Context& context) const;
-  // Writes the space and the index to the file, waiting for other writers if it must.
-  void StoreCaches(const Context& context) const;
+  // The pool's file can keep what was derived from this state, under a name.
+  std::optional<Record> ReadCache(std::string_view name, const Context& context) const;
+  // Unless it is `required`, this gives up at once if the pool is busy or cannot be written.
+  void WriteCache(std::string_view name, const std::function<Record()>& make, bool required,
+                  const Context& context) const;
+  void CacheSpace(const Context& context) const;
+
+  // The one `T` that lives as long as this snapshot does. It is made from the snapshot on first
+  // use, so that later layers can keep their indexes here without this one knowing them.
+  template <typename T>
+  const T& Derived() const {
+    const std::scoped_lock lock(mutex_);
+    std::shared_ptr<const void>& kept = derived_[typeid(T)];
+    if (!kept) kept = std::make_shared<const T>(*this);
+    return *static_cast<const T*>(kept.get());
+  }
 
  private:
-  template <typename Index>
-  const Index& Cached(std::optional<Index>& index, const Context& context) const;
+  friend class Catalog;
+
+  std::shared_ptr<const Space> LoadSpace(const Context& context) const;
+  void TakeOver(const Snapshot& previous);
   bool Affords(std::size_t bytes) const;
 
   std::shared_ptr<Store> store_;
-  Store::Listing listing_;
+  std::unique_ptr<const Listing> listing_;
+  std::vector<MemberInfo> infos_;
   PoolOptions options_;
   std::vector<std::string> classes_;
   bool all_have_rows_ = true;
   double stored_rows_ = 0;
   std::shared_ptr<const Space> space_;
 
-  mutable std::mutex mutex_;  // for the next three
+  mutable std::mutex mutex_;  // It guards all that follows.
   mutable std::vector<MemberPtr> members_;
-  mutable std::map<std::uint64_t, Model>
-      models_;  // By hash, since a replaced file uses the ids again.
+  mutable std::map<std::uint64_t, Model> models_;  // By hash, as a replaced file reuses the ids.
   mutable std::size_t kept_bytes_ = 0;
-
-  mutable std::timed_mutex index_mutex_;
-  mutable std::optional<LandmarkIndex> landmarks_;
-  mutable std::optional<MomentIndex> moments_;
-  mutable std::shared_ptr<const TransformIndex> transform_;
+  mutable std::map<std::type_index, std::shared_ptr<const void>> derived_;
 };
 
 using SnapshotPtr = std::shared_ptr<const Snapshot>;

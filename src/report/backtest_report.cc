@@ -14,7 +14,8 @@ std::string BacktestVerdict(const BacktestResult& result) {
   const auto find = [&](std::string_view name) {
     return *std::ranges::find(result.strategies, name, &BacktestResult::Strategy::name);
   };
-  const BacktestResult::Strategy blend = find("blend");
+  const bool best = result.combine == Combine::kBest;
+  const BacktestResult::Strategy blend = find(best ? "best" : "blend");
   const BacktestResult::Strategy everything = find("everything");
   const double lead = blend.accuracy - everything.accuracy;
   const auto gaps = Map(Iota(result.domains.size()), [&](std::size_t d) {
@@ -24,21 +25,22 @@ std::string BacktestVerdict(const BacktestResult& result) {
   const double error = count > 1 ? std::sqrt(Dot(gaps, gaps) / (count - 1) / count) : 1;
   const char* verdict = lead > 0 ? "A pool helps here" : "One model on everything does better here";
   return fmt::format(
-      "{}: on the average domain the blend is {} right, and one model on everything {}.",
+      "{}: on the average domain the {} is {} right, and one model on everything {}.",
       std::abs(lead) <= std::max(2 * error, 0.005) ? "Neither is clearly better here" : verdict,
-      Percent(blend.accuracy), Percent(everything.accuracy));
+      best ? "best-ranked model" : "blend", Percent(blend.accuracy), Percent(everything.accuracy));
 }
 
 }  // namespace
 
 Report Describe(const BacktestResult& result) {
-  const std::map<std::string_view, std::string> meanings = {
-      {"blend", "what `predict` does"},
+  std::map<std::string_view, std::string> meanings = {
+      {"blend", "a mixture of the members"},
       {"best", "the first in the ranking"},
       {"uniform", "every model, equally"},
       {"newest", "the last domain's model"},
       {"everything", "one model of all domains"},
       {"hindsight", "each batch's best member, known only afterwards"}};
+  meanings[NameOf(result.combine)] = "what `predict` does";
   Section overall{.table = {{"strategy", "accuracy", ""}}};
   Section by_domain{.heading = "By domain", .table = {{"domain"}}};
   for (const std::string& domain : result.domains) by_domain.table.push_back({domain});

@@ -37,11 +37,11 @@ std::string Align(const Section& section) {
 
 std::string Percent(double share) { return fmt::format("{:.1f}%", 100 * share); }
 
-void Shorten(Section& section, std::size_t most) {
-  if (section.table.size() <= most + 1) return;
-  section.notes.push_back(fmt::format("The first {} of {}; the JSON form has them all.", most,
+void Shorten(Section& section, std::size_t limit) {
+  if (section.table.size() <= limit + 1) return;
+  section.notes.push_back(fmt::format("The first {} of {}; the JSON form has them all.", limit,
                                       section.table.size() - 1));
-  section.table.resize(most + 1);
+  section.table.resize(limit + 1);
 }
 
 std::vector<bool> NumberColumns(const Section& section) {

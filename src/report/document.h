@@ -37,8 +37,8 @@ inline Report MakeReport(Report::Content content) {
 
 // "12.3%".
 std::string Percent(double share);
-// Keeps the header and `most` rows, and says in a note how many more there are.
-void Shorten(Section& section, std::size_t most);
+// Keeps the header and `limit` rows, and says in a note how many more there are.
+void Shorten(Section& section, std::size_t limit);
 std::vector<bool> NumberColumns(const Section& section);
 Json ColumnsJson(const Schema& schema);
 // Text that is not UTF-8 cannot come from a file, but can through the API.

@@ -73,9 +73,9 @@ data FromLabel(const Figure::Label& label) {
 }
 
 data FromSection(const Section& section) {
-  constexpr std::size_t kMostRows = 50;
+  constexpr std::size_t kMaxRows = 50;
   Section shown = section;
-  Shorten(shown, kMostRows);
+  Shorten(shown, kMaxRows);
   const std::vector<bool> numbers = NumberColumns(shown);
   const auto from_row = [&](const std::vector<std::string>& row) -> data {
     const auto from_cell = [&](std::size_t k) -> data {

@@ -7,7 +7,7 @@
 namespace poolwise {
 namespace {
 
-constexpr std::size_t kMostBars = 25;
+constexpr std::size_t kMaxBars = 25;
 
 std::string Figures(double value) { return fmt::format("{:.6f}", value); }
 
@@ -16,8 +16,9 @@ Json OrNull(const std::optional<T>& value) {
   return value ? Json(*value) : Json(nullptr);
 }
 
-std::string ModelKind(const MemberInfo& member) {
-  if (member.external) return member.uri.empty() ? "external" : member.uri;
+std::string ModelCell(const MemberInfo& member) {
+  if (member.kind != ModelKind::kNative)
+    return member.uri.empty() ? std::string(NameOf(member.kind)) : member.uri;
   if (!member.has_model) return "none";
   return member.learned ? "learned" : "stored";
 }
@@ -51,7 +52,7 @@ Section RankingSection(const Ranking& ranking, const Diagnosis& diagnosis) {
     section.table.push_back({std::to_string(i + 1), model.name, score, i == 0 ? "" : spell(gap.gap),
                              i == 0 ? "" : spell(gap.standard_error),
                              std::string(gap.tied ? "tied " : "") + model.uri});
-    if (i < kMostBars)
+    if (i < kMaxBars)
       bars.push_back({model.name, model.accuracy.value_or(model.mmd2), 2 * gap.standard_error,
                       score, i == 0 || gap.tied});
   }
@@ -89,14 +90,14 @@ Report Describe(const PoolInfo& pool) {
   for (const MemberInfo& one : pool.models) {
     members.table.push_back({one.name, std::to_string(one.rows),
                              std::to_string(one.fingerprint_rows), std::to_string(one.model_rows),
-                             ModelKind(one)});
+                             ModelCell(one)});
     models.push_back({{"name", one.name},
                       {"uri", one.uri},
                       {"rows", one.rows},
                       {"fingerprint_rows", one.fingerprint_rows},
                       {"model_rows", one.model_rows},
                       {"has_model", one.has_model},
-                      {"external", one.external},
+                      {"external", one.kind == ModelKind::kExternal},
                       {"has_overall", one.has_overall},
                       {"learned", one.learned}});
     stored += std::min(one.rows, one.fingerprint_rows + one.model_rows);

@@ -8,7 +8,7 @@
 namespace poolwise {
 
 Report Describe(const StreamSummary& summary) {
-  constexpr std::size_t kMostLanes = 25;
+  constexpr std::size_t kMaxLanes = 25;
   const auto& timeline = summary.timeline;
   const auto end_of = [&](std::size_t i) {
     return static_cast<double>(i + 1 < timeline.size() ? timeline[i + 1].first_row - 1
@@ -29,8 +29,8 @@ Report Describe(const StreamSummary& summary) {
     section.table.push_back({name, fmt::format("{:.0f}", rows[name]),
                              Percent(rows[name] / static_cast<double>(summary.rows))});
   }
-  Shorten(section, kMostLanes);
-  lanes.resize(std::min(lanes.size(), kMostLanes));
+  Shorten(section, kMaxLanes);
+  lanes.resize(std::min(lanes.size(), kMaxLanes));
   const auto spans = Map(Iota(timeline.size()), [&](std::size_t i) {
     return Span{IndexOf(lanes, timeline[i].model), begin_of(i), end_of(i)};
   });

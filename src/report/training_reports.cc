@@ -5,7 +5,7 @@
 #include "base/sequence.h"
 #include "poolwise/names.h"
 #include "report/document.h"
-#include "table/survey.h"
+#include "table/column_stats.h"
 
 namespace poolwise {
 namespace {
@@ -83,8 +83,8 @@ Section Confusion(const Evaluation& evaluation) {
     return {ShadeColor(static_cast<double>(count) / Sum(counts[row])), std::to_string(count),
             fmt::format("{} taken for {}: {}", classes[row], classes[column], count)};
   });
-  constexpr std::size_t kMostInText = 30;
-  if (classes.size() > kMostInText) return section;
+  constexpr std::size_t kMaxInText = 30;
+  if (classes.size() > kMaxInText) return section;
   section.table = {classes};
   section.table.front().emplace(section.table.front().begin());
   for (std::size_t row = 0; row < classes.size(); ++row) {
@@ -174,17 +174,17 @@ Report Describe(const Evaluation& evaluation) {
 }
 
 Report Describe(const Table& table, const FileLayout& layout, const Schema& features) {
-  const Survey survey = SurveyOf(table);
-  std::vector<bool> used(survey.size());
+  const TableStats stats = StatsOf(table);
+  std::vector<bool> used(stats.size());
   for (const Schema::Field& field : features.fields) used[field.position] = true;
   Section columns{.table = {{"", "column", "type", "missing", "values", "feature"}}};
   Json listed = Json::array();
-  for (std::size_t i = 0; i < survey.size(); ++i) {
+  for (std::size_t i = 0; i < stats.size(); ++i) {
     const Column& column = table.columns()[i];
-    const ColumnSurvey& own = survey[i];
+    const ColumnStats& own = stats[i];
     const auto levels = Map(own.level_rows, [](const auto& level) { return level.first; });
     const std::string range =
-        own.least <= own.most ? fmt::format("{:g} to {:g}", own.least, own.most) : "";
+        own.min <= own.max ? fmt::format("{:g} to {:g}", own.min, own.max) : "";
     columns.table.push_back({std::to_string(i + 1), column.name(),
                              std::string(NameOf(column.type())), std::to_string(own.missing),
                              levels.empty() ? range : Abbreviated(QuotedList(levels), 60),
@@ -193,7 +193,7 @@ Report Describe(const Table& table, const FileLayout& layout, const Schema& feat
                       {"type", NameOf(column.type())},
                       {"missing", own.missing},
                       {"feature", bool{used[i]}}});
-    listed.back().update(levels.empty() ? Json{{"least", own.least}, {"most", own.most}}
+    listed.back().update(levels.empty() ? Json{{"least", own.min}, {"most", own.max}}
                                         : Json{{"levels", levels.size()}});
   }
   Shorten(columns, 200);
@@ -215,7 +215,7 @@ Report Describe(const Table& table, const FileLayout& layout, const Schema& feat
   return MakeReport(
       {"table",
        fmt::format("{} has {} and {}, read as {}.", table.source(), Counted(table.rows(), "row"),
-                   Counted(survey.size(), "column"), how),
+                   Counted(stats.size(), "column"), how),
        {columns, on_page},
        {{"format", layout.format},
         {"delimiter", delimiter},

@@ -13,10 +13,10 @@
 HWY_BEFORE_NAMESPACE();
 namespace poolwise::simd::HWY_NAMESPACE {
 
-template <std::size_t kMostLanes>
+template <std::size_t kMaxLanes>
 HWY_INLINE void GatherRowsBy(MatrixView<const float> targets, std::span<const std::uint32_t> rows,
                              MatrixView<float> gathered, std::span<float> total) {
-  const hn::CappedTag<float, kMostLanes> floats;
+  const hn::CappedTag<float, kMaxLanes> floats;
   for (std::size_t k = 0; k < total.size(); k += hn::Lanes(floats)) {
     auto sum = hn::Zero(floats);
     for (std::size_t i = 0; i < rows.size(); ++i) {
@@ -93,7 +93,7 @@ BinSplit BestBinSplitOf(std::span<const std::uint8_t> column, const NodeRows& no
       scores = hn::MulAdd(hn::Mul(above, above), right_factor, scores);
     }
     const float score = hn::GetLane(hn::SumOfLanes(floats, scores));
-    if (score > best.score && i + 1 < count && std::min(left_mass, right_mass) >= rule.least_mass) {
+    if (score > best.score && i + 1 < count && std::min(left_mass, right_mass) >= rule.min_mass) {
       best = {score, used[i], used[i + 1]};
     }
   }

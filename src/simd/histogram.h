@@ -27,10 +27,10 @@ struct NodeRows {
   float total_mass;
 };
 
-// A side scores |sum of targets|^2 / (mass + ridge), and needs at least `least_mass`.
+// A side scores |sum of targets|^2 / (mass + ridge), and needs at least `min_mass`.
 struct SplitRule {
   float ridge;
-  float least_mass;
+  float min_mass;
 };
 
 struct BinSplit {

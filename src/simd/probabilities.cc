@@ -69,7 +69,7 @@ HWY_INLINE void NormalizeColumns(std::size_t column, MatrixView<float> classes) 
 // The answer minimises p'Qp with sum(p) = 1. Adding 1 to every entry of Q leaves it as it is and
 // makes Q positive definite, so that it is proportional to the solution of Qp = 1.
 void CouplePairs(MatrixView<const float> pairs, MatrixView<float> classes) {
-  constexpr float kLeast = 1e-7F;
+  constexpr float kMin = 1e-7F;
   const std::size_t count = classes.rows();
   Triangle system(count);
   AlignedVector<float> solution(count * kLanes);
@@ -88,7 +88,7 @@ void CouplePairs(MatrixView<const float> pairs, MatrixView<float> classes) {
     }
     SolveForOnes(count, system, solution.data());
     for (std::size_t c = 0; c < count; ++c) {
-      Write(hn::Max(Read(&solution[c * kLanes]), All(kLeast)), &classes[c][column]);
+      Write(hn::Max(Read(&solution[c * kLanes]), All(kMin)), &classes[c][column]);
     }
     NormalizeColumns(column, classes);
   }

@@ -44,7 +44,7 @@ std::uint64_t Scalar(Database& database, const char* sql) {
   return rows.Next() ? rows.Integer(0) : 0;
 }
 
-Entry ReadEntry(const Database::Rows& row) {
+MemberRecord ReadMember(const Database::Rows& row) {
   return {std::string(row.Text(0)),
           std::string(row.Text(1)),
           {row.Integer(2), row.Integer(3)},
@@ -53,21 +53,21 @@ Entry ReadEntry(const Database::Rows& row) {
           row.Integer(8),
           row.Integer(9),
           row.Integer(10),
-          (row.Integer(11) & 1U) != 0,
-          (row.Integer(11) & 2U) != 0};
+          MemberRecord::KindOf(row.Integer(11)),
+          (row.Integer(11) & MemberRecord::kLearnedFlag) != 0};
 }
 
-std::vector<Entry> ReadEntries(Database& database, const Head& head) {
-  std::vector<Entry> entries;
+std::vector<MemberRecord> ReadMembers(Database& database, const Metadata& metadata) {
+  std::vector<MemberRecord> members;
   std::uint64_t sum = 0;
   for (Database::Rows rows = database.Query("SELECT * FROM members ORDER BY name"); rows.Next();) {
-    sum += entries.emplace_back(ReadEntry(rows)).Checksum();
-    RequireStored(entries.size() <= head.members, "member list");
+    sum += members.emplace_back(ReadMember(rows)).Checksum();
+    RequireStored(members.size() <= metadata.members, "member list");
   }
-  RequireStored(sum == head.entry_sum && entries.size() == head.members &&
-                    std::ranges::is_sorted(entries, {}, &Entry::name),
+  RequireStored(sum == metadata.member_sum && members.size() == metadata.members &&
+                    std::ranges::is_sorted(members, {}, &MemberRecord::name),
                 "member list");
-  return entries;
+  return members;
 }
 
 std::string ReadParts(Database& database, BlobRef blob) {
@@ -79,15 +79,17 @@ std::string ReadParts(Database& database, BlobRef blob) {
 
 }  // namespace
 
-std::optional<Entry> Store::Transaction::Find(const std::string& name) {
+std::optional<MemberRecord> Store::Transaction::Find(const std::string& name) {
   Database::Rows rows = database_.Query("SELECT * FROM members WHERE name = ?");
-  return rows.Bind(name).Next() ? std::optional(ReadEntry(rows)) : std::nullopt;
+  return rows.Bind(name).Next() ? std::optional(ReadMember(rows)) : std::nullopt;
 }
 
-std::vector<Entry> Store::Transaction::Entries() { return ReadEntries(database_, *head); }
+std::vector<MemberRecord> Store::Transaction::Members() {
+  return ReadMembers(database_, *metadata);
+}
 
 BlobRef Store::Transaction::Put(std::string_view bytes) {
-  const BlobRef blob{head->next_blob++, Hash(bytes)};
+  const BlobRef blob{metadata->next_blob++, Hash(bytes)};
   for (std::size_t part = 0; part * kPartBytes < bytes.size(); ++part) {
     database_.Run("INSERT INTO blobs VALUES (?, ?, ?)", blob.id, part,
                   Database::Bytes{bytes.substr(part * kPartBytes, kPartBytes)});
@@ -105,21 +107,21 @@ void Store::Transaction::Erase(BlobRef blob) {
   database_.Run("DELETE FROM blobs WHERE id = ?", blob.id);
 }
 
-void Store::Transaction::Insert(const Entry& entry) {
-  database_.Run("INSERT INTO members VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", entry.name,
-                entry.uri, entry.fingerprint.id, entry.fingerprint.hash, entry.model.id,
-                entry.model.hash, entry.overall.id, entry.overall.hash, entry.rows,
-                entry.fingerprint_rows, entry.model_rows, entry.Flags());
-  ++head->members;
-  head->entry_sum += entry.Checksum();
-  head->fingerprint_sum += entry.fingerprint.hash;
+void Store::Transaction::Insert(const MemberRecord& record) {
+  database_.Run("INSERT INTO members VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", record.name,
+                record.uri, record.fingerprint.id, record.fingerprint.hash, record.model.id,
+                record.model.hash, record.overall.id, record.overall.hash, record.rows,
+                record.fingerprint_rows, record.model_rows, record.Flags());
+  ++metadata->members;
+  metadata->member_sum += record.Checksum();
+  metadata->fingerprint_sum += record.fingerprint.hash;
 }
 
-void Store::Transaction::Delete(const Entry& entry) {
-  database_.Run("DELETE FROM members WHERE name = ?", entry.name);
-  --head->members;
-  head->entry_sum -= entry.Checksum();
-  head->fingerprint_sum -= entry.fingerprint.hash;
+void Store::Transaction::Delete(const MemberRecord& record) {
+  database_.Run("DELETE FROM members WHERE name = ?", record.name);
+  --metadata->members;
+  metadata->member_sum -= record.Checksum();
+  metadata->fingerprint_sum -= record.fingerprint.hash;
 }
 
 void Store::Transaction::DropCaches() { database_.Run("DELETE FROM caches"); }
@@ -211,14 +213,14 @@ void Store::Within(Access access, const Context& context, const std::function<vo
         "pool and its folder run `poolwise pool list {0}` once. Do not delete {1}.",
         name_, journal);
   }
-  Fail<FileError>("{}: {}", name_, error.what());
+  Fail<FileError>("{}: {}", name_, error.message());
 }
 
-void Store::RefreshHead() {
+void Store::RefreshMetadata() {
   if (!recognized_) {
     // An empty database is a pool whose first add has not finished, or never did.
     if (Scalar(*database_, "PRAGMA application_id") != kApplicationId) {
-      head_.reset();
+      metadata_.reset();
       if (Scalar(*database_, "SELECT count(*) FROM sqlite_schema") == 0) return;
       Fail<FileError>("the file is not a poolwise pool");
     }
@@ -227,26 +229,26 @@ void Store::RefreshHead() {
   }
   Database::Rows rows = database_->Query("SELECT bytes FROM head");
   RequireStored(rows.Next(), "head");
-  if (head_ && rows.Text(0) == head_bytes_) return;
+  if (metadata_ && rows.Text(0) == metadata_bytes_) return;
   std::string bytes(rows.Text(0));
-  head_ = std::make_shared<Head>(Unseal(kPoolFile, bytes));
-  head_bytes_ = std::move(bytes);
+  metadata_ = std::make_shared<Metadata>(Unseal(kPoolFile, bytes));
+  metadata_bytes_ = std::move(bytes);
 }
 
-std::shared_ptr<const Head> Store::ReadHead(const Context& context) {
-  std::shared_ptr<const Head> head;
+std::shared_ptr<const Metadata> Store::ReadMetadata(const Context& context) {
+  std::shared_ptr<const Metadata> metadata;
   Within(Access::kRead, context, [&] {
-    RefreshHead();
-    head = head_;
+    RefreshMetadata();
+    metadata = metadata_;
   });
-  return head;
+  return metadata;
 }
 
-Store::Listing Store::List(const Context& context) {
+Listing Store::List(const Context& context) {
   Listing listing;
   Within(Access::kRead, context, [&] {
-    RefreshHead();
-    if (head_) listing = {head_, ReadEntries(*database_, *head_)};
+    RefreshMetadata();
+    if (metadata_) listing = {metadata_, ReadMembers(*database_, *metadata_)};
   });
   return listing;
 }
@@ -254,23 +256,23 @@ Store::Listing Store::List(const Context& context) {
 bool Store::Has(const std::string& member, const Context& context) {
   bool found = false;
   Within(Access::kRead, context, [&] {
-    RefreshHead();
-    found = head_ && Transaction(*database_, std::nullopt).Find(member);
+    RefreshMetadata();
+    found = metadata_ && Transaction(*database_, std::nullopt).Find(member);
   });
   return found;
 }
 
-std::string Store::Get(BlobRef blob, const Head& seen, const Context& context) {
+std::string Store::Get(BlobRef blob, const Metadata& seen, const Context& context) {
   std::optional<std::string> found;
   Within(Access::kRead, context, [&] {
-    if (!recognized_) RefreshHead();
-    if (!head_) return;
+    if (!recognized_) RefreshMetadata();
+    if (!metadata_) return;
     if (std::string bytes = ReadParts(*database_, blob); Hash(bytes) == blob.hash) {
       found = std::move(bytes);
       return;
     }
-    RefreshHead();
-    RequireStored(head_.get() != &seen, "checksum");
+    RefreshMetadata();
+    RequireStored(metadata_.get() != &seen, "checksum");
   });
   if (!found) throw PoolChanged();
   return std::move(*found);
@@ -279,18 +281,18 @@ std::string Store::Get(BlobRef blob, const Head& seen, const Context& context) {
 void Store::Write(const std::function<void(Transaction&)>& change, const Context& context,
                   const Readers& readers) {
   Within(Access::kWrite, context, [&] {
-    RefreshHead();
-    if (!head_) {
+    RefreshMetadata();
+    if (!metadata_) {
       if (struct stat file{}; !readers.everyone && stat(path_.c_str(), &file) == 0)
         chmod(path_.c_str(), readers.Limit(file.st_mode, file.st_gid));
       CreateTables(*database_);
     }
     source_readers_ = source_readers_ & readers;
-    Transaction transaction(*database_, head_ ? std::optional(*head_) : std::nullopt);
+    Transaction transaction(*database_, metadata_ ? std::optional(*metadata_) : std::nullopt);
     change(transaction);
     database_->Run("DELETE FROM head");
     database_->Run("INSERT INTO head VALUES (?)",
-                   Database::Bytes{Seal(kPoolFile, transaction.head.value().Save())});
+                   Database::Bytes{Seal(kPoolFile, transaction.metadata.value().Save())});
   });
 }
 
@@ -299,8 +301,8 @@ std::optional<Record> Store::ReadCache(std::string_view kind, std::uint64_t key,
   std::string bytes;
   std::uint64_t hash = 0;
   Within(Access::kRead, context, [&] {
-    if (!recognized_) RefreshHead();
-    if (!head_) return;
+    if (!recognized_) RefreshMetadata();
+    if (!metadata_) return;
     Database::Rows rows = database_->Query(
         "SELECT hash, size, bytes FROM caches WHERE kind = ? AND key = ? ORDER BY part");
     for (rows.Bind(kind, key); rows.Next();) {
@@ -317,13 +319,12 @@ std::optional<Record> Store::ReadCache(std::string_view kind, std::uint64_t key,
 }
 
 void Store::WriteCache(std::string_view kind, std::uint64_t key, const Record& record,
-                       const Head& seen, bool required, const Context& context) {
-  if (path_.empty() && !required) return;
+                       const Metadata& seen, bool required, const Context& context) {
   const std::string bytes = record.Serialize();
   const std::uint64_t hash = Hash(bytes, key);
   const auto write = [&] {
-    RefreshHead();
-    if (head_.get() != &seen) throw PoolChanged();
+    RefreshMetadata();
+    if (metadata_.get() != &seen) throw PoolChanged();
     if (cache_damaged_ && !required) return;  // a query leaves a damaged file as it found it
     database_->Run("DELETE FROM caches WHERE kind = ?", kind);
     for (std::size_t part = 0; part * kPartBytes < bytes.size(); ++part) {
@@ -342,15 +343,15 @@ void Store::WriteCache(std::string_view kind, std::uint64_t key, const Record& r
 std::string Store::Serialize(const Context& context) {
   std::string bytes;
   Within(Access::kRead, context, [&] {
-    RefreshHead();
-    if (head_) bytes = database_->Serialize();
+    RefreshMetadata();
+    if (metadata_) bytes = database_->Serialize();
   });
   return bytes;
 }
 
 void Store::Deserialize(std::string_view bytes) {
   database_.emplace("", true).Deserialize(bytes);
-  ReadHead(Context(Runtime()));
+  ReadMetadata(Context(Runtime()));
 }
 
 }  // namespace poolwise

@@ -12,46 +12,41 @@
 #include "poolwise/error.h"
 #include "poolwise/file.h"
 #include "store/fork_safe_mutex.h"
-#include "store/head.h"
+#include "store/metadata.h"
 #include "store/sqlite.h"
 
 namespace poolwise {
 
-// Another writer changed the pool under a call, which starts again.
-class PoolChanged : public FileError {
- public:
-  PoolChanged() : FileError("the pool changed while it was being read; try again") {}
+// One state of a pool.
+struct Listing {
+  std::shared_ptr<const Metadata> metadata;  // It is null if nothing was ever added.
+  std::vector<MemberRecord> members;         // They are in the order of their names.
 };
 
 // Safe to share between threads. Each call works on the file that the path names at that moment,
 // and can be cancelled while it waits for another process.
 class Store {
  public:
-  // One change to the pool. It keeps the head's sums in step with the members.
+  // One change to the pool. It keeps the metadata's sums in step with the members.
   class Transaction {
    public:
-    Transaction(Database& database, std::optional<Head> head)
-        : head(std::move(head)), database_(database) {}
+    Transaction(Database& database, std::optional<Metadata> metadata)
+        : metadata(std::move(metadata)), database_(database) {}
 
-    std::optional<Entry> Find(const std::string& name);
-    std::vector<Entry> Entries();
+    std::optional<MemberRecord> Find(const std::string& name);
+    std::vector<MemberRecord> Members();
     BlobRef Put(std::string_view bytes);
     std::string Get(BlobRef blob);
     void Erase(BlobRef blob);
-    void Insert(const Entry& entry);
+    void Insert(const MemberRecord& record);
     // The entry only, and not its blobs.
-    void Delete(const Entry& entry);
+    void Delete(const MemberRecord& record);
     void DropCaches();
 
-    std::optional<Head> head;  // nothing in a new pool, until it is set
+    std::optional<Metadata> metadata;  // nothing in a new pool, until it is set
 
    private:
     Database& database_;
-  };
-
-  struct Listing {
-    std::shared_ptr<const Head> head;  // null if nothing was ever added
-    std::vector<Entry> entries;        // by name
   };
 
   // An empty path is in memory.
@@ -70,11 +65,11 @@ class Store {
   Readers readers();
 
   // The same pointer for as long as the pool is unchanged.
-  std::shared_ptr<const Head> ReadHead(const Context& context);
+  std::shared_ptr<const Metadata> ReadMetadata(const Context& context);
   Listing List(const Context& context);
   bool Has(const std::string& member, const Context& context);
-  // Throws PoolChanged if the blob has gone since `seen` was the head.
-  std::string Get(BlobRef blob, const Head& seen, const Context& context);
+  // Throws PoolChanged if the blob has gone since `seen` was the metadata.
+  std::string Get(BlobRef blob, const Metadata& seen, const Context& context);
   // A file that this creates is closed to all but `readers`. `change` must not wait for anything.
   void Write(const std::function<void(Transaction&)>& change, const Context& context,
              const Readers& readers = {});
@@ -82,8 +77,8 @@ class Store {
   // What derives from the members. Nothing if it is absent, damaged or under another key.
   std::optional<Record> ReadCache(std::string_view kind, std::uint64_t key, const Context& context);
   // Unless `required`, gives up at once if the pool is busy or cannot be written.
-  void WriteCache(std::string_view kind, std::uint64_t key, const Record& record, const Head& seen,
-                  bool required, const Context& context);
+  void WriteCache(std::string_view kind, std::uint64_t key, const Record& record,
+                  const Metadata& seen, bool required, const Context& context);
 
   std::string Serialize(const Context& context);
   void Deserialize(std::string_view bytes);
@@ -98,7 +93,7 @@ class Store {
   void Within(Access access, const Context& context, const std::function<void()>& work);
   void Attempt(Access access, const std::function<void()>& work);
   std::optional<Stamp> CurrentStamp() const;
-  void RefreshHead();
+  void RefreshMetadata();
 
   std::string path_;
   std::string name_;
@@ -106,8 +101,8 @@ class Store {
   std::optional<Database> database_;
   std::optional<Stamp> stamp_;  // The file as the connection last saw it.
   bool recognized_ = false;     // The open file has our application id and a known version.
-  std::string head_bytes_;
-  std::shared_ptr<const Head> head_;
+  std::string metadata_bytes_;
+  std::shared_ptr<const Metadata> metadata_;
   bool cache_damaged_ = false;
   Readers source_readers_;  // Only a pool in memory needs to remember them.
 };

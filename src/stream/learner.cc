@@ -8,10 +8,10 @@
 namespace poolwise {
 namespace {
 
-constexpr std::size_t kRecentRows = Recall::kLengths.back();
+constexpr std::size_t kRecentRows = NeighborMemory::kLengths.back();
 constexpr std::size_t kReservoirRows = 5000;
-constexpr std::size_t kLeastFresh = 10;
-constexpr std::size_t kMostFresh = 100;
+constexpr std::size_t kMinFresh = 10;
+constexpr std::size_t kMaxFresh = 100;
 // An expert with this much more error than another gets 1/e of its weight.
 constexpr double kErrorScale = 0.25;
 // Training waits for a fifth more labels than the last model had, or this many. Until then, recall
@@ -34,20 +34,21 @@ RawRows Last(const RawRows& rows, std::size_t count) {
 
 }  // namespace
 
-Advice StreamLearner::Advise(const Snapshot& snapshot, const Context& context) const {
-  Advice advice;
-  advice.models[kHistory] = history_;
-  if (const auto favourite = snapshot.Find(favourite_))
-    advice.models[kFavourite] = snapshot.model(snapshot.entry(*favourite).model, context);
-  for (std::size_t i = 0; i < kExperts; ++i) {
-    const bool present = i == kBlend || advice.models[i] || (i == kRecall && !recall_.empty());
-    advice.weights[i] = present ? std::exp(-errors_[i] / kErrorScale) : 0;
+Experts StreamLearner::CurrentExperts(const Snapshot& snapshot, const Context& context) const {
+  Experts experts;
+  if (history_) experts.models[kHistory] = AsMemberModel(*history_);
+  if (const auto best_member = snapshot.Find(best_member_))
+    experts.models[kBestMember] =
+        LoadMemberModel(snapshot, *best_member, /*overall=*/false, context);
+  for (std::size_t i = 0; i < kCount; ++i) {
+    const bool present = i == kBlend || experts.models[i] || (i == kNeighbors && !memory_.empty());
+    experts.weights[i] = present ? std::exp(-errors_[i] / kErrorScale) : 0;
   }
-  Normalize(advice.weights);
-  return advice;
+  Normalize(experts.weights);
+  return experts;
 }
 
-void StreamLearner::Take(RawRow row, const Surroundings& around, const Context& context) {
+void StreamLearner::Take(RawRow row, const StreamParts& stream, const Context& context) {
   ++labels_;
   if (reservoir_.size() < kReservoirRows) {
     reservoir_.push_back(row);
@@ -55,81 +56,81 @@ void StreamLearner::Take(RawRow row, const Surroundings& around, const Context& 
              slot < kReservoirRows) {
     reservoir_[slot] = row;
   }
-  recall_.Learn(row, around.codec);
+  memory_.Learn(row, stream.codec);
   recent_.push_back(std::move(row));
   if (recent_.size() > kRecentRows) recent_.pop_front();
-  if (labels_ - reviewed_at_ < std::clamp<std::size_t>(reviewed_at_ / 30, kLeastFresh, kMostFresh))
+  if (labels_ - reviewed_at_ < std::clamp<std::size_t>(reviewed_at_ / 30, kMinFresh, kMaxFresh))
     return;
-  const std::optional<std::size_t> rows = Review(around, context);
+  const std::optional<std::size_t> rows = Review(stream, context);
   reviewed_at_ = labels_;
-  if (rows) Train(*rows, around, context);
+  if (rows) Train(*rows, stream, context);
 }
 
-void StreamLearner::StartAgain(const Surroundings& around, const Context& context) {
+void StreamLearner::StartAgain(const StreamParts& stream, const Context& context) {
   history_.reset();
   history_at_ = 0;
-  if (trained_at_ > 0) Train(labels_ - state_began_at_, around, context);
+  if (trained_at_ > 0) Train(labels_ - state_began_at_, stream, context);
 }
 
-std::optional<std::size_t> StreamLearner::Review(const Surroundings& around,
+std::optional<std::size_t> StreamLearner::Review(const StreamParts& stream,
                                                  const Context& context) {
-  const SnapshotPtr snapshot = around.library.Current(context);
-  const auto has_model = [&](std::size_t i) { return static_cast<bool>(snapshot->entry(i).model); };
-  if (!snapshot || std::ranges::none_of(Iota(snapshot->size()), has_model)) return labels_;
+  const SnapshotPtr snapshot = stream.pool.Current(context);
+  if (!snapshot || RunnableMembers(*snapshot, {}).empty()) return labels_;
 
   const RawRows fresh = Last(recent_, labels_ - reviewed_at_);
-  const Table rows = around.codec.Features(fresh);
-  const Blend blend = ChooseBlend(snapshot, rows, {}, Context(context, 0));
-  const Predictions blended = blend.state().Predict(rows, {}, Context(context, 0));
-  const Advice advice = Advise(*snapshot, context);
-  const auto error_of = [&](const Model& model) {
+  const Table rows = stream.codec.Features(fresh);
+  const Predictor blend(snapshot, PlanBatch(snapshot, rows, {}, Context(context, 0)), context);
+  const std::vector<Voter>& voters = blend.plan().voters;
+  const Predictions blended = blend.Predict(rows, {}, Context(context, 0));
+  const Experts experts = CurrentExperts(*snapshot, context);
+  const auto error_of = [&](const MemberModel& model) {
     return ErrorOf(PredictQuietly(model, rows, context), fresh);
   };
-  std::array<double, kExperts> errors{};
+  std::array<double, kCount> errors{};
   errors.fill(ErrorOf(blended, fresh));
-  for (std::size_t i = 0; i < kExperts; ++i) {
-    if (advice.models[i]) errors[i] = error_of(*advice.models[i]);
+  for (std::size_t i = 0; i < kCount; ++i) {
+    if (experts.models[i]) errors[i] = error_of(*experts.models[i]);
     errors_[i] += 0.3 * (errors[i] - errors_[i]);
   }
-  errors_[kRecall] = recall_.error();
+  errors_[kNeighbors] = memory_.error();
 
   const double noise =
       std::sqrt(usual_error_ * (1 - usual_error_) / static_cast<double>(fresh.size()));
   const double tolerated = usual_error_ + 0.5 * noise + 0.005;
-  double least = std::min(errors[kBlend], errors[kFavourite]);
+  double best_error = std::min(errors[kBlend], errors[kBestMember]);
   const bool new_class = std::ranges::any_of(
       fresh, [&](const RawRow& row) { return !Contains(snapshot->classes(), row.label); });
-  const bool broke = usual_error_ < kSettledError && least > kBrokenError && !new_class;
+  const bool broke = usual_error_ < kSettledError && best_error > kBrokenError && !new_class;
   usual_error_ +=
       std::max(0.05, static_cast<double>(fresh.size()) / static_cast<double>(labels_) / 2) *
-      (least - usual_error_);
+      (best_error - usual_error_);
   // A state may have come back that looks like another but has its own rule.
-  for (std::size_t k = 0; k < blend.state().voters.size() && least > tolerated; ++k) {
-    const double error = error_of(*blend.state().models[k]);
-    if (blend.state().voters[k].overall || error > tolerated - 2 * noise) continue;
-    favourite_ = blend.shares()[k].name;
-    errors_[kFavourite] = least = error;
+  for (std::size_t k = 0; k < voters.size() && best_error > tolerated; ++k) {
+    const double error = error_of(*blend.models()[k]);
+    if (voters[k].overall || error > tolerated - 2 * noise) continue;
+    best_member_ = snapshot->info(voters[k].member).name;
+    errors_[kBestMember] = best_error = error;
   }
-  if (!favourite_.empty() && errors[kFavourite] <= errors[kBlend])
-    around.library.MarkUsed(favourite_, around.tracker.summary().rows);
+  if (!best_member_.empty() && errors[kBestMember] <= errors[kBlend])
+    stream.pool.MarkUsed(best_member_, stream.tracker.summary().rows);
 
-  if (broke && least > tolerated) state_began_at_ = reviewed_at_;
+  if (broke && best_error > tolerated) state_began_at_ = reviewed_at_;
   const std::size_t learned_from = trained_at_ - std::min(trained_at_, state_began_at_);
   if (labels_ - trained_at_ < std::min(learned_from / 5, kLongestRest)) return std::nullopt;
   // A model that was learned from few rows is worth learning again from more.
-  const bool outgrown = learned_from > 0 && learned_from < kRecentRows && least > 0;
-  if (least <= tolerated && !new_class && !outgrown) return std::nullopt;
+  const bool outgrown = learned_from > 0 && learned_from < kRecentRows && best_error > 0;
+  if (best_error <= tolerated && !new_class && !outgrown) return std::nullopt;
   return labels_ - state_began_at_;
 }
 
-void StreamLearner::Train(std::size_t rows, const Surroundings& around, const Context& context) {
+void StreamLearner::Train(std::size_t rows, const StreamParts& stream, const Context& context) {
   const Context quiet(context, 0);
   const auto fit = [&](const Dataset& data) {
     return Training(data, options_, quiet).Fit(options_, quiet);
   };
   const auto labelled = [&](const RawRows& raw) {
-    Dataset data = around.codec.Labelled(raw);
-    data.label_type = around.label_type;
+    Dataset data = stream.codec.Labelled(raw);
+    data.label_type = stream.label_type;
     return data;
   };
   const Dataset state = labelled(Last(recent_, rows));
@@ -139,9 +140,9 @@ void StreamLearner::Train(std::size_t rows, const Surroundings& around, const Co
     return;
   }
   const Model model = fit(state);
-  favourite_ = around.library.Add(state, model, around.tracker, quiet);
-  recall_.Refill(model.parts().encoder, recent_, around.codec);
-  errors_[kFavourite] = std::min(errors_[kFavourite], usual_error_);
+  best_member_ = stream.pool.Add(state, model, stream.tracker, quiet);
+  memory_.Refill(model.parts().encoder, recent_, stream.codec);
+  errors_[kBestMember] = std::min(errors_[kBestMember], usual_error_);
   trained_at_ = labels_;
   if (state.features.rows() < labels_ && labels_ >= history_at_ + history_at_ / 4) {
     history_ = fit(labelled(reservoir_));
@@ -158,8 +159,8 @@ StreamLearner::StreamLearner(TrainOptions options, const Record& record, RowCode
       trained_at_(record.GetCount("trained_at", labels_)),
       history_at_(record.GetCount("history_at", labels_)),
       state_began_at_(record.GetCount("state_began_at", labels_)),
-      favourite_(record.GetOne<std::string>("favourite")),
-      recall_(record.GetOne<Record>("recall"), recent_, codec),
+      best_member_(record.GetOne<std::string>("favourite")),
+      memory_(record.GetOne<Record>("recall"), recent_, codec),
       usual_error_(record.GetOne<double>("usual_error")) {
   std::ranges::copy(record.Get<double>("errors", errors_.size()), errors_.begin());
   if (record.Has("history")) history_ = Model::Parse(record.GetOne<std::string>("history"));
@@ -174,8 +175,8 @@ Record StreamLearner::Save(const RowCodec& codec) const {
       .PutCount("trained_at", trained_at_)
       .PutCount("history_at", history_at_)
       .PutCount("state_began_at", state_began_at_)
-      .PutOne("favourite", favourite_)
-      .PutOne("recall", recall_.Save())
+      .PutOne("favourite", best_member_)
+      .PutOne("recall", memory_.Save())
       .PutOne("usual_error", usual_error_)
       .Put("errors", std::vector(errors_.begin(), errors_.end()));
   if (history_) record.PutOne("history", history_->Serialize());

@@ -5,17 +5,17 @@
 #include <optional>
 #include <string>
 
-#include "stream/advice.h"
-#include "stream/library.h"
-#include "stream/recall.h"
+#include "stream/experts.h"
+#include "stream/neighbor_memory.h"
+#include "stream/working_pool.h"
 
 namespace poolwise {
 
 class StreamLearner {
  public:
-  struct Surroundings {
+  struct StreamParts {
     RowCodec& codec;
-    Library& library;
+    WorkingPool& pool;
     Tracker& tracker;
     LabelType label_type;
   };
@@ -25,18 +25,18 @@ class StreamLearner {
   Record Save(const RowCodec& codec) const;
 
   // Checks the pool against the labels once enough have gathered, and may add to it.
-  void Take(RawRow row, const Surroundings& around, const Context& context);
+  void Take(RawRow row, const StreamParts& stream, const Context& context);
   // After the library has lost its members to a change of columns.
-  void StartAgain(const Surroundings& around, const Context& context);
+  void StartAgain(const StreamParts& stream, const Context& context);
   bool just_reviewed() const { return reviewed_at_ == labels_; }
-  Advice Advise(const Snapshot& snapshot, const Context& context) const;
-  Recall& recall() { return recall_; }
+  Experts CurrentExperts(const Snapshot& snapshot, const Context& context) const;
+  NeighborMemory& memory() { return memory_; }
 
  private:
-  using enum Advice::Expert;
+  using enum Experts::Expert;
   // Nothing if the pool fits the fresh labels; otherwise how many of the latest rows to learn from.
-  std::optional<std::size_t> Review(const Surroundings& around, const Context& context);
-  void Train(std::size_t rows, const Surroundings& around, const Context& context);
+  std::optional<std::size_t> Review(const StreamParts& stream, const Context& context);
+  void Train(std::size_t rows, const StreamParts& stream, const Context& context);
 
   TrainOptions options_;
   RawRows recent_;
@@ -47,10 +47,10 @@ class StreamLearner {
   std::size_t trained_at_ = 0;
   std::size_t history_at_ = 0;
   std::size_t state_began_at_ = 0;
-  std::string favourite_;
+  std::string best_member_;
   std::optional<Model> history_;
-  Recall recall_;
-  std::array<double, kExperts> errors_{};  // running means
+  NeighborMemory memory_;
+  std::array<double, kCount> errors_{};  // running means
   double usual_error_ = 0.05;
 };
 

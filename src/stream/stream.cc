@@ -5,10 +5,10 @@
 #include "base/envelope.h"
 #include "base/fail.h"
 #include "model/prediction_sum.h"
-#include "pool/diagnosis.h"
-#include "stream/intake.h"
+#include "rank/diagnosis.h"
+#include "rank/window.h"
+#include "stream/input_state.h"
 #include "stream/learner.h"
-#include "stream/window.h"
 
 namespace poolwise {
 namespace {
@@ -16,14 +16,14 @@ namespace {
 constexpr FileKind kCheckpoint{"\x89PWSTATE", 2, "stream checkpoint", /*oldest_version=*/2};
 // Shorter calls end soon enough by themselves, and copying the stream would double their time.
 constexpr std::size_t kMinRowsToCancel = 512;
+// A stream that learns may train a model after every few rows.
+constexpr std::size_t kMinRowsToCancelLearning = 16;
 
 }  // namespace
 
 void StreamOptions::Validate() const {
   train.Validate();
-  if (window < 1 || window > 1'000'000)
-    Fail<OptionError>("the window is {}; give 1 to 1000000 rows", window);
-  if (most_learned == 0) Fail<OptionError>("the most learned models is 0; give 1 or more");
+  CheckLimits(*this);
   if (learn && route_only) Fail<OptionError>("a stream that runs no model cannot learn");
 }
 
@@ -31,16 +31,16 @@ class Stream::State {
  public:
   State(const Pool& pool, const StreamOptions& options, const Context& context)
       : options_(options),
-        library_(pool, options, context),
-        intake_(library_),
+        pool_(pool, options, context),
+        input_(pool_),
         tracker_(Patience()),
         learner_(options.train) {}
 
   State(const Pool& pool, const StreamOptions& options, const Record& record,
         const Context& context)
       : options_(options),
-        library_(pool, options, record.GetOne<Record>("library")),
-        intake_(record.GetOne<Record>("intake")),
+        pool_(pool, options, record.GetOne<Record>("library")),
+        input_(record.GetOne<Record>("intake")),
         tracker_(Patience(), record.GetOne<Record>("tracker")),
         learner_(options.train),
         used_(record.GetCount("used")) {
@@ -49,40 +49,42 @@ class Stream::State {
           "the checkpoint has a window of {} rows; give the same, or start without it",
           record.GetCount("window"));
     }
-    if (!intake_.schema()) return;
-    learner_ = StreamLearner(options.train, record.GetOne<Record>("learner"), intake_.codec());
-    last_rows_ = intake_.codec().Load(record.GetOne<Record>("last_rows"));
-    waiting_ = intake_.codec().Load(record.GetOne<Record>("waiting"));
-    if (!FollowLibrary(context) || !record.Has("voters")) return;
-    SetBlend(LoadVoters(record.GetOne<Record>("voters"), *window_->snapshot(), context), context);
+    if (!input_.schema()) return;
+    learner_ = StreamLearner(options.train, record.GetOne<Record>("learner"), input_.codec());
+    last_rows_ = input_.codec().Load(record.GetOne<Record>("last_rows"));
+    waiting_ = input_.codec().Load(record.GetOne<Record>("waiting"));
+    if (!FollowPool(context) || !record.Has("voters")) return;
+    Follow(Plan::Load(record.GetOne<Record>("voters"), *window_->snapshot(), context), context);
   }
 
   Record Save() const {
     Record record;
     record.PutCount("window", options_.window)
-        .PutOne("library", library_.Save())
+        .PutOne("library", pool_.Save())
         .PutOne("tracker", tracker_.Save())
-        .PutOne("intake", intake_.Save())
+        .PutOne("intake", input_.Save())
         .PutCount("used", used_);
-    if (!intake_.schema()) return record;
-    record.PutOne("learner", learner_.Save(intake_.codec()))
-        .PutOne("last_rows", intake_.codec().Save(last_rows_))
-        .PutOne("waiting", intake_.codec().Save(waiting_));
-    if (blend_) record.PutOne("voters", SaveVoters(blend_->voters, *blend_->snapshot));
+    if (!input_.schema()) return record;
+    record.PutOne("learner", learner_.Save(input_.codec()))
+        .PutOne("last_rows", input_.codec().Save(last_rows_))
+        .PutOne("waiting", input_.codec().Save(waiting_));
+    if (blend_) record.PutOne("voters", blend_->plan().Save(blend_->snapshot()));
     return record;
   }
 
-  Intake& intake() { return intake_; }
-  Library& library() { return library_; }
+  InputState& input() { return input_; }
+  WorkingPool& pool() { return pool_; }
+  bool learns() const { return options_.learn; }
   Tracker& tracker() { return tracker_; }
   std::vector<std::string> classes() const {
-    return options_.route_only ? std::vector<std::string>() : library_.classes();
+    return options_.route_only ? std::vector<std::string>()
+                               : pool_.Summary().value_or(PoolInfo()).classes;
   }
   const StreamSummary& summary() const { return tracker_.summary(); }
 
   StreamOutput Process(const Dataset& data, const Context& context) {
     const Table table = Accept(data, context);
-    intake_.Count(table);
+    input_.Count(table);
     const Indices usable = Where(table.rows(), [&](std::size_t row) {
       return std::ranges::any_of(table.columns(),
                                  [&](const Column& column) { return !column.missing(row); });
@@ -90,54 +92,56 @@ class Stream::State {
     const Table rows = usable.size() == table.rows() ? table : table.Take(usable);
 
     StreamOutput output{.models = std::vector<std::string>(table.rows())};
-    std::vector<Piece> pieces;
+    std::vector<Segment> segments;
     Window::Measured measured;
     std::size_t measured_from = 0;
     for (std::size_t row = 0, i = 0; row < table.rows(); ++row) {
       tracker_.CountRows(1);
       if (i == usable.size() || usable[i] != row) continue;
       for (; !waiting_.empty() && waiting_.front().due < summary().rows; waiting_.pop_front())
-        Teach(waiting_.front(), context);
-      if (FollowLibrary(context) || (window_ && i == measured_from + measured.points.rows())) {
+        LearnFrom(waiting_.front(), context);
+      if (FollowPool(context) || (window_ && i == measured_from + measured.points.rows())) {
         measured_from = i;  // ahead, but not so far that learning would waste much of it
         measured = window_->Measure(
             rows.Slice(i, std::min(rows.rows(), i + (options_.learn ? 256 : 4096))), context);
       }
-      Remember(intake_.codec().Read(rows, i), data.labels ? data.labels->text(row) : "");
+      Remember(input_.codec().Read(rows, i), data.labels ? data.labels->text(row) : "");
       if (window_) {
         window_->Push(measured, i - measured_from);
-        Steer(context);
+        UpdatePlan(context);
         output.models[row] = tracker_.reported();
       }
-      if (blend_ &&
-          (pieces.empty() || pieces.back().blend != blend_ || std::exchange(taught_, false))) {
-        pieces.push_back({i, i, blend_, learner_.Advise(*blend_->snapshot, context)});
+      if (blend_ && (segments.empty() || segments.back().blend != blend_ ||
+                     std::exchange(reviewed_, false))) {
+        segments.push_back({i, i, blend_, learner_.CurrentExperts(blend_->snapshot(), context)});
       }
-      if (blend_ && !learner_.recall().empty()) {
-        pieces.back().recalled.push_back(learner_.recall().Vote(
-            intake_.codec().Hash(last_rows_.back()), rows, i, options_.label_delay));
+      if (blend_ && !learner_.memory().empty()) {
+        segments.back().neighbor_votes.push_back(learner_.memory().Vote(
+            input_.codec().Hash(last_rows_.back()), rows, i, options_.label_delay));
       }
       ++i;
-      if (blend_) pieces.back().end = i;
+      if (blend_) segments.back().end = i;
     }
     Predictions predictions =
-        pieces.empty() ? PredictionSum(classes(), intake_.label_type(), rows.rows()).Finish()
-                       : PredictPieces(pieces, rows, learner_.recall().classes(),
-                                       intake_.label_type(), context);
+        segments.empty() ? PredictionSum(classes(), input_.label_type(), rows.rows()).Finish()
+                         : PredictSegments(segments, rows, learner_.memory().classes(),
+                                           input_.label_type(), context);
     output.predictions = Scatter(std::move(predictions), usable, table.rows());
     output.events = tracker_.TakeEvents();
     return output;
   }
 
   std::vector<StreamEvent> Learn(const Dataset& data, const Context& context) {
-    if (!options_.learn) Fail<OptionError>("this stream does not learn; start it with learn set");
+    if (!options_.learn)
+      Fail<OptionError>("this stream does not learn; start it with {}",
+                        Mention(&StreamOptions::learn));
     if (!data.labels) Fail<OptionError>("learning needs labels");
     const Table table = Accept(data, context);
     for (std::size_t row = 0; row < table.rows(); ++row) {
       if (!data.labels->text(row).empty())
-        Teach({intake_.codec().Read(table, row).cells, data.labels->text(row)}, context);
+        LearnFrom({input_.codec().Read(table, row).cells, data.labels->text(row)}, context);
     }
-    FollowLibrary(context);
+    FollowPool(context);
     return tracker_.TakeEvents();
   }
 
@@ -149,7 +153,7 @@ class Stream::State {
     const std::vector<double>& scores = window_->scores();
     return Map(OrderBy(scores.size(), [&](std::size_t i) { return scores[i]; }),
                [&](std::size_t i) {
-                 return RankedModel{snapshot.entry(i).name, snapshot.entry(i).uri, scores[i] + self,
+                 return RankedModel{snapshot.info(i).name, snapshot.info(i).uri, scores[i] + self,
                                     snapshot.member(i, context)->correction};
                });
   }
@@ -159,27 +163,27 @@ class Stream::State {
     return options_.patience.value_or(DivideUp(2 * options_.window, 5));
   }
 
-  StreamLearner::Surroundings surroundings() {
-    return {intake_.codec(), library_, tracker_, intake_.label_type()};
+  StreamLearner::StreamParts parts() {
+    return {input_.codec(), pool_, tracker_, input_.label_type()};
   }
 
   Table Accept(const Dataset& data, const Context& context) {
-    Intake::Arrival arrival = intake_.Check(data, options_.learn);
-    const bool reshaped = arrival.schema && intake_.schema();
-    if (reshaped) library_.Reshape(*arrival.schema, tracker_, context);
-    intake_.Accept(data, arrival);
-    library_.LimitReaders(data.readers);
+    InputState::CheckedRows checked = input_.Check(data, options_.learn);
+    const bool reshaped = checked.schema && input_.schema();
+    if (reshaped) pool_.Reshape(*checked.schema, tracker_, context);
+    input_.Accept(data, checked);
+    pool_.LimitReaders(data.readers);
     if (reshaped) {
       window_.reset();
       blend_.reset();
-      learner_.StartAgain(surroundings(), context);
+      learner_.StartAgain(parts(), context);
     }
-    return std::move(arrival.features);
+    return std::move(checked.features);
   }
 
-  void Teach(const RawRow& row, const Context& context) {
-    learner_.Take(row, surroundings(), context);
-    taught_ = taught_ || learner_.just_reviewed();
+  void LearnFrom(const RawRow& row, const Context& context) {
+    learner_.Take(row, parts(), context);
+    reviewed_ = reviewed_ || learner_.just_reviewed();
   }
 
   void Remember(RawRow row, std::string label) {
@@ -191,64 +195,67 @@ class Stream::State {
   }
 
   // Starts a new window if the members have changed, and says whether it did.
-  bool FollowLibrary(const Context& context) {
-    const SnapshotPtr& snapshot = library_.Current(context);
+  bool FollowPool(const Context& context) {
+    const SnapshotPtr& snapshot = pool_.Current(context);
     if (!snapshot || (window_ && window_->snapshot() == snapshot)) return false;
-    const auto has_model = [&](std::size_t i) {
-      return static_cast<bool>(snapshot->entry(i).model);
-    };
-    if (!options_.route_only && !options_.learn &&
-        std::ranges::none_of(Iota(snapshot->size()), has_model)) {
-      Fail<DataError>(
-          "no member of the pool has a model that can be run here. Add one, or use --route-only.");
+    const bool runnable = !RunnableMembers(*snapshot, {}).empty();
+    if (!options_.route_only && !options_.learn && !runnable) {
+      Fail<DataError>("no member of the pool has a model that can be run here. Add one, or use {}.",
+                      Mention(&StreamOptions::route_only));
     }
     Window window(snapshot, options_.window, context);
-    const Window::Measured measured = window.Measure(intake_.codec().Features(last_rows_), context);
+    const Window::Measured measured = window.Measure(input_.codec().Features(last_rows_), context);
     for (std::size_t row = 0; row < last_rows_.size(); ++row) window.Push(measured, row);
     window_.emplace(std::move(window));
+    planner_ = runnable && !options_.route_only ? std::make_shared<Planner>(snapshot) : nullptr;
     blend_.reset();
     return true;
   }
 
   // After each row. The blend and the alarm are renewed at fixed row counts, more often at first.
-  void Steer(const Context& context) {
+  void UpdatePlan(const Context& context) {
     const Snapshot& snapshot = *window_->snapshot();
-    tracker_.SeeLeader(snapshot.entry(ArgMin(window_->scores())).name);
+    tracker_.SeeLeader(snapshot.info(ArgMin(window_->scores())).name);
     if (used_ % options_.window == 0) {
-      const Probe probe(intake_.codec().Features(last_rows_), window_->Points(), last_rows_.size());
-      tracker_.SeeNovelty(ProbeNovelty(snapshot, probe, window_->Nearest(5), context));
+      const BatchSample sample(input_.codec().Features(last_rows_), window_->Points(),
+                               last_rows_.size());
+      tracker_.SeeNovelty(FindNovelty(snapshot, sample, window_->Nearest(5), context));
     }
     const std::size_t period = DivideUp(options_.window, 4);
-    if (options_.route_only ||
+    if (!planner_ ||
         (blend_ && used_ % period != 0 && !(used_ < period && std::has_single_bit(used_))))
       return;
-    SetBlend(window_->Voters(context), context);
-    if (blend_ && options_.learn)
-      library_.MarkUsed(snapshot.entry(blend_->voters.front().member).name, summary().rows);
+    // A window's scores cannot set a temperature, so any rule but the best member's means a blend.
+    const bool best = snapshot.options().combine == Combine::kBest;
+    Follow(planner_->Make(WindowEvidence(*window_),
+                          {.combine = best ? Combine::kBest : Combine::kBlend}, context),
+           context);
+    if (options_.learn)
+      pool_.MarkUsed(snapshot.info(blend_->plan().voters.front().member).name, summary().rows);
   }
 
-  void SetBlend(std::vector<Voter> voters, const Context& context) {
-    if (!voters.empty())
-      blend_ = std::make_shared<Blend::State>(window_->snapshot(), std::move(voters), context);
+  void Follow(Plan plan, const Context& context) {
+    blend_ = std::make_shared<Predictor>(window_->snapshot(), std::move(plan), context);
   }
 
   StreamOptions options_;
-  Library library_;
-  Intake intake_;
+  WorkingPool pool_;
+  InputState input_;
   Tracker tracker_;
   StreamLearner learner_;
   RawRows last_rows_;
   RawRows waiting_;  // for their labels to be due
   std::optional<Window> window_;
-  std::shared_ptr<const Blend::State> blend_;
-  bool taught_ = false;
+  std::shared_ptr<Planner> planner_;  // It only caches, so copies of the state can share it.
+  std::shared_ptr<const Predictor> blend_;
+  bool reviewed_ = false;
   std::size_t used_ = 0;  // rows that had a usable cell
 };
 
 Stream::Stream(const Pool& pool, const StreamOptions& options, const Runtime& runtime) {
   options.Validate();
   state_ = std::make_unique<State>(pool, options, Context(runtime));
-  state_->library().Announce(Context(runtime));
+  state_->pool().Announce(Context(runtime));
 }
 
 Stream::Stream(const Pool& pool, const StreamOptions& options, std::string_view checkpoint,
@@ -259,22 +266,22 @@ Stream::Stream(const Pool& pool, const StreamOptions& options, std::string_view 
   const auto& values = record.Get<std::string>("bookmarks", names.size());
   for (std::size_t i = 0; i < names.size(); ++i) bookmarks_[names[i]] = values[i];
   state_ = std::make_unique<State>(pool, options, record, Context(runtime));
-  state_->library().Announce(Context(runtime));
+  state_->pool().Announce(Context(runtime));
 }
 
 Stream::Stream(Stream&&) noexcept = default;
 Stream& Stream::operator=(Stream&&) noexcept = default;
 Stream::~Stream() = default;
 
-const std::optional<Schema>& Stream::schema() const { return state_->intake().schema(); }
-LabelType Stream::label_type() const { return state_->intake().label_type(); }
+const std::optional<Schema>& Stream::schema() const { return state_->input().schema(); }
+LabelType Stream::label_type() const { return state_->input().label_type(); }
 std::vector<std::string> Stream::classes() const { return state_->classes(); }
 const StreamSummary& Stream::summary() const { return state_->summary(); }
-std::size_t Stream::StartInput(TableReader* input) { return state_->intake().Start(input); }
+std::size_t Stream::StartInput(TableReader* input) { return state_->input().Start(input); }
 void Stream::CountRows(std::size_t rows) { state_->tracker().CountRows(rows); }
 
 bool Stream::PoolHasChanged(const Runtime& runtime) const {
-  return state_->library().UsersHasChanged(Context(runtime));
+  return state_->pool().UsersHasChanged(Context(runtime));
 }
 
 std::string Stream::Checkpoint(const Bookmarks& bookmarks) const {
@@ -293,11 +300,12 @@ void Stream::Advance(std::size_t rows, const Runtime& runtime,
   // It has no notices, which the stream's own steps would repeat without end.
   Runtime quiet{.threads = runtime.threads};
   std::unique_ptr<State> before;
-  if (runtime.cancelled && rows >= kMinRowsToCancel) {
+  if (runtime.cancelled &&
+      rows >= (state_->learns() ? kMinRowsToCancelLearning : kMinRowsToCancel)) {
     quiet.cancelled = runtime.cancelled;
     before = std::make_unique<State>(*state_);
   }
-  state_->library().CopyOnWrite(before != nullptr);
+  state_->pool().CopyOnWrite(before != nullptr);
   try {
     work(quiet);
   } catch (...) {
@@ -305,7 +313,7 @@ void Stream::Advance(std::size_t rows, const Runtime& runtime,
     throw;
   }
   try {
-    state_->library().Publish(Context(runtime));
+    state_->pool().Publish(Context(runtime));
   } catch (const Cancelled&) {
     // The pool is locked by another process. A later call brings it up to date.
     if (!before) return;

@@ -6,7 +6,7 @@
 namespace poolwise {
 namespace {
 
-constexpr std::size_t kMostStretches = 2000;
+constexpr std::size_t kMaxStretches = 2000;
 
 // Drops the shorter half of the stretches, each into the one before it.
 void Coarsen(std::vector<StreamSummary::Stretch>& timeline) {
@@ -33,7 +33,7 @@ void Tracker::Note(StreamEvent::Kind kind, std::string model, std::string detail
 void Tracker::Report(const std::string& model) {
   reported_ = model;
   summary_.timeline.push_back({summary_.rows, model});
-  if (summary_.timeline.size() > kMostStretches) Coarsen(summary_.timeline);
+  if (summary_.timeline.size() > kMaxStretches) Coarsen(summary_.timeline);
 }
 
 void Tracker::SeeLeader(const std::string& leader) {
@@ -64,7 +64,7 @@ Tracker::Tracker(std::size_t patience, const Record& record)
       challenger_(record.GetOne<std::string>("challenger")),
       led_(record.GetCount("led")),
       seen_(record.GetCount("seen")),
-      alarmed_(record.GetCount("alarmed", true)) {
+      alarmed_(record.GetFlag("alarmed")) {
   const auto& models = record.Get<std::string>("models");
   const auto& firsts = record.Get<double>("first_rows", models.size());
   for (std::size_t i = 0; i < models.size(); ++i)

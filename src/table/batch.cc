@@ -62,11 +62,11 @@ Batch::Batch(Table table, std::optional<Column> labels)
 }
 
 Batch::Batch(TableReader& reader) {
-  constexpr std::size_t kMostHeldCells = 4'000'000;
+  constexpr std::size_t kMaxHeldCells = 4'000'000;
   while (std::optional<Table> block = reader.Next()) {
     rows_ += block->rows();
     if (held_.empty() ||
-        rows_ * (block->columns().size() + block->verbatim().size()) <= kMostHeldCells) {
+        rows_ * (block->columns().size() + block->verbatim().size()) <= kMaxHeldCells) {
       held_.push_back(std::move(*block));
       continue;
     }

@@ -46,8 +46,8 @@ Dictionary::Dictionary(const std::vector<std::string>& levels) {
 std::int32_t Dictionary::Add(std::string_view level) {
   if (const std::int32_t code = Find(level); code != Column::kMissing) return code;
   if (levels_.size() == limits::kLevels) {
-    Fail<DataError>("a column has over {} distinct texts, such as {}. Leave it out with --ignore.",
-                    limits::kLevels, Quoted(level));
+    Fail<DataError>("a column has over {} distinct texts, such as {}. Leave it out{}.",
+                    limits::kLevels, Quoted(level), Spelled(" with --ignore", "", ""));
   }
   const auto code = static_cast<std::int32_t>(levels_.size());
   levels_.emplace_back(level);

@@ -115,8 +115,10 @@ Indices ChooseFeatures(const Table& table, Indices taken, Indices included, bool
   if (features.empty()) return free;  // what looks like a counter is all there is to learn from
   for (const std::size_t i : free) {
     if (reasons[i] == nullptr) continue;
-    context.Notice(fmt::format("left out column {}, which looks like {}; keep it with --include",
-                               Quoted(table.columns()[i].name()), reasons[i]));
+    context.Notice(
+        fmt::format("left out column {}, which looks like {}; keep it with {}",
+                    Quoted(table.columns()[i].name()), reasons[i],
+                    Spelled("--include", "Classifier(include=...)", "`Roles::include`")));
   }
   return features;
 }

@@ -116,9 +116,9 @@ Record SaveSchema(const Schema& schema) {
 
 Schema LoadSchema(const Record& record) {
   Schema schema;
-  schema.named = record.GetCount("named", true);
+  schema.named = record.GetFlag("named");
   schema.source_width = record.GetCount("source_width", limits::kColumns);
-  const Indices types = record.GetIndices("types", 2);
+  const Indices types = record.GetIndices("types", kEnumeratorCount<ColumnType>);
   const Indices positions = record.GetIndices("positions", schema.source_width);
   const auto& names = record.Get<std::string>("names", types.size());
   RequireStored(!types.empty() && positions.size() == types.size(), "schema");

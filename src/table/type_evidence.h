@@ -7,7 +7,7 @@
 
 #include "poolwise/table.h"
 #include "table/cells.h"
-#include "table/survey.h"
+#include "table/column_stats.h"
 
 namespace poolwise {
 

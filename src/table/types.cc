@@ -26,7 +26,7 @@ Table SettleTypes(const Table& table, std::span<const std::string> categorical,
     try {
       return column.As(ColumnType::kNumber);
     } catch (const DataError& error) {
-      Fail<DataError>("{} Fix the cell, or give the column a categorical type.", error.what());
+      Fail<DataError>("{} Fix the cell, or give the column a categorical type.", error.message());
     }
   };
   return Table(Map(table.columns(), settle), table.source(), table.named());

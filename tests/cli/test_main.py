@@ -103,7 +103,7 @@ def test_training_flags(cli, history):
         ("rank typo.pool today.csv", 1, "there is no pool"),
         ("rank history.csv today.csv", 1, "not a poolwise pool"),
         ("rank sites.pool today.csv --score joint", 2, "--target"),
-        ("rank sites.pool today.csv --top -1", 2, "negative"),
+        ("rank sites.pool today.csv --top -1", 2, "--top is -1"),
         ("predict sites.pool bad.csv -o out.csv", 1, "broken"),
         ("predict today.csv sites.pool", 2, "where a table belongs"),
         ("predcit sites.pool today.csv", 2, "predcit is not a command"),

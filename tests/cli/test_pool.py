@@ -64,3 +64,20 @@ def test_the_target_is_judged_on_all_the_domains(cli):
     cli("backtest", "in.csv", *flags, "--by", "site")
     cli("pool", "add", "q", "one.csv", *flags, "--name", "alone", code=1)
     assert "regression" in cli.err
+
+
+@pytest.mark.parametrize("flags", [[], WITHOUT_ROWS])
+def test_an_erased_category_counts_again_once_a_member_brings_it_back(cli, flags):
+    rng = np.random.default_rng(0)
+    site = np.repeat(["a", "b", "c"], 60)
+    rows = pd.DataFrame({"x": rng.normal(size=180), "kind": np.char.upper(site), "site": site})
+    rows.to_csv(cli.folder / "all.csv", index=False)
+    rows[60:].to_csv(cli.folder / "later.csv", index=False)
+    rows[120:].to_csv(cli.folder / "c.csv", index=False)
+    cli("pool", "add", "p", "all.csv", "--by", "site", *flags)
+    cli("pool", "pin", "p")
+    before = [one["mmd2"] for one in cli.json("rank", "p", "c.csv")["ranking"]]
+    cli("pool", "remove", "p", "b", "c")
+    cli("pool", "add", "p", "later.csv", "--by", "site", *flags)
+    after = [one["mmd2"] for one in cli.json("rank", "p", "c.csv")["ranking"]]
+    assert after == pytest.approx(before, abs=1e-6)

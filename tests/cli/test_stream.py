@@ -225,3 +225,39 @@ def test_many_classes_are_not_taken_for_measurements(cli):
     rows.assign(y=rng.random(len(label))).to_csv(cli.folder / "in.csv", index=False)
     cli("stream", "q", "in.csv", "--target", "y", "--learn", code=1)
     assert "regression" in cli.err
+
+
+@pytest.mark.parametrize("output", ["out.csv", "/dev/stdout"])
+@pytest.mark.parametrize("last_break", ["", "\n"])
+def test_lines_that_others_append_between_runs_stay(cli, pooled, output, last_break):
+    lines = numbered_lines([0, 1], 100)
+    with open(cli.folder / "out.csv", "a") as out:
+        for text in ["".join(lines[:101]).rstrip() + last_break, "".join(lines)]:
+            (cli.folder / "in.csv").write_text(text)
+            cli(
+                "stream",
+                pooled,
+                "in.csv",
+                "--keep",
+                "id",
+                "--checkpoint",
+                "state",
+                "-o",
+                output,
+                stdout=out,
+            )
+            print("# a note", file=out, flush=True)
+    assert (cli.folder / "out.csv").read_text().count("# a note") == 2
+    assert pd.read_csv(cli.folder / "out.csv", comment="#")["id"].tolist() == list(range(200))
+
+
+def test_a_resumed_stream_notices_another_format_or_a_cut_output(cli, pooled):
+    (cli.folder / "in.csv").write_text("".join(numbered_lines([0], 100)).rstrip())
+    cli("stream", pooled, "in.csv", *RESUMABLE)
+    cli("stream", pooled, "in.csv", *RESUMABLE, "--json", code=2)
+    os.truncate(cli.folder / "out.csv", 200)
+    assert cli("stream", pooled, "in.csv", "--checkpoint", "state") == "prediction,model\n"
+    cli("stream", pooled, "in.csv", "--checkpoint", "other", "-o", "other.csv")
+    os.truncate(cli.folder / "other.csv", 200)
+    cli("stream", pooled, "in.csv", "--checkpoint", "other", "-o", "other.csv")
+    assert "may lack earlier rows" in cli.err

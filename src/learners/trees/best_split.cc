@@ -13,7 +13,7 @@ SplitFinder::SplitFinder(const Bins& bins, MatrixView<const float> targets,
       total_(targets.columns()) {}
 
 std::optional<Split> SplitFinder::Find(NodeSpan rows, std::span<const std::size_t> columns,
-                                       simd::SplitRule rule, double least_gain) {
+                                       simd::SplitRule rule, double min_gain) {
   const std::size_t width = targets_.columns();
   node_targets_.resize(std::max(node_targets_.size(), rows.size() * width));
   node_masses_.resize(std::max(node_masses_.size(), rows.size()));
@@ -21,7 +21,7 @@ std::optional<Split> SplitFinder::Find(NodeSpan rows, std::span<const std::size_
   simd::GatherRows(targets_, rows, targets, total_);
   double mass = 0;
   for (std::size_t i = 0; i < rows.size(); ++i) mass += node_masses_[i] = masses_[rows[i]];
-  if (mass < 2 * rule.least_mass) return std::nullopt;
+  if (mass < 2 * rule.min_mass) return std::nullopt;
   const simd::NodeRows node{rows, targets, node_masses_, total_, static_cast<float>(mass)};
 
   constexpr std::size_t kCellsWorthAThread = 30'000;
@@ -38,7 +38,7 @@ std::optional<Split> SplitFinder::Find(NodeSpan rows, std::span<const std::size_
 
   const auto best = std::ranges::max_element(splits_, {}, &simd::BinSplit::score);
   const double unsplit = Dot(total_, total_) / (mass + rule.ridge);
-  if (best->score < 0 || best->score - unsplit <= least_gain) return std::nullopt;
+  if (best->score < 0 || best->score - unsplit <= min_gain) return std::nullopt;
   const std::size_t column = columns[best - splits_.begin()];
   const float below = bins_.highs(column)[best->last_left];
   const float above = bins_.lows(column)[best->first_right];

@@ -16,9 +16,9 @@ class SplitFinder {
   SplitFinder(const Bins& bins, MatrixView<const float> targets, std::span<const float> masses,
               const Context& context);
 
-  // Nothing unless a split among `columns` gains more than `least_gain`.
+  // Nothing unless a split among `columns` gains more than `min_gain`.
   std::optional<Split> Find(NodeSpan rows, std::span<const std::size_t> columns,
-                            simd::SplitRule rule, double least_gain);
+                            simd::SplitRule rule, double min_gain);
 
  private:
   const Bins& bins_;

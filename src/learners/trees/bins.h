@@ -15,7 +15,7 @@ namespace poolwise {
 // gives each a bin of its own, so splits on it are exact.
 class Bins {
  public:
-  Bins(const Matrix<float>& x, std::size_t most_bins, const Context& context);
+  Bins(const Matrix<float>& x, std::size_t max_bins, const Context& context);
 
   // The same bins for the listed rows only.
   Bins Take(std::span<const std::size_t> rows) const;

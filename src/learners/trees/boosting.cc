@@ -12,11 +12,11 @@ namespace {
 
 constexpr std::size_t kBlockRows = 256;
 constexpr std::size_t kRoundsPerStep = 10;
-constexpr std::size_t kMostRounds = 1000;
+constexpr std::size_t kMaxRounds = 1000;
 constexpr double kRowShare = 0.9;
 constexpr float kLargestStep = 1;
-constexpr simd::SplitRule kRule{.ridge = 0.5F, .least_mass = 0.3F};
-constexpr double kLeastGain = 1e-3;
+constexpr simd::SplitRule kRule{.ridge = 0.5F, .min_mass = 0.3F};
+constexpr double kMinGain = 1e-3;
 
 // More rows can support finer bins and deeper trees.
 std::size_t BinCount(const Problem& problem) {
@@ -64,7 +64,7 @@ class Booster {
       for (std::size_t i = 0; i < tries; ++i) {
         std::swap(columns_[i], columns_[i + random_.Below(columns_.size() - i)]);
       }
-      return finder_.Find(node, std::span(columns_).first(tries), kRule, kLeastGain);
+      return finder_.Find(node, std::span(columns_).first(tries), kRule, kMinGain);
     };
     // One tree serves few of many classes, so each must move further when its turn comes.
     const float rate = 0.15F * std::clamp(std::sqrt(static_cast<float>(classes) / 6), 1.0F, 2.5F);
@@ -170,15 +170,15 @@ BoostedFolds BoostWithEarlyStopping(const Problem& problem, const Context& conte
   std::size_t best = 0;
   try {
     for (std::size_t rounds = 0;
-         rounds < std::min(kMostRounds, best + 2 * kRoundsPerStep + best / 10);) {
+         rounds < std::min(kMaxRounds, best + 2 * kRoundsPerStep + best / 10);) {
       context.For(boosters.size(), [&](std::size_t fold) {
         for (std::size_t i = 0; i < kRoundsPerStep; ++i) boosters[fold].Round();
         losses[fold] = boosters[fold].HeldOutLoss();
       });
       rounds += kRoundsPerStep;
       // Most runs stop early, so the bar moves fastest at first.
-      context.Advance(std::sqrt(static_cast<double>(rounds) / kMostRounds) -
-                      std::sqrt(static_cast<double>(rounds - kRoundsPerStep) / kMostRounds));
+      context.Advance(std::sqrt(static_cast<double>(rounds) / kMaxRounds) -
+                      std::sqrt(static_cast<double>(rounds - kRoundsPerStep) / kMaxRounds));
       if (Sum(losses) < best_loss - 4e-3 * std::abs(best_loss) - 1e-4 * held_out) {
         best_loss = Sum(losses);
         best = rounds;

@@ -141,11 +141,12 @@ std::vector<ScorerPtr> FitExtraTrees(const Problem& problem, std::span<const std
   const auto rows = Map(folds, [&](std::size_t fold) { return problem.TrainingRows(fold); });
   std::vector<std::optional<std::pair<Tree, std::vector<float>>>> grown(trees * folds.size());
   try {
-    context.ForSteps(grown.size(), [&](std::size_t task, const Context& /*step*/) {
-      const std::size_t f = task % folds.size();
-      ExtraTree grower(problem, bins, problem.random().Fork(folds[f]).Fork(task / folds.size()));
+    context.ForSteps(grown.size(), [&](std::size_t job_index, const Context& /*step*/) {
+      const std::size_t f = job_index % folds.size();
+      ExtraTree grower(problem, bins,
+                       problem.random().Fork(folds[f]).Fork(job_index / folds.size()));
       Tree tree = grower.Grow(rows[f]);
-      grown[task].emplace(std::move(tree), grower.TakeLeaves());
+      grown[job_index].emplace(std::move(tree), grower.TakeLeaves());
     });
   } catch (const OutOfTime&) {
     if (Contains(Map(std::span(grown).first(folds.size()), [](auto& one) { return !one; }), true))
@@ -153,8 +154,8 @@ std::vector<ScorerPtr> FitExtraTrees(const Problem& problem, std::span<const std
   }
   return Map(Iota(folds.size()), [&](std::size_t f) -> ScorerPtr {
     const auto forest = std::make_shared<Forest>(Forest::Output::kMean, problem.classes());
-    for (std::size_t task = f; task < grown.size(); task += folds.size()) {
-      if (auto& one = grown[task])
+    for (std::size_t job_index = f; job_index < grown.size(); job_index += folds.size()) {
+      if (auto& one = grown[job_index])
         forest->Add(std::move(one->first), one->second, problem.classes());
     }
     return forest;

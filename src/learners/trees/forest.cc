@@ -20,7 +20,7 @@ void Forest::Add(Tree tree, std::span<const float> leaves, std::size_t shared) {
 }
 
 Forest::Forest(const Record& record, std::size_t dimension)
-    : output_(record.GetCount("output", Output::kSoftmax)),
+    : output_(record.GetEnum<Output>("output")),
       width_(record.GetCount("width", limits::kClasses)),
       leaves_(record.Get<float>("leaves")) {
   const Indices columns = record.GetIndices("columns", dimension);

@@ -1,7 +1,7 @@
-// A CART tree with Gini splits for each duel. A leaf's score is its smoothed log-odds.
+// A CART tree with Gini splits for each task. A leaf's score is its smoothed log-odds.
 #include <cmath>
 
-#include "learners/by_duel.h"
+#include "learners/binary_learner.h"
 #include "learners/trees/best_split.h"
 #include "learners/trees/forest.h"
 
@@ -21,30 +21,30 @@ class PairTree {
     std::vector<float> leaves;
   };
 
-  PairTree(const Job& job, const Shared& shared, const DuelRows& duel)
+  PairTree(const Job& job, const Shared& shared, const TaskRows& task)
       : job_(job),
-        duel_(duel),
-        bins_(shared.bins.Take(duel.rows)),
-        targets_(duel.rows.size(), simd::TargetWidth(2)),
-        masses_(Map(duel.rows, [&](std::size_t row) { return job.problem[row].weight; })),
+        task_(task),
+        bins_(shared.bins.Take(task.rows)),
+        targets_(task.rows.size(), simd::TargetWidth(2)),
+        masses_(Map(task.rows, [&](std::size_t row) { return job.problem[row].weight; })),
         finder_(bins_, targets_, masses_, job.context),
         columns_(Iota(bins_.columns())) {
     for (std::size_t i = 0; i < masses_.size(); ++i)
-      targets_[i][duel.targets[i] > 0 ? 0 : 1] = masses_[i];
-    // The first of equally good columns wins, so let it be another one in each duel.
-    job.problem.random().Fork(duel.duel.first).Fork(duel.duel.second).Shuffle(columns_);
+      targets_[i][task.targets[i] > 0 ? 0 : 1] = masses_[i];
+    // The first of equally good columns wins, so let it be another one in each task.
+    job.problem.random().Fork(task.task.first).Fork(task.task.second).Shuffle(columns_);
   }
 
   void Fit(const Setting& setting, std::size_t fold, bool /*warm*/) {
     job_.context.Check();
     fold_ = fold;
     const Indices rows = Where(
-        masses_.size(), [&](std::size_t i) { return job_.problem.Trains(duel_.rows[i], fold); });
+        masses_.size(), [&](std::size_t i) { return job_.problem.Trains(task_.rows[i], fold); });
     // Half a row of slack, as weights are not whole.
     const simd::SplitRule rule{0, static_cast<float>(setting[0] - 0.5)};
     const auto choose = [&](NodeSpan node, std::size_t /*depth*/) -> std::optional<Split> {
       const auto differs = [&](std::uint32_t i) {
-        return duel_.targets[i] != duel_.targets[node.back()];
+        return task_.targets[i] != task_.targets[node.back()];
       };
       if (static_cast<double>(node.size()) < setting[1] || std::ranges::none_of(node, differs)) {
         return std::nullopt;
@@ -66,9 +66,9 @@ class PairTree {
   }
 
   std::span<const float> Scores() {
-    scores_.resize(duel_.targets.size());
-    for (std::size_t i = 0; i < duel_.rows.size(); ++i) {
-      const std::size_t row = duel_.rows[i];
+    scores_.resize(task_.targets.size());
+    for (std::size_t i = 0; i < task_.rows.size(); ++i) {
+      const std::size_t row = task_.rows[i];
       if (job_.problem[row].fold != fold_) continue;
       std::uint32_t leaf = 0;
       part_.tree.FindLeaves(job_.problem.x().Rows(row, row + 1), {&leaf, 1});
@@ -86,7 +86,7 @@ class PairTree {
 
  private:
   const Job& job_;
-  const DuelRows& duel_;
+  const TaskRows& task_;
   Bins bins_;
   Matrix<float> targets_;
   std::vector<float> masses_;
@@ -100,7 +100,7 @@ class PairTree {
 }  // namespace
 
 Learner TreeLearner() {
-  return LearnerByDuel<PairTree>("tree", {{"min_leaf", 1, 1e9, true, {1, 3, 10}, {3}, {1, 2, 3, 5}},
+  return BinaryLearner<PairTree>("tree", {{"min_leaf", 1, 1e9, true, {1, 3, 10}, {3}, {1, 2, 3, 5}},
                                           {"min_split", 2, 1e9, true, {2}, {2}, {5, 10}}});
 }
 

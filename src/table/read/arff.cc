@@ -95,7 +95,7 @@ TextFormat OpenArff(Input& input) {
       if (zeros.size() == limits::kColumns) Fail<DataError>("over {} columns.", limits::kColumns);
       AddAttribute(text.substr(keyword.size()), format, zeros);
     } catch (const DataError& error) {
-      Fail<DataError>("{}, line {}: {}", input.name(), lines.front().number, error.what());
+      Fail<DataError>("{}, line {}: {}", input.name(), lines.front().number, error.message());
     }
   }
   const std::vector<Line> first = PeekLines(input, kValues, 1, 1);

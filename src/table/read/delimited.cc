@@ -147,8 +147,9 @@ bool HasHeader(std::span<const Row> rows, const ReadOptions& options, const std:
   if (contrast.words_over_numbers > 0) {
     Fail<DataError>(
         "{}, line {}: {} stands above numbers, but so do numbers, so this line may or may not be a "
-        "header. Fix the cell, or say which with --header or --no-header.",
-        source, rows.front().line, Quoted(*std::ranges::find_if(first, IsWord)));
+        "header. Fix the cell, or say which with {}.",
+        source, rows.front().line, Quoted(*std::ranges::find_if(first, IsWord)),
+        Spelled("--header or --no-header", "header=True or header=False", "`header`"));
   }
   if (rows.size() == 1) return std::ranges::none_of(first, LooksNumeric);
   return contrast.plain_numbers == 0 && contrast.recurring_words == 0;
@@ -200,8 +201,8 @@ TextFormat OpenDelimited(Input& input, const ReadOptions& options, const Context
   const Sample sample = BestSample(input, options);
   std::span<const Row> rows = sample.rows;
   if (rows.empty()) Fail<DataError>("{} has no rows.", input.name());
-  constexpr std::size_t kMostTitleLines = 50;
-  while (sample.rows.size() - rows.size() < kMostTitleLines && IsTitle(rows, sample.width)) {
+  constexpr std::size_t kMaxTitleLines = 50;
+  while (sample.rows.size() - rows.size() < kMaxTitleLines && IsTitle(rows, sample.width)) {
     rows = rows.subspan(1);
   }
   const bool header = options.header ? *options.header : HasHeader(rows, options, input.name());

@@ -107,7 +107,8 @@ class Gunzip {
 std::shared_ptr<void> OpenConverter(const std::string& encoding) {
   iconv_t converter = iconv_open("UTF-8", encoding.c_str());
   if (reinterpret_cast<std::intptr_t>(converter) == -1) {
-    Fail<OptionError>("unknown --encoding {}; `iconv --list` shows the names", Quoted(encoding));
+    Fail<OptionError>("unknown {} {}; `iconv --list` shows the names",
+                      Mention(&ReadOptions::encoding), Quoted(encoding));
   }
   return {converter, &iconv_close};
 }
@@ -153,8 +154,8 @@ Input::Input(const std::string& path, const ReadOptions& options, const Context&
              raw = std::exchange(buffer_, {}), started = false](std::string& out) mutable {
     const bool more = !std::exchange(started, true) || source(raw);
     if (!Convert(converter.get(), raw, out) || (!more && !raw.empty())) {
-      Fail<DataError>("{} is not valid {}. Name its real encoding with --encoding.", name,
-                      encoding);
+      Fail<DataError>("{} is not valid {}. Name its real encoding with {}.", name, encoding,
+                      Mention(&ReadOptions::encoding));
     }
     return more;
   };

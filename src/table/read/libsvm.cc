@@ -90,7 +90,7 @@ TextFormat OpenLibsvm(Input& input, const ReadOptions& options) {
       try {
         ForEachEntry(line.text, note);
       } catch (const DataError& error) {
-        Fail<DataError>("{}, line {}: {}", input.name(), line.number, error.what());
+        Fail<DataError>("{}, line {}: {}", input.name(), line.number, error.message());
       }
     }
   }

@@ -54,14 +54,14 @@ std::string_view TakeQuoted(std::string_view& rest, Quoting quoting, Cells& cell
   Fail<DataError>("a quote opens at {} and never closes.", Quoted(rest));
 }
 
-std::vector<Line> FindLines(Input& input, Quoting quoting, std::size_t bytes, std::size_t most,
+std::vector<Line> FindLines(Input& input, Quoting quoting, std::size_t bytes, std::size_t limit,
                             std::size_t& next_line, std::size_t& used) {
   const std::size_t first_line = next_line;
   for (input.Fill(bytes);; input.FillMore(/*wait=*/bytes > 1)) {
     std::vector<Line> lines;
-    lines.reserve(std::min(most, input.held().size() / 16));
+    lines.reserve(std::min(limit, input.held().size() / 16));
     next_line = first_line;
-    used = SplitLines(input.held(), input.ended(), quoting, most, next_line, lines);
+    used = SplitLines(input.held(), input.ended(), quoting, limit, next_line, lines);
     if (!lines.empty() || input.ended()) return lines;
     if (input.held().size() > limits::kLineBytes) {
       Fail<DataError>("{}, line {}: no row ends within {} bytes. Look for an unclosed quote.",
@@ -72,13 +72,13 @@ std::vector<Line> FindLines(Input& input, Quoting quoting, std::size_t bytes, st
 
 }  // namespace
 
-std::size_t SplitLines(std::string_view text, bool at_end, Quoting quoting, std::size_t most,
+std::size_t SplitLines(std::string_view text, bool at_end, Quoting quoting, std::size_t limit,
                        std::size_t& number, std::vector<Line>& lines) {
   // A lone carriage return ends lines only in a file that has no line feeds.
   const bool old_mac = text.find('\n') == kNowhere && text.find('\r') < text.size() - 1;
   const char newline = old_mac ? '\r' : '\n';
   std::string_view rest = text;
-  while (!rest.empty() && lines.size() < most) {
+  while (!rest.empty() && lines.size() < limit) {
     std::size_t end = rest.find(newline);
     const bool quoted = quoting.multiline && rest.substr(0, end).find('"') != kNowhere;
     if (quoted) end = EndOfQuotedRecord(rest, newline, quoting);
@@ -92,18 +92,18 @@ std::size_t SplitLines(std::string_view text, bool at_end, Quoting quoting, std:
   return text.size() - rest.size();
 }
 
-std::vector<Line> TakeLines(Input& input, Quoting quoting, std::size_t bytes, std::size_t most,
+std::vector<Line> TakeLines(Input& input, Quoting quoting, std::size_t bytes, std::size_t limit,
                             std::size_t& next_line) {
   std::size_t used = 0;
-  std::vector<Line> lines = FindLines(input, quoting, bytes, most, next_line, used);
+  std::vector<Line> lines = FindLines(input, quoting, bytes, limit, next_line, used);
   input.Consume(used);
   return lines;
 }
 
-std::vector<Line> PeekLines(Input& input, Quoting quoting, std::size_t bytes, std::size_t most) {
+std::vector<Line> PeekLines(Input& input, Quoting quoting, std::size_t bytes, std::size_t limit) {
   std::size_t line = 1;
   std::size_t used = 0;
-  return FindLines(input, quoting, bytes, most, line, used);
+  return FindLines(input, quoting, bytes, limit, line, used);
 }
 
 std::size_t Cells::Filled() const {

@@ -23,17 +23,17 @@ struct Quoting {
   bool multiline = !arff;  // a quoted cell may hold line breaks
 };
 
-// Appends the whole, non-blank records of `text` to `lines`, at most `most` in all, and returns
+// Appends the whole, non-blank records of `text` to `lines`, at most `limit` in all, and returns
 // the bytes that they took. `number` is the line that `text` starts on, and moves along.
-std::size_t SplitLines(std::string_view text, bool at_end, Quoting quoting, std::size_t most,
+std::size_t SplitLines(std::string_view text, bool at_end, Quoting quoting, std::size_t limit,
                        std::size_t& number, std::vector<Line>& lines);
 
-// Consumes the next whole records, at most `most` of them and about `bytes` of text; none at the
+// Consumes the next whole records, at most `limit` of them and about `bytes` of text; none at the
 // end. The views last until the input is next filled.
-std::vector<Line> TakeLines(Input& input, Quoting quoting, std::size_t bytes, std::size_t most,
+std::vector<Line> TakeLines(Input& input, Quoting quoting, std::size_t bytes, std::size_t limit,
                             std::size_t& next_line);
 // The same, without consuming them.
-std::vector<Line> PeekLines(Input& input, Quoting quoting, std::size_t bytes, std::size_t most);
+std::vector<Line> PeekLines(Input& input, Quoting quoting, std::size_t bytes, std::size_t limit);
 
 // One record's cells. Reused from record to record.
 struct Cells {

@@ -14,10 +14,11 @@ namespace {
 
 void CheckOptions(const ReadOptions& options) {
   if (options.decimal && *options.decimal != '.' && *options.decimal != ',') {
-    Fail<OptionError>("--decimal is {}; give a point or a comma", Quoted({&*options.decimal, 1}));
+    Fail<OptionError>("{} is {}; give a point or a comma", Mention(&ReadOptions::decimal),
+                      Quoted({&*options.decimal, 1}));
   }
   if (options.delimiter && Contains(std::string_view("\"\r\n"), *options.delimiter)) {
-    Fail<OptionError>("--delimiter cannot be a quote or a line break");
+    Fail<OptionError>("{} cannot be a quote or a line break", Mention(&ReadOptions::delimiter));
   }
 }
 
@@ -30,10 +31,9 @@ void RequireText(const Input& input) {
   const auto last =
       std::find_if(head.rbegin(), head.rend(), [](unsigned char c) { return c < 0x80; });
   if (!IsUtf8({head.begin(), last.base()})) {
-    Fail<DataError>(
-        "{} is not UTF-8 text. Name its encoding, as in --encoding windows-1252 or --encoding "
-        "utf-16.",
-        input.name());
+    Fail<DataError>("{} is not UTF-8 text. Name its encoding, as in {} or {}.", input.name(),
+                    Mention(&ReadOptions::encoding, "windows-1252"),
+                    Mention(&ReadOptions::encoding, "utf-16"));
   }
 }
 

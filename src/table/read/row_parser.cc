@@ -52,12 +52,12 @@ bool RowParser::Split(const Line& line, Cells& cells) const {
       return false;
     while (cells.views.size() > width && cells.views.back().empty()) cells.views.pop_back();
     if (cells.views.size() != width) {
-      Fail<DataError>(
-          "found {}, but the table has {}. Fix the line, or name the right --delimiter.",
-          Counted(cells.views.size(), "cell"), Counted(width, "column"));
+      Fail<DataError>("found {}, but the table has {}. Fix the line, or name the right {}.",
+                      Counted(cells.views.size(), "cell"), Counted(width, "column"),
+                      Mention(&ReadOptions::delimiter));
     }
   } catch (const DataError& error) {
-    Fail<DataError>("{}, line {}: {}", source_, line.number, error.what());
+    Fail<DataError>("{}, line {}: {}", source_, line.number, error.message());
   }
   return true;
 }
@@ -195,19 +195,20 @@ void RowParser::CheckText(const Line& line, std::size_t column, std::string_view
                     Place(line, column), limits::kCellBytes);
   }
   if (!IsUtf8(cell)) {
-    Fail<DataError>("{}: the text is not UTF-8. Name its encoding, as in --encoding latin1.",
-                    Place(line, column));
+    Fail<DataError>("{}: the text is not UTF-8. Name its encoding, as in {}.", Place(line, column),
+                    Mention(&ReadOptions::encoding, "latin1"));
   }
 }
 
 void RowParser::FailOnNumber(const Line& line, std::size_t column, std::string_view cell) const {
   CheckText(line, column, cell);
   const bool marks = ParseNumber(cell, {'.', true}) || ParseNumber(cell, {',', true});
-  std::string fix =
-      marks ? "Say which mark is the decimal one with --decimal"
-            : fmt::format("Fix the cell, or read such cells as missing with --missing {}",
-                          Quoted(cell));
-  if (!requests_[column].type) fix += ", or the column as text with --categorical";
+  std::string fix = marks
+                        ? "Say which mark is the decimal one with " + Mention(&ReadOptions::decimal)
+                        : "Fix the cell, or read such cells as missing with " +
+                              Mention(&ReadOptions::missing, cell);
+  if (!requests_[column].type)
+    fix += ", or the column as text with " + Mention(&ReadOptions::categorical);
   Fail<DataError>("{}: expected a number, found {}.\n{}.", Place(line, column), Quoted(cell), fix);
 }
 

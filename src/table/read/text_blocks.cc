@@ -26,9 +26,9 @@ class TextDecoder {
 
   std::optional<Table> operator()() {
     // Sparse rows are far shorter than their cells, so a block is bounded in those too.
-    const std::size_t most = DivideUp(kBlockBytes, format_.names.size());
+    const std::size_t limit = DivideUp(kBlockBytes, format_.names.size());
     const std::vector<Line> lines = TakeLines(
-        *input_, format_.quoting, options_->live ? 1 : kBlockBytes, most, format_.next_line);
+        *input_, format_.quoting, options_->live ? 1 : kBlockBytes, limit, format_.next_line);
     if (lines.empty()) return std::nullopt;
     Table table = Decode(lines);
     if (table.rows() < lines.size() && format_.layout.format == "delimited") {
@@ -78,7 +78,7 @@ class TextDecoder {
       return Parse(lines);
     } catch (const DataError& error) {
       if (!options_->tolerant) throw;
-      if (lines.size() == 1) context_->Notice(error.what());
+      if (lines.size() == 1) context_->Notice(error.message());
     }
     if (lines.size() == 1) return parser().Placeholder(lines.front());
     TableBuilder joined;

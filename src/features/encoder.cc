@@ -1,0 +1,280 @@
+#include "features/encoder.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numbers>
+
+#include "base/fail.h"
+#include "base/sequence.h"
+
+namespace poolwise {
+namespace {
+
+// Rarer levels match no known one, which keeps the width bounded.
+constexpr std::size_t kMaxLevels = 256;
+constexpr double kClip = 30;
+constexpr double kCompressFrom = 3;
+
+Encoder::Field FitLevels(const ColumnStats& stats, EncoderStyle style) {
+  const std::vector<std::pair<std::string, std::size_t>> levels(stats.level_rows.begin(),
+                                                                stats.level_rows.end());
+  const auto rows =
+      Map(levels, [](const auto& level) { return static_cast<double>(level.second); });
+  const double total = Sum(rows);
+  Indices kept = OrderBy(levels.size(), [&](std::size_t i) { return -rows[i]; });
+  kept.resize(std::min(kept.size(), kMaxLevels));
+  if (levels.size() == 1 && !(style.flag_missing && stats.missing > 0) && style.standardize) {
+    kept.clear();
+  }
+  std::ranges::sort(kept);
+  Encoder::Field field;
+  for (const std::size_t i : kept) {
+    field.levels.Add(levels[i].first);
+    field.centers.push_back(rows[i] / total);
+  }
+  field.width = kept.size();
+  // A pool's unit is half the range. For a model, two levels are as far apart as a flag's values.
+  if (style.standardize) field.scale = style.keep_order ? std::numbers::sqrt2 : 2;
+  return field;
+}
+
+// The spread of values that are nearly all the same.
+double SparseSpread(const std::vector<double>& values, double center, double range) {
+  std::vector<double> gaps;
+  for (const double value : values) {
+    if (value != center) gaps.push_back(std::abs(value - center));
+  }
+  return (gaps.empty() ? range : Quantile(gaps, 0.5)) / 2;
+}
+
+Encoder::Field FitNumbers(const ColumnStats& stats, const Column& sample, EncoderStyle style) {
+  Encoder::Field field;
+  const bool flagged = style.flag_missing && stats.missing > 0;
+  const bool empty = stats.min > stats.max;
+  const bool varies = stats.min < stats.max;
+  field.width = varies || (!empty && (flagged || !style.standardize)) ? (flagged ? 2 : 1) : 0;
+  field.centers = {empty ? 0 : stats.min};
+  std::vector<double> values;
+  for (std::size_t row = 0; row < sample.size(); ++row) {
+    if (!sample.missing(row)) values.push_back(sample.number(row));
+  }
+  if (!varies) return field;
+  if (values.empty()) values = {stats.min, stats.max};
+
+  std::vector<double> scratch = values;
+  const double low = Quantile(scratch, 0.01);
+  const double high = Quantile(scratch, 0.99);
+  // In units of the winsorised range, whose square may not fit in a double.
+  const auto unit = [&](double value) {
+    return (std::clamp(value, low, high) - low) / (high - low);
+  };
+  double center = low;
+  double spread = 0;
+  if (low < high) {
+    scratch = Map(values, unit);
+    const double mean = Sum(scratch) / static_cast<double>(scratch.size());
+    for (double& value : scratch) value -= mean;
+    center += mean * (high - low);
+    spread = std::sqrt(Dot(scratch, scratch) / static_cast<double>(scratch.size())) * (high - low);
+  }
+  const double range = stats.max - stats.min;
+  if (std::ranges::all_of(values, [&](double v) { return v == stats.min || v == stats.max; })) {
+    spread = range / 2;
+  } else if (spread == 0) {
+    spread = SparseSpread(values, center, range);
+  }
+  if (!std::isfinite(center) || !std::isfinite(spread)) {
+    Fail<DataError>("column {} spans more than a double can hold. Rescale it.",
+                    Quoted(sample.name()));
+  }
+  // Unscaled, a mean that outliers drag away would cost the other rows their digits.
+  field.centers = {style.standardize ? center : Quantile(values, 0.5)};
+  if (style.standardize) field.scale = 1 / std::max(spread, std::numeric_limits<double>::min());
+  if (!style.standardize && !style.keep_order) field.flag *= spread;
+  return field;
+}
+
+double BoundTail(double value, EncoderStyle style) {
+  // Even unscaled values must have squares that fit: in float for a model, in double for a pool.
+  if (!style.standardize) {
+    const double largest = style.keep_order ? 1e15 : 1e150;
+    return std::clamp(value, -largest, largest);
+  }
+  if (!style.keep_order) return std::clamp(value, -kClip, kClip);
+  const double excess = std::min(std::abs(value), 1e300) - kCompressFrom;
+  return std::copysign(kCompressFrom + std::log1p(excess), value);
+}
+
+}  // namespace
+
+std::vector<std::string> FilledCells::Notices() const {
+  std::vector<std::string> notices;
+  if (missing > 0)
+    notices.push_back(
+        fmt::format("filled in {} from the training data", Counted(missing, "missing cell")));
+  if (unseen > 0)
+    notices.push_back(
+        fmt::format("found {} with a category that training did not see", Counted(unseen, "cell")));
+  return notices;
+}
+
+void EncodingTally::Report(const Context& context) const {
+  for (const std::string& notice : Total().Notices()) context.Notice(notice);
+}
+
+Encoder::Encoder(const TableStats& stats, const Table& sample, EncoderStyle style,
+                 const Context& context)
+    : fields_(stats.size()), style_(style) {
+  const double operations = 100.0 * static_cast<double>(sample.rows() * stats.size());
+  context.ForWork(fields_.size(), operations, [&](std::size_t i) {
+    const Column& column = sample.columns()[i];
+    fields_[i] = column.type() == ColumnType::kNumber ? FitNumbers(stats[i], column, style)
+                                                      : FitLevels(stats[i], style);
+  });
+  Place();
+}
+
+void Encoder::Place() {
+  std::size_t next = 0;
+  for (Field& field : fields_) {
+    field.first = next;
+    next += field.width;
+  }
+  width_ = std::max<std::size_t>(next, 1);  // a column of zeros, when every other is constant
+}
+
+Encoder::Encoder(const Record& record, const Schema& schema)
+    : style_{record.GetFlag("standardize"), record.GetFlag("center"), record.GetFlag("keep_order"),
+             record.GetFlag("flag_missing")} {
+  const Indices widths = record.GetIndices("widths", kMaxLevels + 1);
+  RequireStored(widths.size() == schema.fields.size(), "widths");
+  const auto& scales = record.Get<double>("scales", widths.size());
+  const auto& weights = record.Get<double>("weights", widths.size());
+  std::span centers = record.Get<double>("centers");
+  std::span levels = record.Get<std::string>("levels");
+  for (std::size_t i = 0; i < widths.size(); ++i) {
+    const bool number = schema.fields[i].type == ColumnType::kNumber;
+    const std::size_t count = number ? 1 : widths[i];
+    RequireStored(count <= centers.size() && widths[i] <= (number ? 2 : levels.size()), "encoder");
+    Field& field = fields_.emplace_back();
+    field.width = widths[i];
+    field.scale = scales[i];
+    field.weight = weights[i];
+    field.centers.assign(centers.begin(), centers.begin() + static_cast<std::ptrdiff_t>(count));
+    centers = centers.subspan(count);
+    if (number) continue;
+    for (const std::string& level : levels.first(count)) field.levels.Add(level);
+    levels = levels.subspan(count);
+  }
+  Place();
+}
+
+Record Encoder::Save() const {
+  std::vector<double> centers;
+  std::vector<std::string> levels;
+  for (const Field& field : fields_) {
+    std::ranges::copy(field.centers, std::back_inserter(centers));
+    std::ranges::copy(field.levels.levels(), std::back_inserter(levels));
+  }
+  Record record;
+  record.PutCount("standardize", style_.standardize)
+      .PutCount("center", style_.center)
+      .PutCount("keep_order", style_.keep_order)
+      .PutCount("flag_missing", style_.flag_missing)
+      .PutIndices("widths", Map(fields_, [](const Field& field) { return field.width; }))
+      .Put("scales", Map(fields_, [](const Field& field) { return field.scale; }))
+      .Put("weights", Map(fields_, [](const Field& field) { return field.weight; }))
+      .Put("centers", std::move(centers))
+      .Put("levels", std::move(levels));
+  return record;
+}
+
+template <typename T>
+void Encoder::EncodeNumbers(const Table& table, std::size_t index, std::size_t first_row,
+                            MatrixView<T> out, EncodingTally& tally) const {
+  const Column& column = table.columns()[index];
+  const Field& field = fields_[index];
+  const double origin = style_.center ? field.centers[0] : 0;
+  const double scale = field.scale;
+  const double weight = field.weight;
+  const double usual = style_.standardize && style_.keep_order ? kCompressFrom : kClip;
+  T* cell = out.data() + field.first;
+  for (std::size_t row = first_row; row < first_row + out.rows(); ++row, cell += out.columns()) {
+    const double raw = column.number(row);
+    double value = (raw - origin) * scale;
+    if (!(std::abs(value) <= usual)) [[unlikely]] {
+      if (std::isinf(raw)) FailOnInfinity(table, column, row);
+      if (std::isnan(raw)) {
+        ++tally.missing;
+        value = (field.centers[0] - origin) * scale;
+        if (field.width == 2) cell[1] = static_cast<T>(field.flag * weight);
+      } else {
+        value = BoundTail(value, style_);
+      }
+    }
+    *cell = static_cast<T>(value * weight);
+  }
+}
+
+template <typename T>
+void Encoder::EncodeLevels(const Column& column, const Field& field, std::size_t first_row,
+                           MatrixView<T> out, EncodingTally& tally) const {
+  const double scale = field.scale * field.weight;
+  const double shift = style_.center ? -scale : 0;
+  for (std::size_t row = 0; row < out.rows(); ++row) {
+    const std::span<T> cells = out[row].subspan(field.first, field.width);
+    const bool missing = column.missing(first_row + row);
+    // With flags, missing is a state of its own: none of the levels.
+    const double factor = missing && !style_.flag_missing ? shift + scale : shift;
+    for (std::size_t k = 0; k < field.width; ++k)
+      cells[k] = static_cast<T>(field.centers[k] * factor);
+    if (missing) {
+      ++tally.missing;
+      continue;
+    }
+    const std::int32_t level =
+        field.levels.Find(CanonicalLevel(column.levels()[column.code(first_row + row)]));
+    if (level != Column::kMissing) {
+      cells[level] = static_cast<T>(field.centers[level] * shift + scale);
+    } else if (field.width < kMaxLevels) {
+      ++tally.unseen;
+    }
+  }
+}
+
+template <typename T>
+void Encoder::Encode(const Table& table, std::size_t first_row, MatrixView<T> out,
+                     EncodingTally& tally) const {
+  std::ranges::fill(out.cells(), T{0});
+  constexpr std::size_t kRowsInCache = 64;  // the cells are read by column and written by row
+  for (std::size_t begin = 0; begin < out.rows(); begin += kRowsInCache) {
+    const MatrixView<T> part = out.Rows(begin, std::min(out.rows(), begin + kRowsInCache));
+    for (std::size_t i = 0; i < fields_.size(); ++i) {
+      if (fields_[i].width == 0) continue;
+      if (table.columns()[i].type() == ColumnType::kNumber) {
+        EncodeNumbers(table, i, first_row + begin, part, tally);
+      } else {
+        EncodeLevels(table.columns()[i], fields_[i], first_row + begin, part, tally);
+      }
+    }
+  }
+}
+
+template <typename T>
+Matrix<T> Encoder::Encode(const Table& table, EncodingTally& tally, const Context& context) const {
+  Matrix<T> out(table.rows(), width_);
+  constexpr std::size_t kCellsPerTask = 32'768;
+  context.ForBlocks(table.rows(), DivideUp(kCellsPerTask, width_),
+                    [&](std::size_t begin, std::size_t end) {
+                      Encode(table, begin, out.Rows(begin, end), tally);
+                    });
+  return out;
+}
+
+template void Encoder::Encode(const Table&, std::size_t, MatrixView<float>, EncodingTally&) const;
+template void Encoder::Encode(const Table&, std::size_t, MatrixView<double>, EncodingTally&) const;
+template Matrix<float> Encoder::Encode(const Table&, EncodingTally&, const Context&) const;
+template Matrix<double> Encoder::Encode(const Table&, EncodingTally&, const Context&) const;
+
+}  // namespace poolwise

@@ -1,0 +1,194 @@
+// The transactions that change a pool.
+#include <map>
+
+#include "base/fail.h"
+#include "pool/catalog.h"
+#include "pool/eraser.h"
+#include "table/cells.h"
+#include "table/schema.h"
+
+namespace poolwise {
+namespace {
+
+// What a pool's labels go back as, once it has a member with `classes` of the type `added`.
+LabelType CommonType(LabelType pool, LabelType added, const std::vector<std::string>& classes) {
+  if (classes.empty() || pool == added) return pool;
+  if (pool == LabelType::kReal && added == LabelType::kInteger) return pool;
+  if (pool != LabelType::kInteger || added != LabelType::kReal) return LabelType::kText;
+  return std::ranges::all_of(classes, IsPlainInteger) ? pool : added;
+}
+
+bool SameColumns(const Schema& a, const Schema& b) {
+  return std::ranges::equal(a.fields, b.fields, [](const auto& one, const auto& other) {
+    return one.name == other.name && one.type == other.type;
+  });
+}
+
+void Write(Store::Transaction& transaction, const NewMember& member, BlobRef overall,
+           LabelType label_type) {
+  transaction.Insert({.name = member.info.name,
+                      .uri = member.info.uri,
+                      .fingerprint = transaction.Put(member.fingerprint.Save().Serialize()),
+                      .model = member.model.empty() ? BlobRef{} : transaction.Put(member.model),
+                      .overall = overall,
+                      .rows = member.fingerprint.training_rows,
+                      .fingerprint_rows = member.fingerprint.cells.rows(),
+                      .model_rows = member.info.model_rows,
+                      .kind = member.info.kind,
+                      .learned = member.info.learned});
+  Metadata& metadata = *transaction.metadata;
+  const std::vector<std::string>& classes = member.fingerprint.output_classes;
+  if (metadata.members_by_class.empty()) metadata.label_type = label_type;
+  metadata.label_type = CommonType(metadata.label_type, label_type, classes);
+  for (const std::string& name : classes) ++metadata.members_by_class[name];
+}
+
+// Runs a change that removes members from a pool which must exist.
+void Erase(Store& store, const std::function<void(Store::Transaction&, Eraser&)>& change,
+           const Context& context) {
+  const auto erase = [&](Store::Transaction& transaction) {
+    if (!transaction.metadata) throw PoolChanged();
+    Eraser eraser(transaction);
+    change(transaction, eraser);
+    eraser.Finish();
+  };
+  store.Write(erase, context);
+}
+
+}  // namespace
+
+void NewMember::SetModel(const Model& given) {
+  model = given.Serialize();
+  info.model_rows = given.summary().stored_rows;
+  AddClasses(given.classes());
+}
+
+void NewMember::AddClasses(const std::vector<std::string>& classes) {
+  std::ranges::copy(classes, std::back_inserter(fingerprint.output_classes));
+  SortUnique(fingerprint.output_classes);
+  SortNaturally(fingerprint.output_classes);
+}
+
+void Catalog::Insert(std::span<const NewMember> members, const PoolSpec& spec, bool replace,
+                     const Context& context) {
+  const auto insert = [&](Store::Transaction& transaction) {
+    if (!transaction.metadata)
+      transaction.metadata.emplace(spec.schema, spec.options, spec.label_type);
+    // Another writer may have made or pinned the pool since these members were prepared.
+    if (!SameColumns(transaction.metadata->schema, spec.schema)) throw PoolChanged();
+    transaction.metadata->Resolve(spec.options);
+    Eraser eraser(transaction);
+    if (!spec.space.empty()) eraser.AdoptSpace(spec.space);
+
+    std::map<const std::string*, BlobRef> overalls = {{nullptr, {}}};
+    for (const NewMember& member : members) {
+      if (const std::optional<MemberRecord> old = transaction.Find(member.info.name)) {
+        if (!replace) FailOnTakenName(name(), old->name);
+        eraser.Erase(*old);
+      }
+      if (!overalls.contains(member.overall.get()))
+        overalls[member.overall.get()] = transaction.Put(*member.overall);
+      eraser.Admit(member.fingerprint);
+      Write(transaction, member, overalls[member.overall.get()], spec.label_type);
+    }
+    eraser.Finish();
+  };
+  store_->Write(insert, context, spec.readers);
+}
+
+void FailOnTakenName(const std::string& pool, const std::string& member) {
+  Fail<DataError>("{} already has a member {}. Replace it with {}.", pool, Quoted(member),
+                  Mention(&AddOptions::replace));
+}
+
+void Catalog::Merge(const Catalog& other, bool replace, const Context& context) {
+  RequireWritable();
+  UntilUnchanged([&] {
+    other.RequireMembers(context);
+    auto [members, spec] = other.Copy([](const std::string&) { return true; }, context);
+    spec.options = OverlayUnlessFixed(given_, spec.options);
+    const auto ours = store_->ReadMetadata(context);
+    const Schema theirs = spec.schema;
+    if (ours) spec.schema = ours->schema;
+    if (spec.schema.fields.size() != theirs.fields.size()) {
+      Fail<DataError>("{} has {} and {} has {}; merged pools need the same ones.", other.name(),
+                      Counted(theirs.fields.size(), "column"), name(), spec.schema.fields.size());
+    }
+    const bool moments = std::ranges::any_of(
+        members, [](const NewMember& member) { return !member.fingerprint.moments.empty(); });
+    if (ours && !moments) spec.space.clear();
+    if (ours && moments &&
+        !(ours->pinned_space &&
+          LoadSpace(store_->Get(ours->pinned_space, *ours, context), *ours)
+              .MeasuresLike(Space(Record::Parse(spec.space), theirs, *spec.options.kernel)))) {
+      Fail<DataError>(
+          "{} has members without rows, which fit only its own scaling. Start both pools from "
+          "copies of one pinned pool.",
+          other.name());
+    }
+    for (NewMember& member : members) {
+      Table& cells = member.fingerprint.cells;
+      if (cells.rows() > 0)
+        cells = Conform(spec.schema, Table(cells.columns(), other.name(), theirs.named));
+    }
+    Insert(members, spec, replace, context);
+  });
+}
+
+void Catalog::Remove(const std::vector<std::string>& members, const Context& context) {
+  RequireMembers(context);
+  const auto remove = [&](Store::Transaction& transaction, Eraser& eraser) {
+    for (const std::string& member : members) {
+      const std::optional<MemberRecord> record = transaction.Find(member);
+      if (!record) FailOnName(member);
+      eraser.Erase(*record);
+    }
+  };
+  Erase(*store_, remove, context);
+}
+
+void Catalog::RemoveIfLearned(const std::string& member, const Context& context) {
+  const auto remove = [&](Store::Transaction& transaction, Eraser& eraser) {
+    if (const auto record = transaction.Find(member); record && record->learned)
+      eraser.Erase(*record);
+  };
+  if (Has(member, context)) Erase(*store_, remove, context);
+}
+
+void Catalog::ReplaceSchema(const Schema& schema, const Context& context) {
+  const auto replace = [&](Store::Transaction& transaction, Eraser& eraser) {
+    transaction.Erase(std::exchange(transaction.metadata->pinned_space, {}));
+    for (const MemberRecord& record : transaction.Members()) {
+      if (!record.learned) {
+        Fail<DataError>(
+            "a column has come, or shown its type, that the pool's member {} cannot read. Start "
+            "the stream again on that pool, or on an empty one.",
+            Quoted(record.name));
+      }
+      eraser.Erase(record);
+    }
+    transaction.metadata->schema = schema;
+  };
+  if (store_->ReadMetadata(context)) Erase(*store_, replace, context);
+}
+
+void Catalog::Pin(bool pinned, const Context& context) {
+  UntilUnchanged([&] {
+    const SnapshotPtr snapshot = Current(context);
+    if (pinned == snapshot->pinned()) return;
+    if (!snapshot->all_have_rows())
+      Fail<DataError>("the pool must stay pinned while it has members without rows.");
+    const Metadata& seen = *snapshot->listing_->metadata;
+    const auto pin = [&](Store::Transaction& transaction) {
+      std::optional<Metadata>& now = transaction.metadata;
+      if (!now || now->next_blob != seen.next_blob || now->member_sum != seen.member_sum)
+        throw PoolChanged();
+      transaction.Erase(now->pinned_space);
+      now->pinned_space =
+          pinned ? transaction.Put(snapshot->space().Save().Serialize()) : BlobRef{};
+    };
+    store_->Write(pin, context);
+  });
+}
+
+}  // namespace poolwise

@@ -1,0 +1,37 @@
+// The one interface through which every kind of member predicts.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "pool/snapshot.h"
+
+namespace poolwise {
+
+// A member's model, loaded and ready to run. It never needs the pool's file again.
+class MemberModel {
+ public:
+  virtual ~MemberModel() = default;
+
+  // Those that it is known to predict. Another tool's model may bring more.
+  virtual const std::vector<std::string>& classes() const = 0;
+  // Whether it must be given the caller's rows all at once, and not a block at a time.
+  virtual bool needs_whole_batch() const { return false; }
+  // `rows` has the pool's columns. Cells that had to be filled in are counted in `tally`.
+  virtual Predictions Predict(const Table& rows, const ExternalModels& external,
+                              EncodingTally& tally, const Context& context) const = 0;
+};
+
+using MemberModelPtr = std::shared_ptr<const MemberModel>;
+
+bool CanRun(const MemberInfo& member, const ExternalModels& external);
+// A member's own model, or the overall model that saw its rows.
+MemberModelPtr LoadMemberModel(const Snapshot& snapshot, std::size_t member, bool overall,
+                               const Context& context);
+MemberModelPtr AsMemberModel(Model model);
+
+// Runs a model without notices or progress.
+Predictions PredictQuietly(const MemberModel& model, const Table& rows, const Context& context);
+
+}  // namespace poolwise

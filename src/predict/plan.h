@@ -1,0 +1,42 @@
+// A plan says which models predict a batch, and with what weights. Pools, streams, backtests and
+// Dask all make theirs here, and apply them with a `Predictor`.
+#pragma once
+
+#include <vector>
+
+#include "predict/evidence.h"
+#include "predict/voters.h"
+
+namespace poolwise {
+
+// A value whose size does not depend on the batch. It holds for one state of one pool.
+struct Plan {
+  Record Save(const Snapshot& snapshot) const;
+  // Throws DataError if the pool is no longer in the state that the plan was made for.
+  static Plan Load(const Record& record, const Snapshot& snapshot, const Context& context);
+
+  std::vector<Voter> voters;  // The heaviest comes first, and their weights sum to 1.
+};
+
+// Makes plans for one state of a pool, and keeps the work that one plan can share with the next.
+class Planner {
+ public:
+  explicit Planner(SnapshotPtr snapshot) : snapshot_(snapshot), mixer_(std::move(snapshot)) {}
+
+  // Throws DataError if no member has a model that can be run.
+  Plan Make(const Evidence& evidence, const BlendOptions& options, const Context& context);
+
+ private:
+  SnapshotPtr snapshot_;
+  ClassMixer mixer_;
+};
+
+// The members that a plan may use.
+Indices RunnableMembers(const Snapshot& snapshot, const ExternalModels& external);
+
+// Checks the options, and makes the plan for a batch. The alarm is checked too if `novelty` is
+// given.
+Plan PlanBatch(const SnapshotPtr& snapshot, const Batch& batch, const BlendOptions& options,
+               const Context& context, Novelty* novelty = nullptr);
+
+}  // namespace poolwise

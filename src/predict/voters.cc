@@ -1,0 +1,96 @@
+#include "predict/voters.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace poolwise {
+
+void KeepHeaviest(std::vector<Voter>& voters, std::size_t limit) {
+  constexpr double kMinWeight = 0.01;  // of the heaviest voter's
+  std::ranges::stable_sort(voters, std::greater<>(), &Voter::weight);
+  std::erase_if(voters, [least = kMinWeight * voters.front().weight](const Voter& one) {
+    return one.weight < least;
+  });
+  voters.resize(std::min(voters.size(), limit));
+  const double total = Sum(Map(voters, [](const Voter& one) { return one.weight; }));
+  for (Voter& voter : voters) {
+    voter.weight /= total;
+    for (double& weight : voter.class_weights) weight /= total;
+  }
+}
+
+std::vector<Voter> ClassMixer::Fit(const Indices& members,
+                                   const std::vector<std::vector<double>>& cross,
+                                   const Context& context) {
+  constexpr std::size_t kMaxAtoms = 600;
+  constexpr std::size_t kMaxKept = 200'000;
+  if (products_.size() > kMaxKept) products_.clear();
+  std::vector<std::pair<std::size_t, std::size_t>> atoms;  // a place in `members`, and a class
+  std::vector<double> flat;
+  for (std::size_t k = 0; k < members.size(); ++k) {
+    for (std::size_t c = 0; c < cross[k].size(); ++c) atoms.emplace_back(k, c);
+    std::ranges::copy(cross[k], std::back_inserter(flat));
+  }
+  const auto loaded = Map(members, [&](std::size_t i) { return snapshot_->member(i, context); });
+  const auto column = [&](std::size_t atom) {
+    context.Check();
+    const auto [own, c] = atoms[atom];
+    std::optional<SourceSet> set;
+    std::vector<double> values;
+    for (std::size_t k = 0; k < members.size(); ++k) {
+      std::vector<double>& products = products_[{members[own], c, members[k]}];
+      if (products.empty() && !set) set = loaded[own]->ClassSet(c);
+      if (products.empty())
+        products = loaded[k]->ClassMeans(
+            snapshot_->space().engine().Means(*set, loaded[k]->targets, context));
+      values.insert(values.end(), products.begin(), products.end());
+    }
+    return values;
+  };
+  const Mixture mixture = FitMixture({flat, column, kMaxAtoms});
+  std::vector<Voter> voters = Map(members, [](std::size_t i) { return Voter{i}; });
+  for (std::size_t atom = 0; atom < atoms.size(); ++atom) {
+    Voter& voter = voters[atoms[atom].first];
+    voter.class_weights.push_back(mixture.weights[atom]);
+    voter.weight += mixture.weights[atom];
+  }
+  KeepHeaviest(voters, voters.size());
+  return voters;
+}
+
+std::vector<Voter> VotersByScore(std::span<const Scored> best_first, Combine combine) {
+  // The size correction can take a score to zero or below, so the temperature leaves it out.
+  const Scored& best = best_first.front();
+  const double temperature =
+      std::max(best.accuracy ? best.score() + 0.01 : best.mmd2 + best.correction, 1e-6) / 4;
+  std::vector<Voter> voters;
+  for (const Scored& one : best_first) {
+    const double weight = combine == Combine::kRank
+                              ? 1 / static_cast<double>(voters.size() + 1)
+                              : std::exp((best.score() - one.score()) / temperature);
+    voters.push_back({one.member, false, combine == Combine::kUniform ? 1 : weight});
+  }
+  KeepHeaviest(voters, combine == Combine::kBest ? 1 : voters.size());
+  return voters;
+}
+
+// The members know their own domains better, and the overall model is the better guess elsewhere.
+// An even split beats each alone in both cases, and shares that follow the fit did no better.
+void AddOverallVoters(const Snapshot& snapshot, std::vector<Voter>& voters) {
+  constexpr double kShare = 0.5;
+  const std::size_t locals = voters.size();
+  for (std::size_t k = 0; k < locals; ++k) {
+    const std::uint64_t overall = snapshot.overall_id(voters[k].member);
+    if (overall == 0) continue;
+    const auto same = [&](const Voter& one) {
+      return one.overall && snapshot.overall_id(one.member) == overall;
+    };
+    if (std::ranges::none_of(voters, same)) voters.push_back({voters[k].member, true});
+    std::ranges::find_if(voters, same)->weight += kShare * voters[k].weight;
+    voters[k].weight *= 1 - kShare;
+    for (double& weight : voters[k].class_weights) weight *= 1 - kShare;
+  }
+  std::ranges::stable_sort(voters, std::greater<>(), &Voter::weight);
+}
+
+}  // namespace poolwise

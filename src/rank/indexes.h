@@ -1,0 +1,84 @@
+// Three tables with a row for each member, from which a batch is scored without the members' rows.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "mmd/gauss_transform.h"
+#include "mmd/moments.h"
+#include "pool/snapshot.h"
+#include "rank/landmarks.h"
+
+namespace poolwise {
+
+// For bounded kernels: gives a floor under each score.
+struct LandmarkIndex {
+  // Pools up to this size are always scanned whole.
+  static constexpr std::size_t kMaxScannedMembers = 64;
+
+  // Takes from `stored` whatever still holds, and computes the rest.
+  LandmarkIndex(const Snapshot& snapshot, const std::optional<Record>& stored,
+                const Context& context);
+  Record Save(const Snapshot& snapshot) const;
+
+  // For each member, at most its score less the batch's self term. The parts that the landmarks
+  // miss can at best be parallel, so only the product of their lengths is unknown.
+  std::vector<double> Floors(const Projection& batch, double batch_residual,
+                             const Context& context) const;
+
+  std::optional<Landmarks> landmarks;
+  Matrix<float> coordinates;
+  Matrix<double> figures;  // the corrected self term, the residual bound and the slack
+  std::size_t computed = 0;
+};
+
+// For polynomial kernels: gives each score exactly, at a cost that does not depend on the
+// fingerprints' sizes.
+struct MomentIndex {
+  MomentIndex(const Snapshot& snapshot, const std::optional<Record>& stored,
+              const Context& context);
+  Record Save(const Snapshot& snapshot) const;
+
+  Moments map;
+  Matrix<double> moments;
+  Matrix<double> figures;  // the self term's three parts
+  std::size_t computed = 0;
+};
+
+// For the Gaussian kernel, within an error.
+struct TransformIndex {
+  TransformIndex(const Snapshot& snapshot, double error, const Context& context);
+
+  double error;
+  std::optional<GaussTransform> transform;  // nothing if it would need too many terms
+  Matrix<double> coefficients;
+};
+
+// A snapshot's indexes. Each is made on first use, from the pool file's cache where that helps.
+class Indexes {
+ public:
+  explicit Indexes(const Snapshot& snapshot) : snapshot_(snapshot) {}
+
+  // Whether the kernel and the pool's size allow each index.
+  bool HasLandmarks() const;
+  bool HasMoments() const;
+  const LandmarkIndex& landmarks(const Context& context) const;
+  const MomentIndex& moments(const Context& context) const;
+  std::shared_ptr<const TransformIndex> transform(double error, const Context& context) const;
+  // Writes the index to the pool's file, and waits for other writers if it must.
+  void Cache(const Context& context) const;
+
+ private:
+  template <typename Index>
+  const Index& Get(std::optional<Index>& index, const Context& context) const;
+
+  const Snapshot& snapshot_;
+  mutable std::timed_mutex mutex_;
+  mutable std::optional<LandmarkIndex> landmarks_;
+  mutable std::optional<MomentIndex> moments_;
+  mutable std::shared_ptr<const TransformIndex> transform_;
+};
+
+inline const Indexes& IndexesOf(const Snapshot& snapshot) { return snapshot.Derived<Indexes>(); }
+
+}  // namespace poolwise

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "pool/snapshot.h"
+#include "poolwise/batch.h"
+
+namespace poolwise {
+
+// A few hundred of a batch's rows, copied, for the checks that need not see them all.
+struct BatchSample {
+  BatchSample(const Table& cells, Matrix<double> points, std::size_t batch_rows);
+
+  Record cells;
+  Matrix<double> points;
+  std::size_t batch_rows;
+};
+
+// A batch in a pool's space. Holds all of its points only while they are few.
+class Query {
+ public:
+  static constexpr std::size_t kSampleRows = 20'000;
+
+  Query(const Snapshot& snapshot, const Batch& batch, EncodingTally& tally, const Context& context);
+  Query(const Query&) = delete;
+  Query& operator=(const Query&) = delete;
+  ~Query() = default;
+
+  // The partial sums and sampled rows from which a Query of the whole batch is put together.
+  static Record Summarize(const Snapshot& snapshot, const Table& part, std::size_t first_row,
+                          std::size_t total_rows, const Context& context);
+
+  const Snapshot& snapshot() const { return snapshot_; }
+  const Batch& batch() const { return batch_; }
+  // All the rows, or an even spread of them. The weights sum to 1.
+  const SourceSet& sample() const { return sample_; }
+  bool sampled() const { return sample_.size() < batch_.rows(); }
+  std::shared_ptr<const BatchSample> SmallSample() const;
+
+  // From the sample, so that nothing is quadratic in the batch.
+  const SelfTerm& Self(const Context& context) const;
+  // Gives `visit`, from any thread, each member's place in `members`, the member, and the mean
+  // kernel value between the batch and each of its classes.
+  using CrossVisitor = std::function<void(std::size_t, const Member&, std::span<const double>)>;
+  void ForEachCross(std::span<const std::size_t> members, const Context& context,
+                    const CrossVisitor& visit) const;
+  // The sum of `term` over the batch's parts, in each of which a row weighs one over all the rows.
+  std::vector<double> SumOverParts(const std::function<std::vector<double>(const SourceSet&)>& term,
+                                   const Context& context) const;
+
+ private:
+  void ForEachPart(const std::function<void(const SourceSet&)>& visit,
+                   const Context& context) const;
+  Table MergeSummaries();
+
+  const Snapshot& snapshot_;
+  const Batch& batch_;
+  Table sample_cells_;
+  Matrix<double> sample_points_;
+  SourceSet sample_;
+  std::vector<std::vector<double>> summed_cross_;  // only from summaries
+  mutable std::optional<SelfTerm> self_;
+};
+
+}  // namespace poolwise

@@ -1,0 +1,140 @@
+#include "scenarios.h"
+
+#include <cmath>
+
+#include "base/random.h"
+#include "table/builder.h"
+
+namespace poolwise::test {
+
+Dataset Sites(const Indices& sites, std::size_t rows_each, std::uint64_t seed) {
+  Rows rows = Noise(sites.size() * rows_each, 3, seed);
+  std::vector<std::string> labels;
+  std::vector<std::string> domains;
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    const std::size_t site = sites[row / rows_each];
+    rows[row][row % 2] += 5;
+    rows[row][2] += 8 * static_cast<double>(site);
+    labels.push_back(std::to_string((row + site) % 2));
+    domains.push_back(std::to_string(site));
+  }
+  Dataset data(ToTable(rows), Labels(labels));
+  data.domains = Labels(domains);
+  return data;
+}
+
+Pool PoolOfSites(std::size_t count, std::size_t rows_each) {
+  AddOptions options = Quickly();
+  options.overall = false;
+  Pool pool;
+  pool.AddByDomain(Sites(Iota(count), rows_each, 1), options);
+  return pool;
+}
+
+std::map<std::string, double> Weights(const Blend& blend) {
+  std::map<std::string, double> weights;
+  for (const Blend::Share& share : blend.shares()) weights[share.name] = share.weight;
+  return weights;
+}
+
+Dataset Disc(std::size_t rows, std::size_t columns, std::uint64_t seed) {
+  return LabelledBy(Noise(rows, columns, seed),
+                    [](const auto& row) { return std::hypot(row[0], row[1]) < 1.2; });
+}
+
+KernelFunction Laplacian(double gamma) {
+  return [gamma](const auto& x, const auto& y) {
+    return std::exp(-gamma *
+                    std::inner_product(x.begin(), x.end(), y.begin(), 0.0, std::plus<>(),
+                                       [](double a, double b) { return std::abs(a - b); }));
+  };
+}
+
+Rows Altered(Rows rows, const std::function<void(std::size_t, std::vector<double>&)>& alter) {
+  for (std::size_t i = 0; i < rows.size(); ++i) alter(i, rows[i]);
+  return rows;
+}
+
+std::vector<double> Scores(const Ranking& ranking) {
+  return Map(ranking.models, [](const RankedModel& one) { return one.mmd2; });
+}
+
+Pool Ladder(const Indices& order, const PoolOptions& options, const AddOptions& add) {
+  Pool pool(options);
+  for (const std::size_t i : order)
+    pool.Add(std::to_string(i), Blobs(300, 3, 2, i, 3, static_cast<double>(i)), add);
+  return pool;
+}
+
+Pool Crowd(std::size_t members, const PoolOptions& options) {
+  const Rows centers = Noise(members, 3, 1);
+  Rows rows = Noise(members * 20, 3, 2);
+  for (std::size_t i = 0; i < rows.size() * 3; ++i)
+    rows[i / 3][i % 3] += centers[i / 3 % members][i % 3];
+  Dataset data(ToTable(rows));
+  data.domains = Labels(
+      Map(Iota(rows.size()), [&](std::size_t row) { return std::to_string(row % members); }));
+  Pool pool(options);
+  pool.AddByDomain(data);
+  return pool;
+}
+
+Table Read(const std::string& text, const ReadOptions& options, const Runtime& runtime) {
+  return ReadTable(Scratch().Write("data.csv", text), options, runtime);
+}
+
+std::vector<std::string> Members(const Pool& pool) {
+  return Map(pool.Info().models, [](const MemberInfo& one) { return one.name; });
+}
+
+void ExpectRightOrRefused(const std::string& bytes,
+                          const std::function<std::vector<double>(const std::string&)>& answer) {
+  const std::vector<double> right = answer(bytes);
+  Random random(1);
+  int refused = 0;
+  for (int trial = 0; trial < 1000; ++trial) {
+    std::string damaged = bytes;
+    char& byte = damaged[random.Below(trial % 3 == 0 ? std::min<std::size_t>(bytes.size(), 5000)
+                                                     : bytes.size())];
+    byte = static_cast<char>(static_cast<unsigned char>(byte) ^ (1U << random.Below(8)));
+    if (trial % 10 == 0) damaged = bytes.substr(0, 100 + random.Below(bytes.size() - 100));
+    try {
+      ASSERT_EQ(answer(damaged), right) << trial;
+    } catch (const FileError&) {
+      ++refused;
+    }
+  }
+  EXPECT_GT(refused, 100);
+}
+
+Dataset Runs(const std::vector<double>& levels, std::size_t length, std::size_t flipped_from) {
+  TableBuilder rows;
+  std::vector<std::string> labels;
+  for (std::size_t run = 0; run < levels.size(); ++run) {
+    rows.Append(Blobs(length, 3, 2, 100 + run, 5, levels[run]).features);
+    for (std::size_t i = 0; i < length; ++i)
+      labels.push_back(std::to_string((i + (run >= flipped_from ? 1 : 0)) % 2));
+  }
+  return Dataset(rows.Finish(), Labels(labels));
+}
+
+Dataset Part(const Dataset& data, std::size_t begin, std::size_t end) {
+  return Dataset(data.features.Slice(begin, end), data.labels->Slice(begin, end));
+}
+
+Pool TwoStates(const PoolOptions& options) {
+  Pool pool(options);
+  pool.Add("low", Blobs(100, 3, 2, 1, 5, 0), Quickly());
+  pool.Add("high", Blobs(100, 3, 2, 2, 5, 6), Quickly());
+  return pool;
+}
+
+void ExpectProper(const Predictions& predictions) {
+  for (std::size_t row = 0; row < predictions.rows(); ++row) {
+    EXPECT_NEAR(Sum(predictions.probabilities_of(row)), 1, 1e-12);
+    EXPECT_GE(std::ranges::min(predictions.probabilities_of(row)), 0);
+    EXPECT_EQ(predictions.labels[row], ArgMax(predictions.probabilities_of(row)));
+  }
+}
+
+}  // namespace poolwise::test
