@@ -87,6 +87,7 @@ bench: python build/peers
 	$(call RUN,mmd,growth transform permutation_speed)
 	$(call RUN,methods,svm_speed paper_speed)
 	$(call RUN,automatic,speed)
+	$(call RUN,boosting)
 	$(call RUN,streaming,speed routing_speed)
 	$(call RUN,reading)
 	$(call RUN,interfaces)

@@ -120,16 +120,18 @@ Flags& Flags::Required() {
 
 // CLI11 runs callbacks in the order that flags were added, so this must come before the others.
 Flags& Flags::Preset() {
-  const auto apply = [&a = *arguments_](const std::string& /*name*/) {
-    a.train = TrainOptions::Paper();
+  const auto apply = [&a = *arguments_](const std::string& name) {
+    a.train = name == "fast" ? TrainOptions::Fast() : TrainOptions::Paper();
+    if (name == "fast") return;
     a.pool = PoolOptions::Paper();
     a.kernel = *a.pool.kernel;
     a.mmd.standardize = *a.pool.standardize;
     a.blend.combine = a.pool.combine;
   };
-  app_->add_option_function<std::string>("--preset", apply, "The settings of the two papers")
-      ->check(CLI::IsMember({"paper"}).description(""))
-      ->type_name("paper");
+  app_->add_option_function<std::string>("--preset", apply,
+                                         "Boosted trees alone, or the settings of the two papers")
+      ->check(CLI::IsMember({"fast", "paper"}).description(""))
+      ->type_name("fast|paper");
   return *this;
 }
 

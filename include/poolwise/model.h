@@ -18,20 +18,24 @@
 namespace poolwise {
 
 enum class Method : std::uint8_t {
-  kAuto,   // the pair learners and two tree ensembles, weighted by their out-of-fold predictions
-  kOdoao,  // a meta-classifier on the label of every (pair, learner) classifier
-  kDoao,   // for each class pair, the learner that validates best
-  kVote,   // for each class pair, the majority of the learners
-  kOvo,    // one learner for each class pair
-  kOvr,    // one learner for each class against the rest
+  kAuto,      // the pair learners and two tree ensembles, weighted by their out-of-fold predictions
+  kOdoao,     // a meta-classifier on the label of every (pair, learner) classifier
+  kDoao,      // for each class pair, the learner that validates best
+  kVote,      // for each class pair, the majority of the learners
+  kOvo,       // one learner for each class pair
+  kOvr,       // one learner for each class against the rest
+  kBoosting,  // gradient-boosted trees alone
 };
 template <>
-inline constexpr std::array kNames<Method>{"auto", "odoao", "doao", "vote", "ovo", "ovr"};
+inline constexpr std::array kNames<Method>{"auto", "odoao", "doao",    "vote",
+                                           "ovo",  "ovr",   "boosting"};
 
 // `Declare` describes the fields that have no comment of their own.
 struct TrainOptions {
   // ODOAO as published: ten folds, and each pair tuned on the paper's grids.
   static TrainOptions Paper();
+  // Boosted trees alone, which train and predict far faster than the default and need no tuning.
+  static TrainOptions Fast();
   // Throws OptionError.
   void Validate() const;
 
@@ -97,8 +101,8 @@ struct TrainOptions {
           .off_flag = "--no-standardize"}},
         {time_limit_seconds,
          {.name = "time_limit",
-          .help = "The seconds after which auto returns its best model so far. The model then "
-                  "depends on the machine's speed.",
+          .help = "The seconds after which auto or boosting returns its best model so far. The "
+                  "model then depends on the machine's speed.",
           .field = "time_limit_seconds",
           .value = "SECONDS",
           .max = 1e8,

@@ -109,6 +109,7 @@ void BindOptions(nb::module_& module) {
   BindGroup<ReadOptions>(module, "ReadOptions");
   BindGroup<TrainOptions>(module, "TrainOptions")
       .def_static("paper", TrainOptions::Paper)
+      .def_static("fast", TrainOptions::Fast)
       .def_rw("seed", &TrainOptions::seed);
   BindGroup<EvaluateOptions>(module, "EvaluateOptions").def_rw("train", &EvaluateOptions::train);
   BindGroup<Kernel>(module, "Kernel");

@@ -52,6 +52,35 @@ std::optional<Column> ColumnOfList(const std::string& name, const nb::list& cell
   return has_word ? Column::Categories(name, words) : Column::Numbers(name, std::move(numbers));
 }
 
+// Returns nothing unless each cell is None, a string, or a number or truth value that has the same
+// spelling here as in Python. A model may read any of them as a category.
+std::optional<Table> TableOfRow(std::vector<std::string> names, const nb::list& cells, bool named) {
+  constexpr double kLargestExact = 1e15;
+  const nb::object numpy_bool = nb::module_::import_("numpy").attr("bool_");
+  const auto numbers = std::make_shared<std::vector<double>>(cells.size(), std::nan(""));
+  std::vector<Column> columns;
+  columns.reserve(cells.size());
+  for (const nb::handle cell : cells) {
+    std::string& name = names.at(columns.size());
+    if (PyUnicode_CheckExact(cell.ptr()) || PyBool_Check(cell.ptr()) ||
+        cell.type().is(numpy_bool)) {
+      std::array word = {nb::cast<std::string>(nb::str(cell))};
+      if (word.front() == "?") word.front().clear();
+      columns.push_back(Column::Categories(std::move(name), word));
+      continue;
+    }
+    double& number = (*numbers)[columns.size()];
+    if (PyFloat_Check(cell.ptr()) || PyIndex_Check(cell.ptr()) != 0) {
+      if (!nb::try_cast(cell, number) || std::abs(number) > kLargestExact) return std::nullopt;
+    } else if (!cell.is_none()) {
+      return std::nullopt;
+    }
+    columns.push_back(
+        Column::View(std::move(name), std::shared_ptr<const double>(numbers, &number), 1, 1));
+  }
+  return Table(std::move(columns), "the data frame", named);
+}
+
 // For a column from `ReadTable`, which is contiguous and which nothing else holds: its numbers
 // themselves, or its codes and levels.
 nb::object CellsOf(const Column& column) {
@@ -91,6 +120,7 @@ void BindColumns(nb::module_& module) {
            [](Table* table, std::vector<Column> columns, bool named) {
              new (table) Table(std::move(columns), "the data frame", named);
            })
+      .def_static("of_row", TableOfRow)
       .def_static("of_array", TableOfArray<double>)
       .def_static("of_array", TableOfArray<float>)
       .def_static(

@@ -27,10 +27,11 @@ class Classifier(TableClassifier):
 
     Parameters
     ----------
-    method : {"auto", "odoao", "doao", "vote", "ovo", "ovr"}, optional
-        How the learners combine. By default "auto", or "odoao" under the paper's preset.
-    preset : {"paper"}, optional
-        Train by ODOAO with ten folds, and tune each pair on the published grids.
+    method : {"auto", "odoao", "doao", "vote", "ovo", "ovr", "boosting"}, optional
+        How the learners combine. It is "auto" unless a preset chooses another.
+    preset : {"fast", "paper"}, optional
+        "fast" trains boosted trees alone. "paper" trains by ODOAO with ten folds, and tunes each
+        pair on the published grids.
     **options
     include : list of str, optional
         Columns to use though they look like ids or dates.
@@ -76,6 +77,8 @@ class Classifier(TableClassifier):
 
     def _options(self) -> _core.TrainOptions:
         options = _core.TrainOptions.paper() if is_paper(self.preset) else _core.TrainOptions()
+        if self.preset == "fast":
+            options = _core.TrainOptions.fast()
         values = {name: getattr(self, name, None) for name in defaults(_core.TrainOptions)}
         if isinstance(weights := values["class_weight"], Mapping):
             values["class_weight"] = {text(label): weight for label, weight in weights.items()}

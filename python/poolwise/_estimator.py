@@ -13,7 +13,7 @@ from sklearn.utils.validation import column_or_1d
 
 from . import _core
 from ._labels import plain, text
-from ._tables import to_table, training_table
+from ._tables import batch_table, training_table
 
 
 class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -69,7 +69,7 @@ class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             raise NotFittedError(
                 f"This {type(self).__name__} instance is not fitted yet. Call 'fit'."
             )
-        table = to_table(X)
+        table = batch_table(X)
         if table.width not in self._widths and not (
             table.named and hasattr(self, "feature_names_in_")
         ):

@@ -108,7 +108,7 @@ def takes(*groups: type[_Options], without: tuple[str, ...] = ()) -> Callable[[_
 
 
 def is_paper(preset: str | None) -> bool:
-    """Check a preset's name."""
-    if preset not in (None, "paper"):
-        raise _core.OptionError(f"preset is {preset!r}; choose 'paper' or None")
+    """Check a preset's name, and tell whether it is the one that changes a pool's settings too."""
+    if preset not in (None, "fast", "paper"):
+        raise _core.OptionError(f"preset is {preset!r}; choose 'fast', 'paper' or None")
     return preset == "paper"

@@ -32,7 +32,8 @@ class Pool:
         The pool file, which the first add makes. Without it the pool is in memory.
     kernel : Gaussian, Laplacian, Linear, Polynomial or str, optional
     **options
-    preset : {"paper"}, optional
+    preset : {"fast", "paper"}, optional
+        "fast" trains each member as boosted trees alone. "paper" takes both papers' settings.
     loader : callable, optional
         Turns a member's URI into a model. Called only for members that get weight.
     n_jobs : int, optional

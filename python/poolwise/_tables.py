@@ -46,6 +46,8 @@ def _series_column(name: str, series: Any) -> _core.Column:
         return _core.Column.numbers(name, np.require(series.to_numpy(), requirements="A"))
     if kind in "iuf":
         return _core.Column.numbers(name, series.to_numpy(np.float64, na_value=np.nan))
+    if series.dtype.name == "category" and len(levels := series.dtype.categories) <= len(series):
+        return _categories(name, series.array.codes, levels.tolist())
     try:
         codes, values = series.factorize()
     except TypeError:  # cells such as lists, in a column that may never be used
@@ -120,6 +122,15 @@ def to_table(x: Any) -> _core.Table:
     if hasattr(x, "__arrow_c_stream__") and len(getattr(x, "shape", (0, 0))) == 2:
         return _core.Table.of_arrow(x.__arrow_c_stream__(), call())
     return _array_table(x)
+
+
+def batch_table(x: Any) -> _core.Table:
+    """Convert rows whose column types a model already knows, so that one row needs no dtypes."""
+    if "pandas" in sys.modules and isinstance(x, sys.modules["pandas"].DataFrame) and len(x) == 1:
+        names, named = column_names(x.columns.tolist())
+        if (table := _core.Table.of_row(names, x.iloc[0].tolist(), named)) is not None:
+            return table
+    return to_table(x)
 
 
 def training_table(x: Any) -> _core.Table:

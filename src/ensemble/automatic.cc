@@ -2,10 +2,11 @@
 #include <cmath>
 
 #include "base/fail.h"
+#include "ensemble/boosting.h"
 #include "ensemble/classifiers.h"
 #include "ensemble/expert_weights.h"
 #include "ensemble/methods.h"
-#include "learners/trees/ensembles.h"
+#include "learners/trees/extra_trees.h"
 #include "simd/probabilities.h"
 
 namespace poolwise {
@@ -29,9 +30,10 @@ struct Candidate {
 
 class Automatic {
  public:
-  Automatic(const Problem& problem, const TrainOptions& options,
+  Automatic(const Problem& problem, const BinnedProblem* binned, const TrainOptions& options,
             std::optional<Clock::time_point> deadline)
       : problem_(problem),
+        binned_(binned),
         options_(options),
         deadline_(deadline),
         names_(LearnerNames(options)),
@@ -72,12 +74,12 @@ class Automatic {
       return OrderBy(names_.size(), [&](std::size_t i) { return IndexOf(order, names_[i]); });
     };
     if (!deadline_) {
-      const Indices order = order_like({kBoosting, "svm", "mlp", kExtraTrees});
+      const Indices order = order_like({"svm", "mlp", kExtraTrees, kBoosting});
       context.ForSteps(order.size(),
                        [&](std::size_t k, const Context& step) { Try(order[k], step); });
       return;
     }
-    const Indices order = order_like({"lda", kExtraTrees, kBoosting, "svm", "knn", "logistic"});
+    const Indices order = order_like({"lda", kBoosting, kExtraTrees, "svm", "knn", "logistic"});
     const Clock::time_point end = *deadline_ - (*deadline_ - Clock::now()) / 5;
     for (const std::size_t i : order) {
       const Clock::time_point now = Clock::now();
@@ -104,14 +106,16 @@ class Automatic {
     candidate.evidence = Matrix<float>(scored_.size(), problem_.classes());
     const Context scoring(untimed != nullptr ? *untimed : context, 0, deadline_);
     ScoreOutOfFold(
-        problem_, candidate.by_fold, scoring, [&](auto rows, Matrix<float> probabilities) {
+        problem_, candidate.by_fold, scoring,
+        [&](auto rows, Matrix<float> probabilities) {
           simd::LogWithFloor(ProductOfExperts::kFloor, probabilities.cells());
           for (std::size_t k = 0; k < rows.size(); ++k) {
             const auto out =
                 candidate.evidence[std::ranges::lower_bound(scored_, rows[k]) - scored_.begin()];
             for (std::size_t c = 0; c < out.size(); ++c) out[c] = probabilities[c][k];
           }
-        });
+        },
+        names_[i] == kBoosting ? &binned_->rows.table : nullptr);
     candidate.by_fold.resize(1);
     candidates_[i] = std::move(candidate);
   }
@@ -125,11 +129,11 @@ class Automatic {
   }
 
   Candidate TryBoosting(const Context& context) const {
-    BoostedFolds folds = BoostWithEarlyStopping(problem_, context);
-    const std::size_t rounds = SparesFew() ? folds.rounds : folds.rounds + folds.rounds / 10;
-    return {.by_fold = std::move(folds.scorers),
-            .refit = [this, rounds](const Context& step) { return Boost(problem_, rounds, step); },
-            .settings = fmt::format("rounds={}", rounds)};
+    const auto boosting = std::make_shared<ValidatedBoosting>(*binned_, Effort::kThorough, context);
+    return {.by_fold = Map(Iota(problem_.scored_folds()),
+                           [&](std::size_t fold) { return boosting->Without(fold); }),
+            .refit = [boosting](const Context& step) { return boosting->Refit(step); },
+            .settings = boosting->settings()};
   }
 
   Candidate TryPairLearner(const Learner& learner, const Context& context) {
@@ -213,6 +217,7 @@ class Automatic {
   }
 
   const Problem& problem_;
+  const BinnedProblem* binned_;
   const TrainOptions& options_;
   std::optional<Clock::time_point> deadline_;
   std::vector<std::string> names_;
@@ -223,9 +228,10 @@ class Automatic {
 
 }  // namespace
 
-Fitted FitAutomatic(const Problem& problem, const TrainOptions& options,
-                    std::optional<Clock::time_point> deadline, const Context& context) {
-  return Automatic(problem, options, deadline).Fit(context);
+Fitted FitAutomatic(const Problem& problem, const BinnedProblem* binned,
+                    const TrainOptions& options, std::optional<Clock::time_point> deadline,
+                    const Context& context) {
+  return Automatic(problem, binned, options, deadline).Fit(context);
 }
 
 }  // namespace poolwise

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "learners/boosting/boosted_trees.h"
 #include "learners/learner.h"
 #include "simd/logistic.h"
 #include "simd/probabilities.h"
@@ -28,11 +29,14 @@ std::size_t TotalOutputs(const std::vector<ScorerPtr>& scorers) {
 
 }  // namespace
 
-ScorerPtr LoadClassifier(const Record& record, std::size_t dimension, std::size_t classes) {
+ScorerPtr LoadClassifier(const Record& record, std::size_t dimension, std::size_t binned,
+                         std::size_t classes) {
   const auto& kind = record.GetOne<std::string>("kind");
   if (kind == "panel") return std::make_shared<BinaryEnsemble>(record, dimension, classes);
   if (kind == "stack") return std::make_shared<Stack>(record, dimension, classes);
-  if (kind == "log_pool") return std::make_shared<ProductOfExperts>(record, dimension, classes);
+  if (kind == "log_pool")
+    return std::make_shared<ProductOfExperts>(record, dimension, binned, classes);
+  if (kind == "boosted_trees") return std::make_shared<BoostedTrees>(record, binned, classes);
   ScorerPtr scorer = LoadLearnerScorer(record, dimension);
   RequireStored(scorer->outputs() == classes, "classifier");
   return scorer;
@@ -138,7 +142,7 @@ std::size_t BinaryEnsemble::stored_rows() const {
 Stack::Stack(const Record& record, std::size_t dimension, std::size_t classes)
     : bases_(Map(record.Get<Record>("bases"),
                  [&](const Record& base) { return LoadLearnerScorer(base, dimension); })),
-      meta_(LoadClassifier(record.GetOne<Record>("meta"), TotalOutputs(bases_), classes)) {}
+      meta_(LoadClassifier(record.GetOne<Record>("meta"), TotalOutputs(bases_), 0, classes)) {}
 
 Matrix<float> Stack::Score(const Block& block) const {
   Matrix<float> labels(block.rows.rows(), TotalOutputs(bases_));
@@ -161,10 +165,12 @@ Record Stack::Save() const {
 
 std::size_t Stack::stored_rows() const { return StoredRows(bases_); }
 
-ProductOfExperts::ProductOfExperts(const Record& record, std::size_t dimension, std::size_t classes)
-    : members_(
-          Map(record.Get<Record>("members"),
-              [&](const Record& member) { return LoadClassifier(member, dimension, classes); })),
+ProductOfExperts::ProductOfExperts(const Record& record, std::size_t dimension, std::size_t binned,
+                                   std::size_t classes)
+    : members_(Map(record.Get<Record>("members"),
+                   [&](const Record& member) {
+                     return LoadClassifier(member, dimension, binned, classes);
+                   })),
       weights_(record.Get<float>("weights", members_.size())),
       biases_(record.Get<float>("biases", classes)) {}
 

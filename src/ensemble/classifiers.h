@@ -10,7 +10,9 @@
 namespace poolwise {
 
 // Reads back any whole classifier.
-ScorerPtr LoadClassifier(const Record& record, std::size_t dimension, std::size_t classes);
+// Its blocks will have `dimension` encoded numbers and `binned` features of bins.
+ScorerPtr LoadClassifier(const Record& record, std::size_t dimension, std::size_t binned,
+                         std::size_t classes);
 
 // Calibrated tasks, coupled if they are pairs and normalised if they are against the rest. Where
 // several learners sit on a task, their mean probability counts, moved to their majority's side.
@@ -74,7 +76,8 @@ class ProductOfExperts : public Scorer {
   ProductOfExperts(std::vector<ScorerPtr> members, std::vector<float> weights,
                    std::vector<float> biases)
       : members_(std::move(members)), weights_(std::move(weights)), biases_(std::move(biases)) {}
-  ProductOfExperts(const Record& record, std::size_t dimension, std::size_t classes);
+  ProductOfExperts(const Record& record, std::size_t dimension, std::size_t binned,
+                   std::size_t classes);
 
   std::size_t outputs() const override { return biases_.size(); }
   Matrix<float> Score(const Block& block) const override;

@@ -48,12 +48,20 @@ Indices GroupRows(const Dataset& data) {
       hashes[row] = Random(hashes[row] ^ CellBits(column, row)).Bits();
     }
   }
-  std::unordered_map<std::uint64_t, std::size_t> numbers(rows);
+  // This open-addressed table holds each group's number plus 1. std::unordered_map would allocate
+  // for every row, which takes longer than several rounds of boosting.
+  Indices slots(std::bit_ceil(2 * rows));
   Indices groups(rows);
   Indices distinct;
   for (std::size_t row = 0; row < rows; ++row) {
-    groups[row] = numbers.emplace(hashes[row], numbers.size()).first->second;
-    if (groups[row] == distinct.size()) distinct.push_back(row);
+    std::size_t slot = hashes[row] & (slots.size() - 1);
+    while (slots[slot] != 0 && hashes[distinct[slots[slot] - 1]] != hashes[row])
+      slot = (slot + 1) & (slots.size() - 1);
+    if (slots[slot] == 0) {
+      distinct.push_back(row);
+      slots[slot] = distinct.size();
+    }
+    groups[row] = slots[slot] - 1;
   }
   const bool copies =
       distinct.size() > 1 && distinct.size() < rows && ChancePairs(data.features, distinct) < 1;
@@ -64,20 +72,29 @@ std::size_t CountGroups(const Indices& groups) { return std::ranges::max(groups)
 
 Indices AssignFolds(const Indices& labels, const Indices& groups, std::size_t folds,
                     Random random) {
-  std::vector<Indices> members(CountGroups(groups));
+  // The rows of group g lie in `rows`, from starts[g] up to starts[g + 1].
+  Indices starts(CountGroups(groups) + 1);
   std::vector<double> class_rows(std::ranges::max(labels) + 1);
   for (std::size_t row = 0; row < labels.size(); ++row) {
-    members[groups[row]].push_back(row);
+    ++starts[groups[row]];
     ++class_rows[labels[row]];
   }
-  random.Shuffle(members);
-  std::ranges::stable_sort(members, std::greater<>(), &Indices::size);
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  Indices rows(labels.size());
+  for (std::size_t row = rows.size(); row-- > 0;) rows[--starts[groups[row]]] = row;
+  const auto size = [&](std::size_t group) { return starts[group + 1] - starts[group]; };
+  Indices order = Iota(starts.size() - 1);
+  random.Shuffle(order);
+  const auto singles =
+      std::ranges::stable_partition(order, [&](std::size_t group) { return size(group) > 1; });
+  std::ranges::stable_sort(order.begin(), singles.begin(), std::greater<>(), size);
 
   // The largest groups first, each to the fold that has the least of its classes.
   Indices assigned(labels.size());
   Matrix<double> shares(class_rows.size(), folds);
   std::vector<std::pair<double, std::size_t>> loads(folds);  // overlap, then rows
-  for (const Indices& group : members) {
+  for (const std::size_t number : order) {
+    const auto group = std::span(rows).subspan(starts[number], size(number));
     for (std::size_t fold = 0; fold < folds; ++fold) {
       loads[fold].first = 0;
       for (const std::size_t row : group) loads[fold].first += shares[labels[row]][fold];

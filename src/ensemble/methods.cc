@@ -141,6 +141,7 @@ class BaseFits {
 std::vector<std::string> LearnerNames(const TrainOptions& options) {
   if (!options.learners.empty()) return options.learners;
   if (options.method == Method::kOvo || options.method == Method::kOvr) return {"svm"};
+  if (options.method == Method::kBoosting) return {std::string(kBoosting)};
   std::vector<std::string> names = {"svm", "knn", "tree", "lda", "logistic", "mlp"};
   if (options.method == Method::kAuto) {
     names.emplace_back(kExtraTrees);

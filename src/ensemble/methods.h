@@ -16,6 +16,8 @@ inline constexpr std::string_view kBoosting = "boosting";
 // As a list of folds: one fit, with nothing held out.
 inline constexpr std::array kAllRows = {kNoFold};
 
+struct BinnedProblem;
+
 struct Fitted {
   struct Pair {
     BinaryTask task;
@@ -41,9 +43,11 @@ std::vector<Fitted::Pair> DescribeWinners(std::span<const Tuned> tuned);
 std::string CommonSetting(const Tuned& tuned);
 void NoteUnconverged(std::size_t fits, std::vector<std::string>& notes);
 
-Fitted FitAutomatic(const Problem& problem, const TrainOptions& options,
-                    std::optional<Clock::time_point> deadline, const Context& context);
-// Any method but auto.
+// `binned` has the same rows in the same order. It is needed if boosting is among the learners.
+Fitted FitAutomatic(const Problem& problem, const BinnedProblem* binned,
+                    const TrainOptions& options, std::optional<Clock::time_point> deadline,
+                    const Context& context);
+// This takes any method but auto and boosting.
 Fitted FitPairwise(const Problem& problem, const TrainOptions& options, const Context& context);
 // Each learner's ovo, then vote, DOAO, and ODOAO with each meta-classifier, from one set of fits.
 std::vector<Fitted> FitEveryPairwise(const Problem& problem, const TrainOptions& options,

@@ -95,13 +95,15 @@ Tuned Tune(const Learner& learner, const Job& job, std::span<const BinaryTask> t
 
 void ScoreOutOfFold(
     const Problem& problem, std::span<const ScorerPtr> by_fold, const Context& context,
-    const std::function<void(std::span<const std::size_t>, const Matrix<float>&)>& visit) {
+    const std::function<void(std::span<const std::size_t>, const Matrix<float>&)>& visit,
+    const BinnedTable* binned) {
   context.For(problem.scored_folds(), [&](std::size_t fold) {
     const Indices held_out = problem.HeldOutRows(fold);
     context.ForBlocks(held_out.size(), Block::kRows, [&](std::size_t begin, std::size_t end) {
       const auto rows = std::span(held_out).subspan(begin, end - begin);
       const Matrix<float> x = problem.x().Take(rows);
-      visit(rows, by_fold[fold]->Score(Block(x)));
+      const BinnedTable own = binned != nullptr ? binned->Take(rows) : BinnedTable();
+      visit(rows, by_fold[fold]->Score(Block(x, own.codes)));
     });
   });
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "ensemble/calibration.h"
+#include "features/binned_table.h"
 #include "learners/learner.h"
 #include "poolwise/model.h"
 
@@ -40,7 +41,8 @@ Tuned Tune(const Learner& learner, const Job& job, std::span<const BinaryTask> t
 // `visit` gets the rows and a column of scores for each.
 void ScoreOutOfFold(
     const Problem& problem, std::span<const ScorerPtr> by_fold, const Context& context,
-    const std::function<void(std::span<const std::size_t>, const Matrix<float>&)>& visit);
+    const std::function<void(std::span<const std::size_t>, const Matrix<float>&)>& visit,
+    const BinnedTable* binned = nullptr);
 
 // Validations of scorers that have an output for each pair of classes.
 std::vector<Validation> ValidatePairs(const Problem& problem, std::span<const ScorerPtr> by_fold,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 
 #include "base/matrix.h"
@@ -10,13 +11,16 @@
 
 namespace poolwise {
 
-// A few encoded rows, in both of the layouts that scorers read.
+// A few rows, in each of the layouts that scorers read.
 struct Block {
   static constexpr std::size_t kRows = 64;
-  explicit Block(MatrixView<const float> rows) : rows(rows), lanes(rows) {}
+  explicit Block(MatrixView<const float> rows, MatrixView<const std::uint8_t> codes = {})
+      : rows(rows), lanes(rows), codes(codes) {}
 
   MatrixView<const float> rows;
   simd::LanePoints lanes;
+  // Boosted trees read these bins, which are laid out as in a `BinnedTable`, and nothing else.
+  MatrixView<const std::uint8_t> codes;
 };
 
 // Immutable. A learner's scorer has an output for each task; a whole classifier's outputs are the

@@ -9,7 +9,7 @@
 namespace poolwise {
 namespace {
 
-constexpr FileKind kModelFile{"\x89PWMODEL", 1, "model"};
+constexpr FileKind kModelFile{"\x89PWMODEL", 2, "model"};
 
 Record SaveSummary(const TrainSummary& summary) {
   std::vector<std::string> members;
@@ -58,6 +58,7 @@ std::string Model::Serialize() const {
       .PutIndices("learned", parts_->learned)
       .PutOne("classifier", parts_->classifier->Save())
       .PutOne("summary", SaveSummary(parts_->summary));
+  if (parts_->binner) record.PutOne("binner", parts_->binner->Save());
   return Seal(kModelFile, record);
 }
 
@@ -66,12 +67,14 @@ Model Model::Parse(std::string_view bytes, const Readers& readers) {
   auto parts = std::make_shared<Parts>();
   parts->schema = LoadSchema(record.GetOne<Record>("schema"));
   parts->encoder = Encoder(record.GetOne<Record>("encoder"), parts->schema);
+  if (record.Has("binner")) parts->binner.emplace(record.GetOne<Record>("binner"), parts->schema);
   parts->classes = record.Get<std::string>("classes");
   parts->label_type = record.GetEnum<LabelType>("label_type");
   parts->learned = record.GetIndices("learned", parts->classes.size());
   RequireStored(!parts->learned.empty() && parts->learned.size() <= limits::kClasses, "classes");
-  parts->classifier = LoadClassifier(record.GetOne<Record>("classifier"), parts->encoder.width(),
-                                     parts->learned.size());
+  parts->classifier =
+      LoadClassifier(record.GetOne<Record>("classifier"), parts->encoder.width(),
+                     parts->binner ? parts->binner->width() : 0, parts->learned.size());
   parts->summary = LoadSummary(record.GetOne<Record>("summary"));
   parts->readers = readers;
   parts->OrderClasses();

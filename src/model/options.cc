@@ -11,7 +11,12 @@ void CheckLearners(const TrainOptions& options) {
   const auto known = Map(Learners(), [](const Learner& learner) { return learner.name; });
   for (const std::string& name : options.learners) {
     const bool whole = name == kExtraTrees || name == kBoosting;
-    if (whole && options.method != Method::kAuto) {
+    if (options.method == Method::kBoosting) {
+      if (name != kBoosting)
+        Fail<OptionError>(
+            "the method boosting has no other learners; to use {}, choose the method auto",
+            Quoted(name));
+    } else if (whole && options.method != Method::kAuto) {
       Fail<OptionError>("{} learns all classes at once, so only the method auto can use it", name);
     }
     if (!whole && !Contains(known, name)) {
@@ -33,6 +38,8 @@ TrainOptions TrainOptions::Paper() {
   return {.method = Method::kOdoao, .paper_grids = true, .tune_per_pair = true, .folds = 10};
 }
 
+TrainOptions TrainOptions::Fast() { return {.method = Method::kBoosting}; }
+
 void TrainOptions::Validate() const {
   CheckLimits(*this);
   CheckLearners(*this);
@@ -50,9 +57,10 @@ void TrainOptions::Validate() const {
                         Quoted(name), weight);
     }
   }
-  if (time_limit_seconds && method != Method::kAuto) {
+  if (time_limit_seconds && method != Method::kAuto && method != Method::kBoosting) {
     Fail<OptionError>(
-        "a time limit needs the method auto; the others have no model until they finish");
+        "a time limit needs the method auto or boosting; the others have no model until they "
+        "finish");
   }
 }
 

@@ -5,7 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "ensemble/boosting.h"
 #include "ensemble/methods.h"
+#include "features/binner.h"
 #include "features/encoder.h"
 #include "poolwise/model.h"
 
@@ -17,6 +19,7 @@ struct Model::Parts {
 
   Schema schema;
   Encoder encoder;
+  std::optional<Binner> binner;  // A model has this if boosted trees were among its learners.
   std::vector<std::string> classes;
   LabelType label_type = LabelType::kText;
   Indices learned;  // the classes that had weight, which are the classifier's outputs
@@ -28,8 +31,10 @@ struct Model::Parts {
 // A dataset, encoded and divided into folds.
 class Training {
  public:
-  Training(const Dataset& data, const TrainOptions& options, const Context& context);
+  Training(const Dataset& given, const TrainOptions& options, const Context& context);
 
+  std::size_t classes() const { return parts_.learned.size(); }
+  // The method boosting has no such problem.
   const Problem& problem() const { return *problem_; }
   // The one method that the options name.
   Model Fit(const TrainOptions& options, const Context& context) const;
@@ -38,7 +43,9 @@ class Training {
  private:
   Clock::time_point start_ = Clock::now();
   Model::Parts parts_;
+  std::size_t rows_ = 0;
   std::optional<Problem> problem_;
+  std::optional<BinnedProblem> binned_;
 };
 
 Predictions Predict(const Model::Parts& model, const Table& batch, EncodingTally& tally,

@@ -9,18 +9,31 @@
 namespace poolwise {
 namespace {
 
+// A row of bins is small, so boosted trees alone take more rows at a time and read each tree less
+// often.
+constexpr std::size_t kBinnedBlockRows = 512;
+
 // Encodes and scores a block at a time, so that no copy of the whole batch is ever made.
 void ForEachBlock(
     const Model::Parts& model, const Scorer& scorer, const Table& batch, EncodingTally& tally,
     const Context& context,
     const std::function<void(std::size_t, std::size_t, const Matrix<float>&)>& visit) {
   const Table table = Conform(model.schema, batch);
-  context.ForBlocks(table.rows(), Block::kRows, [&](std::size_t begin, std::size_t end) {
-    Matrix<float> rows(end - begin, model.encoder.width());
-    model.encoder.Encode(table, begin, rows.view(), tally);
-    visit(begin, end, scorer.Score(Block(rows)));
-    context.Advance(static_cast<double>(end - begin) / static_cast<double>(table.rows()));
-  });
+  std::optional<Binner::Reader> bins;
+  if (model.binner) bins.emplace(*model.binner, table);
+  const bool encoded = dynamic_cast<const BoostedTrees*>(&scorer) == nullptr;
+  context.ForBlocks(
+      table.rows(), encoded ? Block::kRows : kBinnedBlockRows,
+      [&](std::size_t begin, std::size_t end) {
+        Matrix<float> rows(end - begin, encoded ? model.encoder.width() : 0);
+        Matrix<std::uint8_t> codes(bins ? model.binner->width() : 0,
+                                   RoundUp(end - begin, simd::kWalkRows));
+        EncodingTally counted_twice;
+        if (encoded) model.encoder.Encode(table, begin, rows.view(), tally);
+        if (bins) bins->Read(begin, end, codes, encoded ? counted_twice : tally);
+        visit(begin, end, scorer.Score(Block(rows, codes)));
+        context.Advance(static_cast<double>(end - begin) / static_cast<double>(table.rows()));
+      });
 }
 
 }  // namespace

@@ -9,8 +9,12 @@ namespace poolwise {
 namespace {
 
 constexpr std::size_t kEncoderSampleRows = 20'000;
+constexpr std::size_t kRoughSampleRows = 300;
 // Past this many held-out rows, auto learns nothing more about its members' weights.
 constexpr std::size_t kEnoughHeldOut = 50'000;
+// Boosting alone needs this many held-out rows to see when to stop. A larger table spares a tenth.
+constexpr std::size_t kEnoughToStop = 500;
+constexpr std::size_t kMaxStoppingFolds = 10;
 
 std::vector<float> RowWeights(const Dataset& data, const Indices& labels, bool balance) {
   std::vector<double> weights = data.weights;
@@ -26,7 +30,7 @@ std::vector<float> RowWeights(const Dataset& data, const Indices& labels, bool b
              [&](double weight) { return static_cast<float>(std::max(weight * scale, 1e-9)); });
 }
 
-// The folds, and how many of them are scored.
+// Returns the folds, and how many of them are scored.
 std::pair<Indices, std::size_t> Split(const Dataset& data, const Indices& labels,
                                       const TrainOptions& options, const Context& context) {
   const std::size_t rows = labels.size();
@@ -35,12 +39,17 @@ std::pair<Indices, std::size_t> Split(const Dataset& data, const Indices& labels
     context.Notice("all rows are in one group, so tuning splits the rows at random");
     groups = Iota(rows);
   }
-  const bool automatic = options.method == Method::kAuto;
-  const std::size_t wanted =
-      automatic ? std::max(options.folds, rows / kEnoughHeldOut) : options.folds;
+  std::size_t wanted = options.folds;
+  std::size_t enough = rows;
+  if (options.method == Method::kAuto) {
+    enough = kEnoughHeldOut;
+    wanted = std::max(wanted, rows / enough);
+  } else if (options.method == Method::kBoosting) {
+    enough = kEnoughToStop;
+    wanted = std::max(wanted, std::min(rows / enough, kMaxStoppingFolds));
+  }
   const std::size_t folds = std::min(wanted, CountGroups(groups));
-  const std::size_t scored =
-      automatic ? std::clamp<std::size_t>(kEnoughHeldOut * folds / rows, 1, folds) : folds;
+  const std::size_t scored = std::clamp<std::size_t>(enough * folds / rows, 1, folds);
   return {AssignFolds(labels, groups, folds, Random(options.seed)), scored};
 }
 
@@ -62,41 +71,60 @@ Training::Training(const Dataset& given, const TrainOptions& options, const Cont
   parts_.OrderClasses();
   parts_.readers = data.readers;
 
-  const Table sample = used.features.Take(Random(0).Sample(usable.size(), kEncoderSampleRows));
+  rows_ = usable.size();
+
+  // Boosted trees do not read the encoder, but a stream measures distances between rows with it.
+  const bool only_trees = options.method == Method::kBoosting;
+  const TableStats stats = StatsOf(used.features);
+  const Table sample = used.features.Take(
+      Random(0).Sample(rows_, only_trees ? kRoughSampleRows : kEncoderSampleRows));
   const EncoderStyle style{
       .standardize = options.standardize, .keep_order = true, .flag_missing = true};
-  parts_.encoder = Encoder(StatsOf(used.features), sample, style, context);
-  EncodingTally tally;
-  const Matrix<float> x = parts_.encoder.Encode<float>(used.features, tally, context);
-  tally.Report(context);
+  parts_.encoder = Encoder(stats, sample, style, context);
 
-  const auto [folds, scored] = Split(used, labels.codes, options, context);
-  const std::vector<float> weights = RowWeights(used, labels.codes, options.balance_classes);
-  const Indices order = OrderBy(usable.size(), [&](std::size_t row) { return labels.codes[row]; });
-  problem_.emplace(x.Take(order),
-                   Map(order,
-                       [&, &folds = folds](std::size_t row) {
-                         return Problem::Row{labels.codes[row], folds[row], weights[row]};
-                       }),
-                   scored, Random(options.seed));
+  auto [folds, scored] = Split(used, labels.codes, options, context);
+  std::vector<float> weights = RowWeights(used, labels.codes, options.balance_classes);
+  Indices order;
+  if (!only_trees) {
+    EncodingTally tally;
+    const Matrix<float> x = parts_.encoder.Encode<float>(used.features, tally, context);
+    tally.Report(context);
+    order = OrderBy(rows_, [&](std::size_t row) { return labels.codes[row]; });
+    const auto describe = [&, &folds = folds](std::size_t row) {
+      return Problem::Row{labels.codes[row], folds[row], weights[row]};
+    };
+    problem_.emplace(x.Take(order), Map(order, describe), scored, Random(options.seed));
+  }
+  if (classes() == 1 || !Contains(LearnerNames(options), kBoosting)) return;
+  auto [binner, table] =
+      Binner::Fit(used.features, stats, {classes(), labels.codes, weights, folds}, context);
+  parts_.binner = std::move(binner);
+  BoostingRows rows(std::move(table), {labels.codes.begin(), labels.codes.end()},
+                    std::move(weights));
+  binned_ = BinnedProblem{only_trees ? std::move(rows) : rows.Take(order), classes(),
+                          only_trees ? std::move(folds) : Gather(folds, order), scored,
+                          Random(options.seed)};
 }
 
 Model Training::Fit(const TrainOptions& options, const Context& context) const {
-  if (problem().classes() == 1) {
+  if (classes() == 1) {
     context.Notice(fmt::format("every row has the label {}, so the model always predicts it",
                                Quoted(parts_.classes[parts_.learned.front()])));
     const auto constant = std::make_shared<ProductOfExperts>(
         std::vector<ScorerPtr>(), std::vector<float>(), std::vector{0.0F});
     return Finish({.classifier = constant}, options.method);
   }
-  if (options.method != Method::kAuto)
+  if (options.method != Method::kAuto && options.method != Method::kBoosting)
     return Finish(FitPairwise(problem(), options, context), options.method);
   std::optional<Clock::time_point> deadline;
   if (options.time_limit_seconds) {
     deadline = start_ + std::chrono::duration_cast<Clock::duration>(
                             std::chrono::duration<double>(*options.time_limit_seconds));
   }
-  return Finish(FitAutomatic(problem(), options, deadline, context), options.method);
+  if (options.method == Method::kBoosting)
+    return Finish(FitBoosting(*binned_, deadline, context), options.method);
+  return Finish(FitAutomatic(problem(), binned_ ? &*binned_ : nullptr, options, deadline, context),
+                options.method);
 }
 
 Model Training::Finish(Fitted fitted, Method method) const {
@@ -110,8 +138,8 @@ Model Training::Finish(Fitted fitted, Method method) const {
   auto parts = std::make_shared<Model::Parts>(parts_);
   parts->classifier = fitted.classifier;
   parts->summary = {method,
-                    problem().size(),
-                    std::min(problem().size(), fitted.classifier->stored_rows()),
+                    rows_,
+                    std::min(rows_, fitted.classifier->stored_rows()),
                     std::move(fitted.members),
                     Map(fitted.pairs, describe),
                     std::move(fitted.notes)};

@@ -11,6 +11,7 @@
 
 #include <array>
 #include <numbers>
+#include <type_traits>
 
 #include "simd/points.h"
 #include "simd/target.h"
@@ -29,6 +30,27 @@ HWY_INLINE Vector Read(const float* first) { return hn::LoadU(kFloats, first); }
 HWY_INLINE void Write(Vector values, float* first) { hn::StoreU(values, kFloats, first); }
 HWY_INLINE float Total(Vector values) { return hn::GetLane(hn::SumOfLanes(kFloats, values)); }
 HWY_INLINE float Smallest(Vector values) { return hn::GetLane(hn::MinOfLanes(kFloats, values)); }
+
+// Combines the lanes within each run of `kSpan`, and gives all of them the result. The order is the
+// same on every instruction set.
+template <std::size_t kSpan, typename Combine>
+HWY_INLINE Vector AcrossSpans(Vector values, Combine combine) {
+  const hn::RebindToSigned<Floats> integers;
+  HWY_UNROLL(4)
+  for (std::size_t step = 1; step < kSpan; step *= 2) {
+    const auto partners = hn::Xor(hn::Iota(integers, 0), hn::Set(integers, static_cast<int>(step)));
+    values = combine(values, hn::TableLookupLanes(values, hn::IndicesFromVec(kFloats, partners)));
+  }
+  return values;
+}
+
+// Calls `body` with `width` as a compile-time constant if it is one of `kWidths`, and else with 0.
+template <std::size_t... kWidths, typename Body>
+HWY_INLINE void WithWidth(std::size_t width, Body body) {
+  const bool listed =
+      ((width == kWidths && (body(std::integral_constant<std::size_t, kWidths>()), true)) || ...);
+  if (!listed) body(std::integral_constant<std::size_t, 0>());
+}
 
 template <std::size_t kCount>
 HWY_INLINE void AddWidened(const std::array<float, kCount>& terms, double* HWY_RESTRICT sums) {

@@ -8,32 +8,36 @@
 
 #include "base/context.h"
 #include "base/matrix.h"
+#include "features/binned_table.h"
 
 namespace poolwise {
 
-// Every column cut into ordered bins, once for all the trees. A column with few distinct values
-// gives each a bin of its own, so splits on it are exact.
+// Encoded rows with every column cut into bins, once for all the trees that split on its values. A
+// column with few distinct values gives each a bin of its own, so splits on it are exact.
 class Bins {
  public:
-  Bins(const Matrix<float>& x, std::size_t max_bins, const Context& context);
+  Bins(const Matrix<float>& x, const Context& context);
 
-  // The same bins for the listed rows only.
-  Bins Take(std::span<const std::size_t> rows) const;
+  // Returns the same bins for the listed rows only.
+  Bins Take(std::span<const std::size_t> rows) const { return {table_.Take(rows), ranges_}; }
 
-  std::size_t columns() const { return codes_.rows(); }
-  std::span<const std::uint8_t> codes(std::size_t column) const { return codes_[column]; }
-  // The least and the greatest value in each bin.
-  std::span<const float> lows(std::size_t column) const { return (*lows_)[column]; }
-  std::span<const float> highs(std::size_t column) const { return (*highs_)[column]; }
+  const BinnedTable& table() const { return table_; }
+  std::size_t columns() const { return table_.features.size(); }
+  std::span<const std::uint8_t> codes(std::size_t column) const { return table_.codes[column]; }
+  // These are the smallest and the largest value in each bin.
+  std::span<const float> lows(std::size_t column) const { return (*ranges_)[column].lows; }
+  std::span<const float> highs(std::size_t column) const { return (*ranges_)[column].highs; }
 
  private:
-  using Edges = std::vector<std::vector<float>>;
-  Bins(std::size_t rows, std::shared_ptr<Edges> lows, std::shared_ptr<Edges> highs)
-      : codes_(lows->size(), rows), lows_(std::move(lows)), highs_(std::move(highs)) {}
+  struct Ranges {
+    std::vector<float> lows;
+    std::vector<float> highs;
+  };
+  Bins(BinnedTable table, std::shared_ptr<std::vector<Ranges>> ranges)
+      : table_(std::move(table)), ranges_(std::move(ranges)) {}
 
-  Matrix<std::uint8_t> codes_;
-  std::shared_ptr<Edges> lows_;
-  std::shared_ptr<Edges> highs_;
+  BinnedTable table_;
+  std::shared_ptr<std::vector<Ranges>> ranges_;
 };
 
 }  // namespace poolwise

@@ -1,9 +1,9 @@
+#include "learners/trees/extra_trees.h"
+
 #include <algorithm>
 #include <cmath>
 
-#include "learners/trees/ensembles.h"
 #include "learners/trees/forest.h"
-#include "simd/histogram.h"
 
 namespace poolwise {
 namespace {
@@ -69,31 +69,31 @@ class ExtraTree {
     return best;
   }
 
-  // A threshold drawn evenly across the node's range, unless the column is constant there.
+  // Draws a threshold evenly across the node's range, unless the column is constant there.
   std::optional<Split> Draw(NodeSpan node, std::size_t column) {
     const std::uint8_t* codes = bins_.codes(column).data();
     std::uint8_t* own = codes_.data();
-    std::uint8_t least = codes[node.front()];
-    std::uint8_t most = least;
+    std::uint8_t lowest = codes[node.front()];
+    std::uint8_t highest = lowest;
     for (std::size_t i = 0; i < node.size(); ++i) {
       const std::uint8_t code = own[i] = codes[node[i]];
-      least = std::min(least, code);
-      most = std::max(most, code);
+      lowest = std::min(lowest, code);
+      highest = std::max(highest, code);
     }
-    if (least == most) return std::nullopt;
+    if (lowest == highest) return std::nullopt;
     const std::span<const float> lows = bins_.lows(column);
     const std::span<const float> highs = bins_.highs(column);
     const float value =
-        highs[least] + static_cast<float>(random_.Uniform()) * (lows[most] - highs[least]);
-    std::size_t bin = least;  // the last that starts at or below the value
-    for (std::size_t count = most - least; count > 1; count -= count / 2) {
+        highs[lowest] + static_cast<float>(random_.Uniform()) * (lows[highest] - highs[lowest]);
+    std::size_t bin = lowest;  // This becomes the last bin that starts at or below the value.
+    for (std::size_t count = highest - lowest; count > 1; count -= count / 2) {
       bin += lows[bin + count / 2] <= value ? count / 2 : 0;
     }
     const float threshold = value < lows[bin + 1] ? std::max(value, highs[bin]) : highs[bin];
     return Split{column, static_cast<std::uint8_t>(bin), threshold};
   }
 
-  // Rises as Gini impurity falls.
+  // This rises as Gini impurity falls.
   float Purity(std::uint8_t last_left) const {
     float left_weight = 1e-20F;
     float right_weight = 1e-20F;
@@ -127,7 +127,7 @@ class ExtraTree {
   Indices columns_;
   std::size_t tries_;
   std::vector<float> leaves_;
-  // Of the node that is being split.
+  // These three describe the node that is being split.
   std::vector<Run> runs_;
   std::vector<std::uint8_t> codes_;
   std::vector<float> weights_;
@@ -137,16 +137,15 @@ class ExtraTree {
 
 std::vector<ScorerPtr> FitExtraTrees(const Problem& problem, std::span<const std::size_t> folds,
                                      std::size_t trees, const Context& context) {
-  const Bins bins(problem.x(), simd::kBins, context);
+  const Bins bins(problem.x(), context);
   const auto rows = Map(folds, [&](std::size_t fold) { return problem.TrainingRows(fold); });
   std::vector<std::optional<std::pair<Tree, std::vector<float>>>> grown(trees * folds.size());
   try {
-    context.ForSteps(grown.size(), [&](std::size_t job_index, const Context& /*step*/) {
-      const std::size_t f = job_index % folds.size();
-      ExtraTree grower(problem, bins,
-                       problem.random().Fork(folds[f]).Fork(job_index / folds.size()));
+    context.ForSteps(grown.size(), [&](std::size_t job, const Context& /*step*/) {
+      const std::size_t f = job % folds.size();
+      ExtraTree grower(problem, bins, problem.random().Fork(folds[f]).Fork(job / folds.size()));
       Tree tree = grower.Grow(rows[f]);
-      grown[job_index].emplace(std::move(tree), grower.TakeLeaves());
+      grown[job].emplace(std::move(tree), grower.TakeLeaves());
     });
   } catch (const OutOfTime&) {
     if (Contains(Map(std::span(grown).first(folds.size()), [](auto& one) { return !one; }), true))
@@ -154,8 +153,8 @@ std::vector<ScorerPtr> FitExtraTrees(const Problem& problem, std::span<const std
   }
   return Map(Iota(folds.size()), [&](std::size_t f) -> ScorerPtr {
     const auto forest = std::make_shared<Forest>(Forest::Output::kMean, problem.classes());
-    for (std::size_t job_index = f; job_index < grown.size(); job_index += folds.size()) {
-      if (auto& one = grown[job_index])
+    for (std::size_t job = f; job < grown.size(); job += folds.size()) {
+      if (auto& one = grown[job])
         forest->Add(std::move(one->first), one->second, problem.classes());
     }
     return forest;

@@ -1,4 +1,4 @@
-// One decision tree, and the growing loop that the pair trees, extra trees and boosting share.
+// One decision tree on encoded rows, and the loop that grows pair trees and extra trees in full.
 #pragma once
 
 #include <array>

@@ -1,0 +1,47 @@
+// Boosted trees as a classifier: alone for the method boosting, and as a member of auto.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "base/context.h"
+#include "ensemble/methods.h"
+#include "learners/boosting/early_stopping.h"
+
+namespace poolwise {
+
+// Binned rows whose targets are the numbers of their classes, and the fold of each.
+struct BinnedProblem {
+  BoostingRows rows;
+  std::size_t classes;
+  Indices folds;
+  std::size_t scored_folds;  // Only this many folds are ever held out.
+  Random random;
+};
+
+class ValidatedBoosting {
+ public:
+  // Boosts without each scored fold, until the loss on those folds stalls.
+  ValidatedBoosting(const BinnedProblem& problem, Effort effort, const Context& context);
+
+  std::string settings() const;
+  // Returns the classifier that did not see a fold.
+  ScorerPtr Without(std::size_t fold) const { return Calibrated(stopped_.trees[fold]); }
+  // Returns a classifier of all rows. Quick boosting with one scored fold keeps its trees' splits.
+  ScorerPtr Refit(const Context& context) const;
+
+ private:
+  ScorerPtr Calibrated(std::vector<BoostedTree> trees) const;
+
+  const BinnedProblem& problem_;
+  Effort effort_;
+  LogLoss loss_;
+  BoostingSettings settings_;
+  StoppedBoosting stopped_;
+};
+
+Fitted FitBoosting(const BinnedProblem& problem, std::optional<Clock::time_point> deadline,
+                   const Context& context);
+
+}  // namespace poolwise

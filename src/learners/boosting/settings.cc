@@ -1,0 +1,61 @@
+// These values were chosen on the tables that bench/boosting.py lists as tuned. The held-out loss
+// is flat around them: changing any one by half moves it by about 1%.
+#include "learners/boosting/settings.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace poolwise {
+namespace {
+
+// Each setting is given for two classes and this many rows, and grows as a power of the rows and of
+// the outputs. More rows bear larger trees and steps, and so do more classes, which share a tree.
+constexpr double kReferenceRows = 10'000;
+
+struct PowerLaw {
+  double value;
+  double rows_power;
+  double outputs_power;
+};
+constexpr PowerLaw kRate{0.12, 0.1, 0.1};
+constexpr PowerLaw kRidge{1, 0, -0.5};
+constexpr PowerLaw kLeaves{30, 0.4, 0.35};
+constexpr PowerLaw kRowShare{0.5, -0.2, 0};
+
+// Prediction tries every split, so its time grows with the leaves and the rounds.
+constexpr double kMinLeaves = 4;
+constexpr double kMaxLeaves = 128;
+constexpr std::size_t kQuickRounds = 150;
+constexpr double kQuickTolerance = 0.004;
+constexpr std::size_t kQuickPatience = 20;
+constexpr std::size_t kThoroughSlowdown = 2;
+
+}  // namespace
+
+BoostingSettings BoostingSettings::For(std::size_t rows, std::size_t outputs, Effort effort) {
+  const auto at = [&](PowerLaw law) {
+    return law.value * std::pow(static_cast<double>(rows) / kReferenceRows, law.rows_power) *
+           std::pow(outputs, law.outputs_power);
+  };
+  const std::size_t slowdown = effort == Effort::kQuick ? 1 : kThoroughSlowdown;
+  return {.rate = static_cast<float>(at(kRate) / static_cast<double>(slowdown)),
+          .ridge = static_cast<float>(at(kRidge)),
+          .max_leaves = static_cast<std::size_t>(std::clamp(at(kLeaves), kMinLeaves, kMaxLeaves)),
+          .row_share = std::min(1.0, at(kRowShare)),
+          .max_rounds = kQuickRounds * slowdown * slowdown,
+          .tolerance = kQuickTolerance / static_cast<double>(slowdown),
+          .patience = kQuickPatience * slowdown};
+}
+
+// Leaving features out makes the trees differ, which lowers the loss as well as the time. A narrow
+// table has none to spare, and a wide one has many that say the same.
+std::size_t BoostingSettings::FeaturesPerTree(std::size_t features) {
+  constexpr double kMinFeatures = 8;
+  constexpr double kShare = 0.6;
+  constexpr double kSquareRoots = 3;
+  const auto all = static_cast<double>(features);
+  return static_cast<std::size_t>(std::ceil(
+      std::min({all, std::max(kMinFeatures, kShare * all), kSquareRoots * std::sqrt(all)})));
+}
+
+}  // namespace poolwise
