@@ -1,4 +1,4 @@
-// What a pool says about a batch.
+// These types hold what a pool says about a batch: a ranking, the alarm and a diagnosis.
 #pragma once
 
 #include <cstddef>
@@ -15,16 +15,16 @@ namespace poolwise {
 
 enum class Score : std::uint8_t {
   kMmd,
-  kClasswise,  // MMD to the model's classes in whatever shares fit the batch best
-  kJoint,      // MMD on features and label together; needs labels
-  kAccuracy,   // runs every model; needs labels
+  kClasswise,  // This is the MMD to the member's classes, in the shares that fit the batch best.
+  kJoint,      // This is the MMD on features and label together. It needs labels.
+  kAccuracy,   // This runs every model. It needs labels.
 };
 template <>
 inline constexpr std::array kNames<Score>{"mmd", "classwise", "joint", "accuracy"};
 
-// How the caller runs the members that are other tools' models. By default none can be run.
+// These callbacks run the members that are other tools' models. By default none can be run.
 struct ExternalModels {
-  // Whether a member can be run. If only `predict` is set, all can.
+  // Says whether a member can be run. If only `predict` is set, all can.
   std::function<bool(const std::string& name, const std::string& uri)> can_run;
   // Gives a member's probabilities for `rows`, which have the pool's columns. If the result names
   // no classes, they are those of the member's labels, in the order of `Model::classes`.
@@ -73,52 +73,57 @@ struct RankedModel {
   std::string name;
   std::string uri;
   double mmd2 = 0;
-  // What the size correction took off `mmd2`, which can leave it a little below zero.
+  // The size correction took this much off `mmd2`, which can leave that a little below zero.
   double correction = 0;
   std::optional<double> accuracy;
 };
 
-// Whether a batch looks like anything in the pool.
+// Says whether a batch looks like anything in the pool.
 struct Novelty {
   struct ColumnAlarm {
     std::string column;
-    std::string problem;  // such as "is missing"
-    double share = 0;     // of the batch's rows
+    std::string problem;  // It is a phrase such as "is missing".
+    double share = 0;     // This share of the batch's rows has a problem in the column.
   };
-  bool alarm() const { return novel_share > 0.5 || !columns.empty(); }
-  // What set off the alarm, as a clause.
+  // The alarm goes off if more than this share of the rows is novel, or if any column is listed.
+  static constexpr double kAlarmShare = 0.5;
+
+  bool alarm() const { return novel_share > kAlarmShare || !columns.empty(); }
+  // Returns a clause that says what set off the alarm.
   std::string Reason() const;
 
-  // Rows that are further from every likely model's stored rows than those are from each other.
+  // A row is novel if it is further from every likely member's stored rows than those are from each
+  // other.
   double novel_share = 0;
   std::vector<ColumnAlarm> columns;
 };
 
 struct Diagnosis {
   struct Gap {
-    double gap = 0;  // to the best model's score
+    double gap = 0;  // The score is this much worse than the best model's.
     double standard_error = 0;
-    bool tied = false;  // within two standard errors
+    // The gap is within two standard errors. The best model is tied if any other is.
+    bool tied = false;
   };
   struct ColumnDifference {
     std::string column;
-    double distance = 0;  // in the column's deviations
+    double distance = 0;  // It is measured in the column's standard deviations.
     std::string description;
   };
 
-  std::vector<Gap> gaps;  // for each ranked model
+  std::vector<Gap> gaps;  // There is one for each ranked model.
   Novelty novelty;
-  // Between the batch and the best model's rows, the largest first.
+  // These compare the batch with the best model's rows. The largest comes first.
   std::vector<ColumnDifference> differences;
 };
 
 struct Ranking {
-  std::vector<RankedModel> models;  // the best first; ties by name
+  std::vector<RankedModel> models;  // The best comes first, and ties are ordered by name.
   Score score = Score::kMmd;
   std::size_t batch_rows = 0;
   std::size_t pool_size = 0;
-  std::size_t scored = 0;  // the models whose fingerprints had to be read
-  // The batch's own term, which all scores share, came from a sample of its rows.
+  std::size_t scored = 0;  // This many members' fingerprints had to be read.
+  // It is true if the batch's own term, which all scores share, came from a sample of its rows.
   bool estimated = false;
   // Both work from a sample of the batch that the ranking keeps. The first costs about as much as
   // scoring a few models. The second includes it, and costs more for each model that is listed.

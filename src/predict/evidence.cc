@@ -33,7 +33,7 @@ std::vector<Scored> BatchEvidence::Rank(const Indices& candidates, const RankOpt
 }
 
 Indices WindowEvidence::Shortlist(const Indices& candidates, const Context& context) const {
-  // A window is planned for again and again, so it mixes fewer members than a batch may.
+  // A stream makes plans often, so it mixes fewer members than a batch may.
   constexpr std::size_t kMixedMembers = 8;
   return Map(Rank(candidates, {.top = kMixedMembers}, context),
              [](const Scored& one) { return one.member; });
@@ -57,7 +57,7 @@ std::vector<Scored> WindowEvidence::Rank(const Indices& candidates, const RankOp
 MemberAccuracy AccuracyOn(const Snapshot& snapshot, const Batch& batch,
                           const ExternalModels& external) {
   return [&](std::size_t member, const Context& context) {
-    // This many rows of the most classes have 16 MB of probabilities.
+    // With the largest allowed number of classes, this many rows have 16 MB of probabilities.
     constexpr std::size_t kBlockRows = 4096;
     const MemberModelPtr model = LoadMemberModel(snapshot, member, /*overall=*/false, context);
     const Column labels = batch.labels()->As(ColumnType::kCategory);

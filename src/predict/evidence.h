@@ -1,4 +1,4 @@
-// What a plan needs to know about the rows that it is for.
+// Tells the planner what it needs to know about the rows that are to be predicted.
 #pragma once
 
 #include <vector>
@@ -12,19 +12,19 @@ class Evidence {
  public:
   virtual ~Evidence() = default;
 
-  // The few of `candidates` that may have a part in the rows. It is empty if their classes cannot
-  // be mixed, and the members are then weighted by their scores.
+  // Returns the few `candidates` that may have a part in the rows. The result is empty if their
+  // classes cannot be mixed, and the members are then weighted by their scores.
   virtual Indices Shortlist(const Indices& candidates, const Context& context) const = 0;
-  // For each of `members`, the mean kernel value between the rows and each of its classes.
+  // Returns the mean kernel value between the rows and each class of each of `members`.
   virtual std::vector<std::vector<double>> ClassMeans(const Indices& members,
                                                       const Context& context) const = 0;
-  // The best of `candidates` first.
+  // Scores `candidates`, and returns them with the best first.
   virtual std::vector<Scored> Rank(const Indices& candidates, const RankOptions& options,
                                    const Context& context) const = 0;
 };
 
-// A batch, whether it is held in memory, read from a temporary file or summarised by Dask's
-// workers.
+// This evidence is a batch, which may be held in memory, read from a temporary file or summarised
+// by Dask's workers.
 class BatchEvidence : public Evidence {
  public:
   explicit BatchEvidence(const Query& query) : query_(query) {}
@@ -39,7 +39,7 @@ class BatchEvidence : public Evidence {
   const Query& query_;
 };
 
-// A stream's latest rows, whose scores are kept up to date.
+// This evidence is a stream's latest rows, whose scores the window keeps up to date.
 class WindowEvidence : public Evidence {
  public:
   explicit WindowEvidence(const Window& window) : window_(window) {}

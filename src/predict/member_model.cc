@@ -1,4 +1,4 @@
-// A new kind of member is a class here, and a case in each of the two switches.
+// To add a kind of member, write a class here and add a case to each of the two switches.
 #include "predict/member_model.h"
 
 #include "base/fail.h"
@@ -23,7 +23,7 @@ class NativeModel : public MemberModel {
   Model model_;
 };
 
-// Another tool's model, which the caller runs.
+// Stands for another tool's model, which the caller runs.
 class ExternalModel : public MemberModel {
  public:
   ExternalModel(const Snapshot& snapshot, std::size_t member, const Context& context)

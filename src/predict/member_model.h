@@ -1,4 +1,4 @@
-// The one interface through which every kind of member predicts.
+// Every kind of member predicts through this one interface.
 #pragma once
 
 #include <memory>
@@ -14,9 +14,9 @@ class MemberModel {
  public:
   virtual ~MemberModel() = default;
 
-  // Those that it is known to predict. Another tool's model may bring more.
+  // Returns the classes that it is known to predict. Another tool's model may predict more.
   virtual const std::vector<std::string>& classes() const = 0;
-  // Whether it must be given the caller's rows all at once, and not a block at a time.
+  // Returns whether it must be given the caller's rows all at once, and not a block at a time.
   virtual bool needs_whole_batch() const { return false; }
   // `rows` has the pool's columns. Cells that had to be filled in are counted in `tally`.
   virtual Predictions Predict(const Table& rows, const ExternalModels& external,
@@ -26,7 +26,7 @@ class MemberModel {
 using MemberModelPtr = std::shared_ptr<const MemberModel>;
 
 bool CanRun(const MemberInfo& member, const ExternalModels& external);
-// A member's own model, or the overall model that saw its rows.
+// Loads a member's own model or, with `overall`, the overall model that saw its rows.
 MemberModelPtr LoadMemberModel(const Snapshot& snapshot, std::size_t member, bool overall,
                                const Context& context);
 MemberModelPtr AsMemberModel(Model model);

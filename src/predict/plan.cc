@@ -57,9 +57,12 @@ Plan Planner::Make(const Evidence& evidence, const BlendOptions& options, const 
                                Counted(snapshot_->size() - runnable.size(), "member")));
   }
 
+  // The shortlist and the class means each take this share of the progress bar.
+  constexpr double kStepShare = 0.5;
   const Combine combine = options.combine.value_or(*snapshot_->options().combine);
-  const Indices mixed =
-      combine == Combine::kBlend ? evidence.Shortlist(runnable, Context(context, 0.5)) : Indices();
+  const Indices mixed = combine == Combine::kBlend
+                            ? evidence.Shortlist(runnable, Context(context, kStepShare))
+                            : Indices();
   Plan plan;
   if (mixed.empty()) {
     RankOptions ranking{.top = options.top, .score = options.score, .external = options.external};
@@ -67,7 +70,8 @@ Plan Planner::Make(const Evidence& evidence, const BlendOptions& options, const 
       ranking.top = combine == Combine::kBest ? 1 : options.top.value_or(kMaxRanked);
     plan.voters = VotersByScore(evidence.Rank(runnable, ranking, context), combine);
   } else {
-    plan.voters = mixer_.Fit(mixed, evidence.ClassMeans(mixed, Context(context, 0.5)), context);
+    plan.voters =
+        mixer_.Fit(mixed, evidence.ClassMeans(mixed, Context(context, kStepShare)), context);
   }
   if (options.top) KeepHeaviest(plan.voters, *options.top);
   if (combine == Combine::kBlend) AddOverallVoters(*snapshot_, plan.voters);
@@ -84,7 +88,7 @@ Plan PlanBatch(const SnapshotPtr& snapshot, const Batch& batch, const BlendOptio
         "blend fits its own weights; to weigh by a score, set {} to best, softmax or rank",
         Mention(&BlendOptions::combine));
   }
-  EncodingTally ignored;  // The models report the same cells.
+  EncodingTally ignored;  // The models will report the same filled cells.
   const Query query(*snapshot, batch, ignored, context);
   Plan plan = Planner(snapshot).Make(BatchEvidence(query), options, context);
   if (novelty == nullptr) return plan;

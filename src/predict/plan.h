@@ -9,7 +9,7 @@
 
 namespace poolwise {
 
-// A value whose size does not depend on the batch. It holds for one state of one pool.
+// A plan's size does not depend on the batch. It is valid for only one state of one pool.
 struct Plan {
   Record Save(const Snapshot& snapshot) const;
   // Throws DataError if the pool is no longer in the state that the plan was made for.
@@ -31,7 +31,7 @@ class Planner {
   ClassMixer mixer_;
 };
 
-// The members that a plan may use.
+// Returns the members whose models can be run, which are the only ones that a plan may use.
 Indices RunnableMembers(const Snapshot& snapshot, const ExternalModels& external);
 
 // Checks the options, and makes the plan for a batch. The alarm is checked too if `novelty` is

@@ -1,4 +1,4 @@
-// The public `Pool` and `Blend`, which only pass calls on to the layers below.
+// The public `Pool` and `Blend` only pass calls on to the layers below.
 #include "poolwise/pool.h"
 
 #include <set>
@@ -11,7 +11,7 @@
 namespace poolwise {
 namespace {
 
-// Many members would otherwise say the same thing.
+// Drops repeated notices and limits their number, since many members would give the same ones.
 Runtime WithoutRepeats(Runtime runtime) {
   constexpr std::size_t kMaxNotices = 12;
   if (!runtime.notice) return runtime;

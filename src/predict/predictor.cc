@@ -21,8 +21,8 @@ Predictor::Predictor(SnapshotPtr snapshot, Plan plan, const Context& context)
   });
 }
 
-// The voters that have class weights divide their total by how much of the mixture each explains
-// at the row. Far from all of them, they keep their weights.
+// At each row, the voters that have class weights share their total weight in proportion to their
+// parts of the mixture's density there. A row far from all of them gets the plan's weights.
 Matrix<double> Predictor::RowWeights(const Table& rows, const Context& context) const {
   constexpr std::size_t kRowsPerTask = 512;
   // Kernel values in float are still accurate above this.

@@ -16,14 +16,14 @@ class Predictor {
 
   const Snapshot& snapshot() const { return *snapshot_; }
   const Plan& plan() const { return plan_; }
-  // The model of each of the plan's voters.
+  // Returns a model for each of the plan's voters, in the same order.
   const std::vector<MemberModelPtr>& models() const { return models_; }
 
   Predictions Predict(const Table& rows, const ExternalModels& external, const Context& context,
                       Outputs outputs = Outputs::kProbabilities) const;
 
  private:
-  // A row of the result for each voter, and a column for each of `rows`.
+  // The result has a row for each voter, and a column for each of `rows`.
   Matrix<double> RowWeights(const Table& rows, const Context& context) const;
 
   SnapshotPtr snapshot_;

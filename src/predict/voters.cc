@@ -6,11 +6,11 @@
 namespace poolwise {
 
 void KeepHeaviest(std::vector<Voter>& voters, std::size_t limit) {
-  constexpr double kMinWeight = 0.01;  // of the heaviest voter's
+  // A voter with less than this share of the heaviest one's weight is not worth running.
+  constexpr double kMinRelativeWeight = 0.01;
   std::ranges::stable_sort(voters, std::greater<>(), &Voter::weight);
-  std::erase_if(voters, [least = kMinWeight * voters.front().weight](const Voter& one) {
-    return one.weight < least;
-  });
+  std::erase_if(voters, [min_weight = kMinRelativeWeight * voters.front().weight](
+                            const Voter& one) { return one.weight < min_weight; });
   voters.resize(std::min(voters.size(), limit));
   const double total = Sum(Map(voters, [](const Voter& one) { return one.weight; }));
   for (Voter& voter : voters) {
@@ -22,10 +22,13 @@ void KeepHeaviest(std::vector<Voter>& voters, std::size_t limit) {
 std::vector<Voter> ClassMixer::Fit(const Indices& members,
                                    const std::vector<std::vector<double>>& cross,
                                    const Context& context) {
+  // The fit's time grows faster than the number of classes that it uses, so that number is bounded.
   constexpr std::size_t kMaxAtoms = 600;
-  constexpr std::size_t kMaxKept = 200'000;
-  if (products_.size() > kMaxKept) products_.clear();
-  std::vector<std::pair<std::size_t, std::size_t>> atoms;  // a place in `members`, and a class
+  // The cache can grow with the square of the members, so it is emptied at this many entries.
+  constexpr std::size_t kMaxCachedProducts = 200'000;
+  if (products_.size() > kMaxCachedProducts) products_.clear();
+  // An atom is one class of one member, given as a place in `members` and a class.
+  std::vector<std::pair<std::size_t, std::size_t>> atoms;
   std::vector<double> flat;
   for (std::size_t k = 0; k < members.size(); ++k) {
     for (std::size_t c = 0; c < cross[k].size(); ++c) atoms.emplace_back(k, c);
@@ -59,10 +62,17 @@ std::vector<Voter> ClassMixer::Fit(const Indices& members,
 }
 
 std::vector<Voter> VotersByScore(std::span<const Scored> best_first, Combine combine) {
+  // The temperature is a quarter of the best score, so twice that score gets e^-4 of the weight.
+  constexpr double kTemperatureDivisor = 4;
+  // These keep the temperature above zero when the best member is perfect.
+  constexpr double kErrorRateOffset = 0.01;
+  constexpr double kMinScore = 1e-6;
   // The size correction can take a score to zero or below, so the temperature leaves it out.
   const Scored& best = best_first.front();
   const double temperature =
-      std::max(best.accuracy ? best.score() + 0.01 : best.mmd2 + best.correction, 1e-6) / 4;
+      std::max(best.accuracy ? best.score() + kErrorRateOffset : best.mmd2 + best.correction,
+               kMinScore) /
+      kTemperatureDivisor;
   std::vector<Voter> voters;
   for (const Scored& one : best_first) {
     const double weight = combine == Combine::kRank

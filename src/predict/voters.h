@@ -1,4 +1,4 @@
-// The ways to give weights to models.
+// These functions give weights to the models that predict a batch.
 #pragma once
 
 #include <array>
@@ -9,17 +9,17 @@
 
 namespace poolwise {
 
-// A model with a say in the prediction.
+// A voter is a model that has a say in the prediction.
 struct Voter {
-  std::size_t member;  // an overall model counts as the first member that it saw
+  std::size_t member;  // For an overall model, this is one of the members whose rows it saw.
   bool overall = false;
   double weight = 0;
-  // Under `blend`, the weight of each of the member's classes; the vote then varies by row.
+  // Under `blend`, each of the member's classes has a weight, and the vote then varies by row.
   std::vector<double> class_weights;
 };
 
-// Keeps at most `limit`, the heaviest first and none that is negligible, with weights that sum
-// to 1.
+// Sorts the heaviest first, drops negligible voters and those past `limit`, and scales the
+// remaining weights to sum to 1.
 void KeepHeaviest(std::vector<Voter>& voters, std::size_t limit);
 
 // Fits a batch as a mixture of some members' classes, and keeps their dot products for next time.
@@ -33,11 +33,12 @@ class ClassMixer {
 
  private:
   SnapshotPtr snapshot_;
-  // By a member, one of its classes, and another member: the products with the other's classes.
+  // The key is a member, one of its classes, and another member. The value has that class's dot
+  // product with each of the other member's classes.
   std::map<std::array<std::size_t, 3>, std::vector<double>> products_;
 };
 
-// Weights by a ranking alone.
+// Weights members by their scores or their places in a ranking, without fitting a mixture.
 std::vector<Voter> VotersByScore(std::span<const Scored> best_first, Combine combine);
 
 // Gives part of each voter's weight to the overall model that saw its rows, if there is one.

@@ -1,4 +1,4 @@
-// The scores that look at the members' classes, or at the batch's labels.
+// These scores look at the members' classes, or at the batch's labels.
 #include <map>
 
 #include "base/fail.h"
@@ -9,7 +9,7 @@
 namespace poolwise {
 namespace {
 
-// The batch's rows that have each label, every row weighing one over all that have any.
+// Groups the batch's labelled rows by label. The weights are equal and sum to 1 over all groups.
 struct LabelledRows {
   LabelledRows(const Query& query, const Context& context) {
     const Snapshot& snapshot = query.snapshot();
@@ -17,7 +17,7 @@ struct LabelledRows {
     const std::vector<Indices> rows = labels.RowsByValue();
     const double count = Sum(Map(rows, [](const Indices& own) { return own.size(); }));
     if (count == 0) Fail<DataError>("the batch has no row with a label.");
-    query.batch().ForEachBlock([&](const Table& table) {  // a labelled batch is one block
+    query.batch().ForEachBlock([&](const Table& table) {  // A labelled batch is one block.
       const Table cells = Conform(snapshot.schema(), table);
       points = Map(rows, [&](const Indices& own) {
         return snapshot.space().Embed(cells.Take(own), context);
@@ -25,7 +25,7 @@ struct LabelledRows {
     });
     for (std::size_t c = 0; c < rows.size(); ++c) {
       sets.emplace(labels.values[c], SourceSet(points[c], 1 / count));
-      // Past a size the class's own term comes from a sample, as the whole batch's does.
+      // A large class's self term is estimated from a sample, as a large batch's is.
       const Matrix<double> sample =
           points[c].Take(Random(c).Sample(rows[c].size(), Query::kSampleRows));
       const double share = static_cast<double>(rows[c].size()) / count;

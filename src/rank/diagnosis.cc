@@ -25,8 +25,8 @@ std::vector<double> EqualWeights(std::size_t count) {
   return std::vector(count, 1 / static_cast<double>(count));
 }
 
-// To first order a score is a mean over the batch's rows plus a mean over the member's. The batch's
-// part is shared, so its noise is taken on the difference between two members.
+// To first order, a score is a mean over the batch's rows plus a mean over the member's. All
+// members share the batch, so its noise is measured on the difference between two members.
 struct ScoreNoise {
   ScoreNoise(const Snapshot& snapshot, const Member& member, const SourceSet& batch,
              const TargetSet& batch_targets, const Context& context) {
@@ -51,6 +51,9 @@ struct ScoreNoise {
 
 std::vector<Diagnosis::Gap> Gaps(const Snapshot& snapshot, const BatchSample& sample,
                                  std::span<const Scored> ranked, const Context& context) {
+  // Two scores are tied if they differ by no more than sampling noise and rounding can explain.
+  constexpr double kTiedStandardErrors = 2;
+  constexpr double kScoreRounding = 1e-6;
   const SourceSet batch(sample.points);
   const TargetSet targets(sample.points);
   const auto rows = static_cast<double>(sample.batch_rows);
@@ -72,7 +75,8 @@ std::vector<Diagnosis::Gap> Gaps(const Snapshot& snapshot, const BatchSample& sa
                  noise.own_variance + best_noise.own_variance;
     }
     const double gap = other.score() - best.score();
-    gaps[k + 1] = {gap, std::sqrt(variance), gap <= 2 * std::sqrt(variance) + 1e-6};
+    gaps[k + 1] = {gap, std::sqrt(variance),
+                   gap <= kTiedStandardErrors * std::sqrt(variance) + kScoreRounding};
   });
   gaps.front().tied = std::ranges::any_of(gaps, &Diagnosis::Gap::tied);
   return gaps;
@@ -144,13 +148,16 @@ std::vector<Diagnosis::ColumnDifference> Differences(const Snapshot& snapshot,
 
 Novelty FindNovelty(const Snapshot& snapshot, const BatchSample& sample, Indices nearest,
                     const Context& context) {
+  // If no more of the rows than this are novel, a search for further members is not worth its time.
+  constexpr double kMaxShareWithoutSearch = 0.25;
   const auto extend = [&](const Indices& more) {
     std::ranges::copy_if(more, std::back_inserter(nearest),
                          [&](std::size_t i) { return !Contains(nearest, i); });
   };
   if (snapshot.size() <= LandmarkIndex::kMaxScannedMembers) extend(Iota(snapshot.size()));
   Novelty novelty = CheckNovelty(snapshot, sample, nearest, context);
-  if (nearest.size() == snapshot.size() || novelty.novel_share <= 0.25) return novelty;
+  if (nearest.size() == snapshot.size() || novelty.novel_share <= kMaxShareWithoutSearch)
+    return novelty;
   const Batch batch(LoadCells(sample.cells, snapshot.schema()));
   EncodingTally ignored;
   extend(Shortlist(Query(snapshot, batch, ignored, context), Iota(snapshot.size()),

@@ -6,12 +6,12 @@
 
 namespace poolwise {
 
-// For the members of a ranking, the best first.
+// Explains a ranking. `ranked` is not empty, and has the best member first.
 Diagnosis Diagnose(const Snapshot& snapshot, const BatchSample& sample,
                    std::span<const Scored> ranked, Novelty novelty, const Context& context);
 
-// The members that may vouch for the sample's rows are those near it. Only if they leave many rows
-// unexplained does it look further, for the other parts of a mixture.
+// Checks the alarm against the `nearest` members, or all of a small pool. If many rows stay novel,
+// the batch may be a mixture, so it checks again with the members of a `Shortlist` added.
 Novelty FindNovelty(const Snapshot& snapshot, const BatchSample& sample, Indices nearest,
                     const Context& context);
 

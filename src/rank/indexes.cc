@@ -12,6 +12,13 @@ namespace {
 constexpr std::string_view kIndexCache = "index 1";
 // An index with a row for each member is not made if it would have more cells than this.
 constexpr double kMaxIndexCells = 1e8;
+// More landmarks give tighter floors, but projecting a batch costs as much as scoring one member
+// for every hundred landmarks. So only a large pool gets the larger number.
+constexpr std::size_t kLandmarks = 256;
+constexpr std::size_t kLandmarksInLargePool = 512;
+constexpr std::size_t kLargePoolMembers = 2000;
+// Each member gives k-means at most this many rows, so that a large one cannot dominate.
+constexpr std::size_t kMaxLandmarkRowsPerMember = 100;
 
 std::vector<std::uint8_t> HashBytes(const Snapshot& snapshot) {
   const std::vector<std::uint64_t> hashes = snapshot.FingerprintHashes();
@@ -19,8 +26,8 @@ std::vector<std::uint8_t> HashBytes(const Snapshot& snapshot) {
   return {first, first + hashes.size() * sizeof(std::uint64_t)};
 }
 
-// Fills the rows of the members that `stored` has, and returns the others. In a pinned pool those
-// are only the ones added since.
+// Fills in the rows of the members that `stored` has, and returns the other members. In a pinned
+// pool those are only the ones added since the index was stored.
 template <typename T>
 Indices Restore(const Snapshot& snapshot, const std::optional<Record>& stored, Matrix<T>& vectors,
                 Matrix<double>& figures) {
@@ -45,7 +52,7 @@ Indices Restore(const Snapshot& snapshot, const std::optional<Record>& stored, M
   });
 }
 
-// The stored rows of `members`, one under another.
+// Stacks the fingerprint rows of `members`, with a random `max_rows_each` from a larger one.
 Matrix<double> StackRows(const Snapshot& snapshot, const Indices& members,
                          std::size_t max_rows_each, const Context& context) {
   std::size_t rows = 0;
@@ -71,15 +78,16 @@ LandmarkIndex::LandmarkIndex(const Snapshot& snapshot, const std::optional<Recor
   if (stored) {
     landmarks.emplace(stored->GetOne<Record>("landmarks"), snapshot.space().encoder().width());
   } else {
-    // Projecting a batch costs as much as scoring a member for every hundred landmarks.
-    const std::size_t count = snapshot.size() < 2000 ? 256 : 512;
+    const std::size_t count =
+        snapshot.size() < kLargePoolMembers ? kLandmarks : kLandmarksInLargePool;
     Indices members =
         OrderBy(snapshot.size(), [&](std::size_t i) { return snapshot.fingerprint_hash(i); });
     members.resize(std::min(members.size(), count / 2));
-    landmarks.emplace(engine, StackRows(snapshot, members, 100, context), count, context);
+    landmarks.emplace(engine, StackRows(snapshot, members, kMaxLandmarkRowsPerMember, context),
+                      count, context);
   }
   coordinates = Matrix<float>(snapshot.size(), simd::Padded(landmarks->size()));
-  figures = Matrix<double>(snapshot.size(), 3);
+  figures = Matrix<double>(snapshot.size(), kFigureCount);
   const Indices missing = Restore(snapshot, stored, coordinates, figures);
   computed = missing.size();
   context.ForSteps(missing.size(), [&](std::size_t k, const Context& step) {
@@ -105,12 +113,14 @@ Record LandmarkIndex::Save(const Snapshot& snapshot) const {
 
 std::vector<double> LandmarkIndex::Floors(const Projection& batch, double batch_residual,
                                           const Context& context) const {
+  constexpr std::size_t kMembersPerTask = 1024;
   std::vector<double> floors(coordinates.rows());
-  context.ForBlocks(floors.size(), 1024, [&](std::size_t begin, std::size_t end) {
+  context.ForBlocks(floors.size(), kMembersPerTask, [&](std::size_t begin, std::size_t end) {
     for (std::size_t i = begin; i < end; ++i) {
       const double inside = simd::Dot(coordinates[i], batch.coordinates);
-      floors[i] = figures[i][0] -
-                  2 * (inside + figures[i][1] * batch_residual + figures[i][2] + batch.slack);
+      floors[i] =
+          figures[i][kCorrectedSelf] - 2 * (inside + figures[i][kResidualBound] * batch_residual +
+                                            figures[i][kSlack] + batch.slack);
     }
   });
   return floors;
@@ -145,14 +155,20 @@ Record MomentIndex::Save(const Snapshot& snapshot) const {
 
 TransformIndex::TransformIndex(const Snapshot& snapshot, double error, const Context& context)
     : error(error) {
+  // However few rows are stored, a transform of up to this many terms is allowed.
+  constexpr double kAlwaysAllowedTerms = 5e4;
+  // This much of the error is set aside for the self terms, which come from the exact sums.
+  constexpr double kSelfTermError = 1e-6;
   const Matrix<double> stored =
       StackRows(snapshot, Iota(snapshot.size()), std::numeric_limits<std::size_t>::max(), context);
-  // A batch row costs a few operations for each term, against about one for each stored row.
-  const double max_terms = std::min(std::max(static_cast<double>(stored.rows()), 5e4),
-                                    kMaxIndexCells / static_cast<double>(snapshot.size()));
-  // The cross term counts twice, and the self terms have errors of their own.
-  transform = GaussTransform::Plan(snapshot.space().engine(), stored, (error - 1e-6) / 2, max_terms,
-                                   context);
+  // A batch row costs a few operations per term, against about one per stored row in the exact sum,
+  // so a transform with more terms than stored rows would save nothing.
+  const double max_terms =
+      std::min(std::max(static_cast<double>(stored.rows()), kAlwaysAllowedTerms),
+               kMaxIndexCells / static_cast<double>(snapshot.size()));
+  // The cross term counts twice in a score, so it gets half of the remaining error.
+  transform = GaussTransform::Plan(snapshot.space().engine(), stored, (error - kSelfTermError) / 2,
+                                   max_terms, context);
   if (!transform) return;
   coefficients = Matrix<double>(snapshot.size(), transform->size());
   context.ForSteps(snapshot.size(), [&](std::size_t i, const Context& step) {

@@ -1,4 +1,4 @@
-// Three tables with a row for each member, from which a batch is scored without the members' rows.
+// Each index has a row for each member, which spares a batch the sum over its stored rows.
 #pragma once
 
 #include <optional>
@@ -11,29 +11,36 @@
 
 namespace poolwise {
 
-// For bounded kernels: gives a floor under each score.
+// This index is for bounded kernels. It gives a lower bound, or floor, for each member's score.
 struct LandmarkIndex {
   // Pools up to this size are always scanned whole.
   static constexpr std::size_t kMaxScannedMembers = 64;
+
+  // These name the columns of `figures`.
+  static constexpr std::size_t kCorrectedSelf = 0;
+  static constexpr std::size_t kResidualBound = 1;
+  static constexpr std::size_t kSlack = 2;
+  static constexpr std::size_t kFigureCount = 3;
 
   // Takes from `stored` whatever still holds, and computes the rest.
   LandmarkIndex(const Snapshot& snapshot, const std::optional<Record>& stored,
                 const Context& context);
   Record Save(const Snapshot& snapshot) const;
 
-  // For each member, at most its score less the batch's self term. The parts that the landmarks
-  // miss can at best be parallel, so only the product of their lengths is unknown.
+  // Returns, for each member, a lower bound on its score minus the batch's self term. The parts
+  // that the landmarks miss can at best be parallel, so the product of their lengths bounds their
+  // dot product.
   std::vector<double> Floors(const Projection& batch, double batch_residual,
                              const Context& context) const;
 
   std::optional<Landmarks> landmarks;
   Matrix<float> coordinates;
-  Matrix<double> figures;  // the corrected self term, the residual bound and the slack
+  Matrix<double> figures;
   std::size_t computed = 0;
 };
 
-// For polynomial kernels: gives each score exactly, at a cost that does not depend on the
-// fingerprints' sizes.
+// This index is for polynomial kernels. It gives each score exactly, at a cost that does not depend
+// on the fingerprints' sizes.
 struct MomentIndex {
   MomentIndex(const Snapshot& snapshot, const std::optional<Record>& stored,
               const Context& context);
@@ -41,25 +48,26 @@ struct MomentIndex {
 
   Moments map;
   Matrix<double> moments;
-  Matrix<double> figures;  // the self term's three parts
+  Matrix<double> figures;  // Each row has the three fields of a `SelfTerm`, in order.
   std::size_t computed = 0;
 };
 
-// For the Gaussian kernel, within an error.
+// This index is for the Gaussian kernel. It gives each score to within `error`.
 struct TransformIndex {
   TransformIndex(const Snapshot& snapshot, double error, const Context& context);
 
   double error;
-  std::optional<GaussTransform> transform;  // nothing if it would need too many terms
+  std::optional<GaussTransform> transform;  // It is empty if it would need too many terms.
   Matrix<double> coefficients;
 };
 
-// A snapshot's indexes. Each is made on first use, from the pool file's cache where that helps.
+// Holds a snapshot's indexes. Each is made on first use, from the pool file's cache where that
+// helps.
 class Indexes {
  public:
   explicit Indexes(const Snapshot& snapshot) : snapshot_(snapshot) {}
 
-  // Whether the kernel and the pool's size allow each index.
+  // These say whether the kernel and the pool's size allow each index.
   bool HasLandmarks() const;
   bool HasMoments() const;
   const LandmarkIndex& landmarks(const Context& context) const;

@@ -12,17 +12,19 @@ namespace {
 // Landmark Gram matrices can be singular. A ridge is the same as giving each landmark a direction
 // of its own, in which no embedding has any part, so the bound stays true.
 constexpr double kRidge = 1e-3;
-// The engine's promise on each kernel mean.
+// `KernelEngine` computes each kernel mean to within this error.
 constexpr double kKernelError = 1e-6;
 
 Matrix<double> KMeans(const Matrix<double>& sample, std::size_t count, const Context& context) {
+  // Any centres give a true bound, so k-means need not converge.
   constexpr int kRounds = 6;
+  constexpr std::size_t kRowsPerTask = 96;
   Matrix<double> centers = sample.Take(Random(0).Sample(sample.rows(), count));
   const simd::RowPoints rows(sample.view());
   Indices nearest(sample.rows());
   for (int round = 0; round < kRounds; ++round) {
     const simd::LanePoints lanes(std::as_const(centers).view());
-    context.ForBlocks(sample.rows(), 96, [&](std::size_t begin, std::size_t end) {
+    context.ForBlocks(sample.rows(), kRowsPerTask, [&](std::size_t begin, std::size_t end) {
       Matrix<float> distances(end - begin, lanes.padded());
       simd::SquaredDistances(rows.Range(begin, end), lanes, distances);
       for (std::size_t i = begin; i < end; ++i)
@@ -70,7 +72,8 @@ Projection Landmarks::Project(std::span<const double> values) const {
   const std::vector<double> exact = Map(Iota(size()), [&](std::size_t i) {
     return simd::ExactDot(whitening_[i].first(i + 1), values);
   });
-  Projection projection{{exact.begin(), exact.end()}, kKernelError};  // and once for float
+  // The slack starts at one kernel error, which covers rounding the coordinates to float.
+  Projection projection{{exact.begin(), exact.end()}, kKernelError};
   projection.coordinates.resize(simd::Padded(size()));
   for (std::size_t i = 0; i < size(); ++i) {
     projection.slack += kKernelError * std::abs(simd::ExactDot(transposed_[i].subspan(i),

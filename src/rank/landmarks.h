@@ -1,4 +1,4 @@
-// A lower bound on MMD^2 from the embeddings' projections on shared landmarks.
+// Projecting embeddings on shared landmarks gives a lower bound on MMD^2.
 #pragma once
 
 #include <span>
@@ -9,17 +9,17 @@
 
 namespace poolwise {
 
-// An embedding in an orthonormal basis of the landmarks' span.
+// A projection is an embedding's coordinates in an orthonormal basis of the landmarks' span.
 struct Projection {
-  AlignedVector<float> coordinates;  // padded
-  // The most that rounding in the kernel sums can have moved a dot product with it.
+  AlignedVector<float> coordinates;  // They are padded for the SIMD loops.
+  // Rounding in the kernel sums can have moved a dot product with it by at most this much.
   double slack = 0;
 };
 
 class Landmarks {
  public:
-  // Spreads `count` of them over `sample` by k-means. Any choice gives a true bound; a good one
-  // gives a tight bound.
+  // Spreads `count` landmarks over `sample` by k-means. Any choice gives a true bound, and a good
+  // one gives a tight bound.
   Landmarks(const KernelEngine& engine, const Matrix<double>& sample, std::size_t count,
             const Context& context);
   Landmarks(const Record& record, std::size_t dimension);
@@ -30,17 +30,18 @@ class Landmarks {
 
   std::size_t size() const { return points_.rows(); }
   const TargetSet& targets() const { return targets_; }
-  // From an embedding's values at the landmarks.
+  // Projects the embedding that has `values` at the landmarks.
   Projection Project(std::span<const double> values) const;
 
  private:
   Matrix<double> points_;
   TargetSet targets_;
-  Matrix<double> whitening_;  // the inverse Cholesky factor of their Gram matrix
+  Matrix<double> whitening_;  // It is the inverse Cholesky factor of their Gram matrix.
   Matrix<double> transposed_;
 };
 
-// The longest that the part of an embedding outside the landmarks' span can be.
+// Bounds the length of the part of an embedding that lies outside the landmarks' span. `self` is
+// the squared length of the whole embedding.
 double ResidualBound(const Projection& projection, double self);
 
 }  // namespace poolwise

@@ -7,11 +7,22 @@
 namespace poolwise {
 namespace {
 
+// These limits only guard against slow convergence. A fit normally ends by its tolerance.
+constexpr std::size_t kMaxStepsPerAtom = 200;
+constexpr std::size_t kMaxRoundsPerAtom = 2;
+constexpr std::size_t kSpareRounds = 20;
+// The tolerance is relative to the first atom's squared length, as the kernel sums' error is, and
+// has a floor for an atom that is nearly zero.
+constexpr double kRelativeTolerance = 1e-6;
+constexpr double kMinSquaredLength = 1e-3;
+// A round balances only to a quarter of the current gap, since the next atom moves the optimum.
+constexpr double kGapReduction = 4;
+
 // Moves weight from the worst atom in use to the best, until their slopes are within `tolerance`.
-// `gram[i][j]` and the rest cover the atoms in hand.
+// The arguments cover only the atoms that have been added so far.
 void Balance(const std::vector<std::vector<double>>& gram, std::vector<double> slopes,
              double tolerance, std::vector<double>& weights) {
-  for (std::size_t step = 0; step < 200 * weights.size(); ++step) {
+  for (std::size_t step = 0; step < kMaxStepsPerAtom * weights.size(); ++step) {
     const std::size_t to = ArgMin(slopes);
     std::size_t from = to;
     for (std::size_t i = 0; i < weights.size(); ++i) {
@@ -44,9 +55,9 @@ Mixture FitMixture(const MixtureProblem& problem) {
     weights.push_back(weights.empty() ? 1 : 0);
   };
   add(ArgMax(problem.cross));
-  const double tolerance = 1e-6 * std::max(gram[0][0], 1e-3);
+  const double tolerance = kRelativeTolerance * std::max(gram[0][0], kMinSquaredLength);
 
-  std::vector<double> slopes(count);  // half the gradient
+  std::vector<double> slopes(count);  // Each slope is half of the loss's derivative.
   for (std::size_t round = 0;; ++round) {
     std::ranges::transform(problem.cross, slopes.begin(), std::negate<>());
     for (std::size_t i = 0; i < atoms.size(); ++i) {
@@ -57,10 +68,10 @@ Mixture FitMixture(const MixtureProblem& problem) {
     const double gap = Dot(weights, Gather(slopes, atoms)) - slopes[best];
     const bool in_hand = Contains(atoms, best);
     if (!(gap > tolerance) || (!in_hand && atoms.size() >= problem.max_atoms) ||
-        round > 2 * atoms.size() + 20)
+        round > kMaxRoundsPerAtom * atoms.size() + kSpareRounds)
       break;
     if (!in_hand) add(best);
-    Balance(gram, Gather(slopes, atoms), std::max(tolerance, gap / 4), weights);
+    Balance(gram, Gather(slopes, atoms), std::max(tolerance, gap / kGapReduction), weights);
   }
   Mixture mixture{std::vector<double>(count)};
   for (std::size_t i = 0; i < atoms.size(); ++i) {

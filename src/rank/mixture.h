@@ -7,20 +7,22 @@
 
 namespace poolwise {
 
-// Minimise |target - sum w_i atom_i|^2 over weights that are not negative and sum to 1.
+// The problem is to minimise |target - sum w_i atom_i|^2 over weights that are not negative and sum
+// to 1.
 struct MixtureProblem {
-  std::span<const double> cross;  // of each atom with the target
-  // An atom's dot product with every atom. Asked for once, and only for atoms that are tried.
+  std::span<const double> cross;  // It has each atom's dot product with the target.
+  // Gives one atom's dot product with every atom. It is called once for each atom that is tried.
   std::function<std::vector<double>(std::size_t)> column;
   std::size_t max_atoms;
 };
 
 struct Mixture {
   std::vector<double> weights;
-  double loss = 0;  // less the target's own squared length
+  double loss = 0;  // It leaves out the target's own squared length.
 };
 
-// Fully corrective Frank-Wolfe: add the most promising atom, then balance all those in hand.
+// Uses fully corrective Frank-Wolfe: each round adds the most promising atom, and then balances the
+// weights of all the atoms added so far.
 Mixture FitMixture(const MixtureProblem& problem);
 
 }  // namespace poolwise

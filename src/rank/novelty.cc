@@ -11,14 +11,15 @@
 namespace poolwise {
 namespace {
 
-// The float tile finds the nearest row, and double measures it, so that a copy is at exactly zero.
+// Returns each target's squared distance to its nearest stored row. The search is in float, and the
+// distance is then measured in double, so that a copy of a row is at exactly zero.
 std::vector<double> Nearest(MatrixView<const double> stored, const TargetSet& targets,
                             bool skip_own) {
   constexpr std::size_t kRowsInCache = 48;
   const std::size_t count = targets.points.rows();
   const simd::RowPoints rows(stored);
   Matrix<float> distances(kRowsInCache, targets.lanes.padded());
-  std::vector<float> least(count, std::numeric_limits<float>::infinity());
+  std::vector<float> min_distances(count, std::numeric_limits<float>::infinity());
   std::vector<std::uint32_t> nearest(count);
   for (std::size_t begin = 0; begin < rows.size(); begin += kRowsInCache) {
     const std::size_t end = std::min(rows.size(), begin + kRowsInCache);
@@ -27,8 +28,8 @@ std::vector<double> Nearest(MatrixView<const double> stored, const TargetSet& ta
       const std::span<float> own = distances[i - begin];
       if (skip_own) own[i] = std::numeric_limits<float>::infinity();
       for (std::size_t j = 0; j < count; ++j) {
-        nearest[j] = own[j] < least[j] ? static_cast<std::uint32_t>(i) : nearest[j];
-        least[j] = std::min(least[j], own[j]);
+        nearest[j] = own[j] < min_distances[j] ? static_cast<std::uint32_t>(i) : nearest[j];
+        min_distances[j] = std::min(min_distances[j], own[j]);
       }
     }
   }
@@ -37,15 +38,22 @@ std::vector<double> Nearest(MatrixView<const double> stored, const TargetSet& ta
   });
 }
 
+// A missing cell is a problem only if under one in this many of the pool's cells are missing.
+constexpr std::size_t kRowsPerMissingCell = 4;
+// A value within this relative error of a constant column's value differs only by rounding.
+constexpr double kConstantTolerance = 1e-6;
+// Stored rows are only a sample, so a value may lie this share of their range beyond them.
+constexpr double kMaxExcess = 0.1;
 constexpr const char* kOutside = "is far outside the pool's range";
 
-// How far a number lies beyond the known ones, in lengths of their range.
+// Returns how far `value` lies beyond the known range, in multiples of that range's length.
 double Excess(const ColumnStats& known, double value) {
   return std::max(known.min - value, value - known.max) / (known.max - known.min);
 }
 
 const char* ProblemWith(const ColumnStats& known, const Column& column, std::size_t row) {
-  if (column.missing(row)) return 4 * known.missing < known.rows ? "is missing" : nullptr;
+  if (column.missing(row))
+    return kRowsPerMissingCell * known.missing < known.rows ? "is missing" : nullptr;
   if (column.type() == ColumnType::kCategory) {
     return known.level_rows.contains(std::string(CanonicalLevel(column.levels()[column.code(row)])))
                ? nullptr
@@ -54,19 +62,25 @@ const char* ProblemWith(const ColumnStats& known, const Column& column, std::siz
   if (known.min > known.max) return nullptr;
   const double value = column.number(row);
   if (known.min == known.max) {
-    return std::abs(value - known.min) > 1e-6 * std::abs(known.min)
+    return std::abs(value - known.min) > kConstantTolerance * std::abs(known.min)
                ? "is off the value that is constant in the pool"
                : nullptr;
   }
-  return Excess(known, value) > 0.1 ? kOutside : nullptr;
+  return Excess(known, value) > kMaxExcess ? kOutside : nullptr;
 }
 
 // A change of unit leaves zeros as they are, so in a sparse column it shows in only a few rows.
 bool HasWildValues(const ColumnStats& known, const Column& column) {
+  // A value is wild if it lies more than this many ranges beyond the known ones.
+  constexpr double kWildExcess = 10;
+  // A stray outlier must not set off the alarm, so it takes several, in over 4% of the rows.
+  constexpr std::size_t kMinWildValues = 3;
+  constexpr std::size_t kRowsPerWildValue = 25;
   if (column.type() != ColumnType::kNumber || !(known.min < known.max)) return false;
-  const Indices wild =
-      Where(column.size(), [&](std::size_t row) { return Excess(known, column.number(row)) > 10; });
-  return wild.size() >= 3 && 25 * wild.size() > column.size();
+  const Indices wild = Where(column.size(), [&](std::size_t row) {
+    return Excess(known, column.number(row)) > kWildExcess;
+  });
+  return wild.size() >= kMinWildValues && kRowsPerWildValue * wild.size() > column.size();
 }
 
 Indices DistinctRows(const Matrix<double>& points) {
@@ -83,17 +97,26 @@ Indices DistinctRows(const Matrix<double>& points) {
 }
 
 // Few rows, stored or in the batch, are thin evidence, and so widen the threshold.
-double Slack(std::size_t distinct_rows) { return 1 + 3 / static_cast<double>(distinct_rows); }
+double Slack(std::size_t distinct_rows) {
+  // The threshold doubles at this many rows. A larger value gives fewer alarms, true and false.
+  constexpr double kRowsThatDouble = 3;
+  return 1 + kRowsThatDouble / static_cast<double>(distinct_rows);
+}
 
-// The squared distance from its nearest stored row beyond which a row is new to this member. Copies
-// would make most nearest distances zero, and so every other row new.
+// Returns the squared distance from the nearest stored row beyond which a row is novel to this
+// member. Only distinct rows count, because copies would pull the threshold down to zero.
 double Threshold(const Member& member, Sampling sampling) {
+  // One distinct row gives no scale, so anything but a copy of it is novel.
+  constexpr double kSingleRowThreshold = 1e-9;
+  // The threshold is a quantile of the stored rows' nearest distances. Herded rows lie further from
+  // each other than new rows do from them, so they take a lower one.
+  constexpr double kHerdedQuantile = 0.75;
+  constexpr double kRandomQuantile = 0.95;
   if (member.novelty_threshold > 0) return member.novelty_threshold;
   const Matrix<double> distinct = member.points.Take(DistinctRows(member.points));
-  if (distinct.rows() == 1) return 1e-9;
+  if (distinct.rows() == 1) return kSingleRowThreshold;
   std::vector<double> distances = Nearest(distinct, TargetSet(distinct), true);
-  // Herded rows keep apart, and so lie further from each other than new rows do from them.
-  const double rank = sampling == Sampling::kHerded ? 0.75 : 0.95;
+  const double rank = sampling == Sampling::kHerded ? kHerdedQuantile : kRandomQuantile;
   return member.novelty_threshold = Quantile(distances, rank) * Slack(distinct.rows());
 }
 
@@ -102,7 +125,7 @@ double Threshold(const Member& member, Sampling sampling) {
 std::string Novelty::Reason() const {
   constexpr std::size_t kMaxNamed = 3;
   std::vector<std::string> clauses;
-  if (novel_share > 0.5)
+  if (novel_share > kAlarmShare)
     clauses.push_back(
         fmt::format("{:.0f}% of the rows are unlike anything in the pool", 100 * novel_share));
   for (const ColumnAlarm& alarm : std::span(columns).first(std::min(columns.size(), kMaxNamed))) {

@@ -1,5 +1,5 @@
-// The alarm. A permutation p-value would flag most ordinary batches, since consecutive rows are
-// never a fair sample, so this asks only whether rows lie where stored rows do.
+// The alarm asks only whether a batch's rows lie where stored rows do. A permutation p-value would
+// flag most ordinary batches, since consecutive rows are never a fair sample.
 #pragma once
 
 #include <span>
@@ -9,11 +9,12 @@
 
 namespace poolwise {
 
-// `likely` members vouch for the rows near their own.
+// A row of the sample is novel unless it is near a stored row of one of the `likely` members.
 Novelty CheckNovelty(const Snapshot& snapshot, const BatchSample& sample,
                      std::span<const std::size_t> likely, const Context& context);
 
-// The columns in which over half of `cells` is unlike anything in `stats`, or a few are wildly so.
+// Lists the columns in which over half of `cells` is unlike anything in `stats`, or in which
+// several values lie very far outside the known range.
 std::vector<Novelty::ColumnAlarm> CheckColumns(const TableStats& stats, const Table& cells);
 
 }  // namespace poolwise

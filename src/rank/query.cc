@@ -6,11 +6,13 @@
 namespace poolwise {
 namespace {
 
+// The alarm and the standard errors use this many rows, so their cost does not grow with the batch.
 constexpr std::size_t kSmallSampleRows = 256;
+// A long batch is turned into points about this many cells at a time, to bound the memory.
 constexpr std::size_t kPartCells = std::size_t{1} << 21U;
 
-// One row from each of `count` equal stretches of `total` rows: those from `begin` to `end`,
-// counted from `begin`. So a batch gives the same sample however it is cut.
+// Picks one row from each of `count` equal stretches of `total` rows, and returns the picks in
+// [begin, end), counted from `begin`. A batch thus gives the same sample however it is divided.
 Indices StratifiedRows(std::size_t count, std::size_t total, std::size_t begin, std::size_t end) {
   if (total <= count) return Iota(end - begin);
   Indices rows;
@@ -49,7 +51,7 @@ Query::Query(const Snapshot& snapshot, const Batch& batch, EncodingTally& tally,
   });
   if (sample_cells_.rows() == 0)
     sample_cells_ = batch.summaries().empty() ? sample.Finish() : MergeSummaries();
-  EncodingTally partial;  // counts from a sample would mislead
+  EncodingTally partial;  // Counts from a sample would mislead, so they are dropped.
   sample_points_ = snapshot.space().Embed(
       sample_cells_, sample_cells_.rows() == batch.rows() ? tally : partial, context);
   sample_ = SourceSet(sample_points_);

@@ -11,7 +11,7 @@
 
 namespace poolwise {
 
-// A few hundred of a batch's rows, copied, for the checks that need not see them all.
+// Holds a copy of a few hundred of a batch's rows, for the checks that need not see them all.
 struct BatchSample {
   BatchSample(const Table& cells, Matrix<double> points, std::size_t batch_rows);
 
@@ -20,7 +20,8 @@ struct BatchSample {
   std::size_t batch_rows;
 };
 
-// A batch in a pool's space. Holds all of its points only while they are few.
+// A query is a batch in a pool's space. It keeps the points of at most `kSampleRows` rows, and goes
+// over a longer batch again whenever it needs them all.
 class Query {
  public:
   static constexpr std::size_t kSampleRows = 20'000;
@@ -30,25 +31,26 @@ class Query {
   Query& operator=(const Query&) = delete;
   ~Query() = default;
 
-  // The partial sums and sampled rows from which a Query of the whole batch is put together.
+  // Returns one part's kernel sums and sampled rows, from which a query of the whole batch is
+  // built.
   static Record Summarize(const Snapshot& snapshot, const Table& part, std::size_t first_row,
                           std::size_t total_rows, const Context& context);
 
   const Snapshot& snapshot() const { return snapshot_; }
   const Batch& batch() const { return batch_; }
-  // All the rows, or an even spread of them. The weights sum to 1.
+  // Returns all the rows, or an even spread of them. The weights sum to 1.
   const SourceSet& sample() const { return sample_; }
   bool sampled() const { return sample_.size() < batch_.rows(); }
   std::shared_ptr<const BatchSample> SmallSample() const;
 
-  // From the sample, so that nothing is quadratic in the batch.
+  // The batch's self term comes from the sample, so that no cost is quadratic in the batch.
   const SelfTerm& Self(const Context& context) const;
   // Gives `visit`, from any thread, each member's place in `members`, the member, and the mean
   // kernel value between the batch and each of its classes.
   using CrossVisitor = std::function<void(std::size_t, const Member&, std::span<const double>)>;
   void ForEachCross(std::span<const std::size_t> members, const Context& context,
                     const CrossVisitor& visit) const;
-  // The sum of `term` over the batch's parts, in each of which a row weighs one over all the rows.
+  // Sums `term` over the batch's parts. In each part, a row's weight is one over the batch's rows.
   std::vector<double> SumOverParts(const std::function<std::vector<double>(const SourceSet&)>& term,
                                    const Context& context) const;
 
@@ -62,7 +64,7 @@ class Query {
   Table sample_cells_;
   Matrix<double> sample_points_;
   SourceSet sample_;
-  std::vector<std::vector<double>> summed_cross_;  // only from summaries
+  std::vector<std::vector<double>> summed_cross_;  // Only a batch of summaries fills it.
   mutable std::optional<SelfTerm> self_;
 };
 

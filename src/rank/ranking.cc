@@ -6,7 +6,7 @@
 namespace poolwise {
 namespace {
 
-// The alarm always looks at this many leaders, so that it does not depend on `top`.
+// The alarm starts from this many of the best members, so that it does not depend on `top`.
 constexpr std::size_t kLeaders = 5;
 
 Indices MembersOf(std::span<const Scored> scores) {

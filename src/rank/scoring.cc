@@ -18,6 +18,10 @@ Scored FromTerms(std::size_t member, const SelfTerm& self, double correction, do
 }
 
 bool MomentsAreCheaper(const Query& query) {
+  // This rough cost model only picks the route. A pair of rows costs its columns plus a fixed
+  // overhead, and one term of the moments costs as much as a few columns.
+  constexpr std::size_t kPairOverheadColumns = 40;
+  constexpr double kColumnsPerTerm = 4;
   const Snapshot& snapshot = query.snapshot();
   if (!IndexesOf(snapshot).HasMoments() || !query.batch().summaries().empty()) return false;
   const std::size_t width = snapshot.space().encoder().width();
@@ -26,7 +30,7 @@ bool MomentsAreCheaper(const Query& query) {
                             (rows + static_cast<double>(snapshot.size()));
   const double directly =
       rows * (snapshot.stored_rows() + static_cast<double>(query.sample().size()) / 2) *
-      static_cast<double>(width + 40) / 4;
+      static_cast<double>(width + kPairOverheadColumns) / kColumnsPerTerm;
   return !snapshot.all_have_rows() || by_moments < directly;
 }
 
@@ -96,9 +100,11 @@ Scores ScoreByMmd(const Query& query, const RankOptions& options, const Indices&
                     "sums are exact",
                     snapshot.space().encoder().width()));
   }
+  // The floors save time only if they can rule out most of the candidates.
+  constexpr std::size_t kCandidatesPerResult = 4;
   const bool bounded = options.top && options.estimator == Estimator::kBiased &&
                        IndexesOf(snapshot).HasLandmarks() && query.batch().summaries().empty() &&
-                       *options.top < candidates.size() / 4;
+                       *options.top < candidates.size() / kCandidatesPerResult;
   return all_read(bounded ? ScoreBest(query, candidates, *options.top, context)
                           : ScoreExactly(query, candidates, options.estimator, context));
 }

@@ -8,13 +8,14 @@
 namespace poolwise {
 namespace {
 
-// A sure limit on the residual of a batch whose self term is only estimated: by the triangle
-// inequality, the sum of the residuals of short runs of its rows.
+// Bounds the residual of a batch whose self term is only estimated. By the triangle inequality, it
+// is at most the sum of the residuals of short runs of the batch's rows.
 double ResidualByRuns(const Query& query, const Landmarks& landmarks, const Context& context) {
+  // Longer runs give a tighter bound, but a run's self term takes time quadratic in its rows.
   constexpr std::size_t kRunRows = 2048;
   const KernelEngine& engine = query.snapshot().space().engine();
   const auto residual = [&](const SourceSet& part) {
-    // Strided, so that each run resembles the whole part even if the rows are sorted.
+    // The runs are strided, so that each resembles the whole part even if the rows are sorted.
     std::vector<double> terms(DivideUp(part.size(), kRunRows));
     context.For(terms.size(), [&](std::size_t run) {
       Matrix<double> points(DivideUp(part.size() - run, terms.size()), part.points.columns());
@@ -50,11 +51,17 @@ std::vector<Scored> ScoreBest(const Query& query, const Indices& candidates, std
                                    : ResidualBound(projection, self),
                    context);
 
+  // The floors are not in the exact order of the scores, so the first round scores a few extra.
+  constexpr std::size_t kExtraInFirstRound = 8;
+  // Each round is a pass over the batch, so a long batch takes fewer and larger ones.
+  constexpr std::size_t kRoundGrowth = 2;
+  constexpr std::size_t kRoundGrowthForLongBatch = 8;
+  // A member is ruled out only if its floor is too high by more than the scores' rounding.
+  constexpr double kRoundingMargin = 2e-6;
   Indices waiting = candidates;
   std::vector<Scored> scores;
-  // Each round is a pass over the batch, so a long batch takes fewer and larger ones.
-  const std::size_t growth = query.sampled() ? 8 : 2;
-  for (std::size_t round = top + 8; !waiting.empty(); round *= growth) {
+  const std::size_t growth = query.sampled() ? kRoundGrowthForLongBatch : kRoundGrowth;
+  for (std::size_t round = top + kExtraInFirstRound; !waiting.empty(); round *= growth) {
     const auto end = waiting.begin() + static_cast<std::ptrdiff_t>(std::min(round, waiting.size()));
     std::ranges::nth_element(waiting, end, {}, [&](std::size_t i) { return floors[i]; });
     std::ranges::copy(
@@ -64,22 +71,26 @@ std::vector<Scored> ScoreBest(const Query& query, const Indices& candidates, std
     if (waiting.empty()) break;
     const auto last = scores.begin() + static_cast<std::ptrdiff_t>(top - 1);
     std::ranges::nth_element(scores, last, Better);
-    std::erase_if(waiting, [&](std::size_t i) { return floors[i] + self > last->mmd2 + 2e-6; });
+    std::erase_if(waiting,
+                  [&](std::size_t i) { return floors[i] + self > last->mmd2 + kRoundingMargin; });
   }
   return scores;
 }
 
 Indices Shortlist(const Query& query, const Indices& candidates, const Context& context) {
+  // The list has the nearest members, and room for those that a mixture picks. A longer one would
+  // miss fewer parts of a mixed batch, and make the blend slower to fit.
   constexpr std::size_t kNearest = 8;
-  constexpr std::size_t kLongest = 32;
+  constexpr std::size_t kMaxMembers = 32;
   const Snapshot& snapshot = query.snapshot();
   if (candidates.size() <= LandmarkIndex::kMaxScannedMembers) return candidates;
   const Scores nearest =
-      ScoreMembers(query, {.top = IndexesOf(snapshot).HasLandmarks() ? kNearest : kLongest},
+      ScoreMembers(query, {.top = IndexesOf(snapshot).HasLandmarks() ? kNearest : kMaxMembers},
                    candidates, context);
   Indices members = Map(nearest.best_first, [](const Scored& one) { return one.member; });
   if (IndexesOf(snapshot).HasLandmarks()) {
-    // A mixture of whole members, fitted among the projections. Their residuals count as unrelated.
+    // This fits a mixture of whole members by their projections. Their residuals are taken to be
+    // orthogonal to each other.
     const LandmarkIndex& index = IndexesOf(snapshot).landmarks(context);
     const auto products = [&](std::span<const float> vector) {
       return Map(candidates,
@@ -88,7 +99,7 @@ Indices Shortlist(const Query& query, const Indices& candidates, const Context& 
     const auto column = [&](std::size_t k) {
       context.Check();
       std::vector<double> values = products(index.coordinates[candidates[k]]);
-      values[k] += std::pow(index.figures[candidates[k]][1], 2);
+      values[k] += std::pow(index.figures[candidates[k]][LandmarkIndex::kResidualBound], 2);
       return values;
     };
     const std::vector<double> cross =
@@ -96,7 +107,7 @@ Indices Shortlist(const Query& query, const Indices& candidates, const Context& 
                      ->Project(snapshot.space().engine().Means(query.sample(),
                                                                index.landmarks->targets(), context))
                      .coordinates);
-    const Mixture mixture = FitMixture({cross, column, kLongest - kNearest});
+    const Mixture mixture = FitMixture({cross, column, kMaxMembers - kNearest});
     for (std::size_t k = 0; k < candidates.size(); ++k) {
       if (mixture.weights[k] > 0) members.push_back(candidates[k]);
     }

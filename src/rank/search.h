@@ -7,13 +7,13 @@
 
 namespace poolwise {
 
-// Scores members in the order of their floors, until the next floor is above the `top`-th best
-// score. The result holds the best `top`, in no order.
+// Scores members in the order of their lower bounds, until the next bound is above the `top`-th
+// best score. The result is in no order, and includes the best `top`.
 std::vector<Scored> ScoreBest(const Query& query, const Indices& candidates, std::size_t top,
                               const Context& context);
 
-// The members that may have a part in the batch: all the candidates if they are few. Otherwise the
-// nearest, and those that make up what the nearest lack, which need not be near one by one.
+// Returns the members that may have a part in the batch, which is all the candidates if they are
+// few. Otherwise it is the nearest ones, and others that fit the batch well in a mixture.
 Indices Shortlist(const Query& query, const Indices& candidates, const Context& context);
 
 }  // namespace poolwise

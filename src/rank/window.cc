@@ -7,7 +7,7 @@
 namespace poolwise {
 namespace {
 
-// Means are at most 1, so a million of them fit in 63 bits.
+// A mean is at most 1 and is stored as a multiple of 1 / kUnit, so a million fit in 63 bits.
 constexpr double kUnit = 0x1p42;
 
 }  // namespace
@@ -28,9 +28,10 @@ Window::Window(SnapshotPtr snapshot, std::size_t length, const Context& context)
       scores_(selves_) {}
 
 Window::Measured Window::Measure(const Table& rows, const Context& context) const {
+  constexpr std::size_t kRowsPerTask = 256;
   const KernelEngine& engine = snapshot_->space().engine();
   Measured measured{snapshot_->space().Embed(rows, context), {rows.rows(), members_.size()}};
-  context.ForBlocks(rows.rows(), 256, [&](std::size_t begin, std::size_t end) {
+  context.ForBlocks(rows.rows(), kRowsPerTask, [&](std::size_t begin, std::size_t end) {
     const TargetSet targets(measured.points.Rows(begin, end), /*separate=*/true);
     for (std::size_t i = 0; i < sources_.size(); ++i) {
       const std::vector<double> means = engine.Means(sources_[i], targets, context);

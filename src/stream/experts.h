@@ -1,4 +1,4 @@
-// From the blends and the learner's advice along a stretch of a stream to its predictions.
+// Combines the experts' votes into predictions for a stretch of a stream.
 #pragma once
 
 #include <array>
@@ -12,36 +12,38 @@
 
 namespace poolwise {
 
-// The window cannot see a change in the labelling rule, and one state's rows may be too few to
-// learn from. So in a learning stream three more experts have a say, each by its recent errors.
+// The window cannot see a change in the labelling rule, and the rows since a change may be too few
+// to learn from. So a learning stream mixes the blend with three more experts, each weighted by its
+// recent errors.
 struct Experts {
   enum Expert : std::uint8_t {
     kBlend,
-    kBestMember,  // the member that fits the latest labels best
-    kHistory,     // a model of a sample of all the labels so far
+    kBestMember,  // This is the member that fits the latest labels best.
+    kHistory,     // This model is trained on a sample of all the labels so far.
     kNeighbors,
     kCount,
   };
 
-  std::array<MemberModelPtr, kCount> models;  // of the favourite and the history
+  std::array<MemberModelPtr, kCount> models;  // Only `kBestMember` and `kHistory` have one.
   std::array<double, kCount> weights{1};
 };
 
-// Consecutive usable rows that one blend and one advice predict.
+// A segment is a run of usable rows that share one blend and one set of experts.
 struct Segment {
   std::size_t begin;
   std::size_t end;
   std::shared_ptr<const Predictor> blend;
   Experts experts;
-  std::vector<std::vector<double>> neighbor_votes;  // for each row, its shares of the first classes
+  // Each row has a share for each class that the `NeighborMemory` knew when it voted.
+  std::vector<std::vector<double>> neighbor_votes;
 };
 
-// Rows that are in no piece are all zeros.
+// A row that is in no segment gets a probability of zero for every class.
 Predictions PredictSegments(std::span<const Segment> segments, const Table& rows,
                             const std::vector<std::string>& neighbor_classes, LabelType label_type,
                             const Context& context);
 
-// Row i becomes row places[i] of `total`. The others are all zeros.
+// Moves row i to row `places[i]` of a result with `total` rows. The other rows are all zeros.
 Predictions Scatter(Predictions predictions, const Indices& places, std::size_t total);
 
 }  // namespace poolwise

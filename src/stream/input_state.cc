@@ -11,7 +11,8 @@
 namespace poolwise {
 namespace {
 
-// Folds a conformed table's rows into `digest`, the same however they are cut into tables.
+// Folds a conformed table's rows into `digest`. The result does not depend on how the rows are
+// divided into tables.
 std::uint64_t Digest(std::uint64_t digest, const Table& table) {
   std::vector<std::uint64_t> hashes(table.rows());
   for (const Column& column : table.columns()) {

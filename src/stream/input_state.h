@@ -10,32 +10,33 @@
 
 namespace poolwise {
 
-// What a stream knows of its input: the columns, and which rows it has had.
+// Tracks a stream's input: its columns, its classes, and the rows that have been processed.
 class InputState {
  public:
   struct CheckedRows {
-    Table features;                 // conformed
-    std::optional<Schema> schema;   // the one they need, if that is not the one in use
-    std::set<std::string> classes;  // Those that are new.
+    Table features;                 // It is conformed to the schema.
+    std::optional<Schema> schema;   // It is set only if the rows need a new schema.
+    std::set<std::string> classes;  // These classes have not been seen before.
   };
 
   explicit InputState(const WorkingPool& pool);
   explicit InputState(const Record& record);
   Record Save() const;
 
-  // Nothing until an empty pool's stream has seen rows. The codec needs it.
+  // A stream that began with an empty pool has no schema, and so no codec, until it has seen rows.
   const std::optional<Schema>& schema() const { return schema_; }
   RowCodec& codec() { return *codec_; }
   const RowCodec& codec() const { return *codec_; }
   LabelType label_type() const { return label_type_; }
 
-  // In a stream that began with an empty pool, a column takes its type from its first value, and
-  // after a start on one row, later rows may bring further columns. Refuses bad rows.
+  // Checks rows without changing anything, and throws DataError on bad ones. If the pool began
+  // empty, a column takes its type from its first value. If the first call also had just one row,
+  // later rows may bring further columns.
   CheckedRows Check(const Dataset& data, bool learns) const;
   void Accept(const Dataset& data, const CheckedRows& checked);
   // Notes that conformed rows were processed.
   void Count(const Table& table);
-  // As `Stream::StartInput`.
+  // Implements `Stream::StartInput`.
   std::size_t Start(TableReader* input);
 
  private:
@@ -43,11 +44,11 @@ class InputState {
 
   std::optional<Schema> schema_;
   std::optional<RowCodec> codec_;
-  Indices untyped_;  // the fields of a new pool that have had no value yet
+  Indices untyped_;  // These fields of a new pool have had no value yet.
   bool grows_ = false;
-  bool labelled_ = false;  // the label type is known
+  bool labelled_ = false;  // It is true once the label type is known.
   LabelType label_type_ = LabelType::kText;
-  std::set<std::string> classes_;  // Of all the labels that a learning stream has had.
+  std::set<std::string> classes_;  // These are all the classes that a learning stream has seen.
   std::size_t rows_ = 0;
   std::uint64_t digest_ = 0;
 };

@@ -8,19 +8,39 @@
 namespace poolwise {
 namespace {
 
+// A new member is trained on at most this many of the latest labelled rows.
 constexpr std::size_t kRecentRows = NeighborMemory::kLengths.back();
+// The history model is trained on a uniform sample of all labels, of at most this size.
 constexpr std::size_t kReservoirRows = 5000;
+// The pool is reviewed each time that the labels have grown by a thirtieth, within these bounds.
+// Frequent reviews see a change sooner, but cost more and judge by fewer labels.
 constexpr std::size_t kMinFresh = 10;
 constexpr std::size_t kMaxFresh = 100;
+constexpr std::size_t kReviewGrowthDivisor = 30;
 // An expert with this much more error than another gets 1/e of its weight.
 constexpr double kErrorScale = 0.25;
-// Training waits for a fifth more labels than the last model had, or this many. Until then, recall
-// has the newest.
-constexpr std::size_t kLongestRest = 300;
-// A leap in the error from under the first to over the second marks a new rule, to which older
-// labels do not belong. A stream that is always hard to predict needs all the labels it has.
+// To bound its cost, training waits for a fifth as many new labels as the last model had, but never
+// for more than `kMaxLabelsToWait`. Meanwhile `NeighborMemory` predicts from the new labels.
+constexpr std::size_t kRetrainGrowthDivisor = 5;
+constexpr std::size_t kMaxLabelsToWait = 300;
+// The history model is trained again only once the labels have grown by a quarter.
+constexpr std::size_t kHistoryGrowthDivisor = 4;
+// A leap in the error from below `kSettledError` to above `kBrokenError` marks a new labelling
+// rule, so older labels are left out of training. A stream that is always hard keeps them all.
 constexpr double kSettledError = 0.15;
 constexpr double kBrokenError = 0.5;
+// Each review moves an expert's running error this far towards its error on the fresh labels. A
+// higher rate follows a change sooner, and makes the weights noisier.
+constexpr double kExpertErrorRate = 0.3;
+// The usual error moves quickly while the labels are few, and never more slowly than this.
+constexpr double kMinUsualErrorRate = 0.05;
+// The pool still fits if its error exceeds the usual one by at most this many standard errors plus
+// this margin. A wider tolerance trains fewer models, and reacts later.
+constexpr double kToleratedStandardErrors = 0.5;
+constexpr double kToleratedMargin = 0.005;
+// One of several voters may do well by chance, so to become the best member it must beat the
+// tolerated error by this many standard errors.
+constexpr double kConvincingStandardErrors = 2;
 
 double ErrorOf(const Predictions& predictions, const RawRows& rows) {
   const auto wrong = [&](std::size_t i) { return predictions.label(i) != rows[i].label; };
@@ -59,7 +79,8 @@ void StreamLearner::Take(RawRow row, const StreamParts& stream, const Context& c
   memory_.Learn(row, stream.codec);
   recent_.push_back(std::move(row));
   if (recent_.size() > kRecentRows) recent_.pop_front();
-  if (labels_ - reviewed_at_ < std::clamp<std::size_t>(reviewed_at_ / 30, kMinFresh, kMaxFresh))
+  if (labels_ - reviewed_at_ <
+      std::clamp<std::size_t>(reviewed_at_ / kReviewGrowthDivisor, kMinFresh, kMaxFresh))
     return;
   const std::optional<std::size_t> rows = Review(stream, context);
   reviewed_at_ = labels_;
@@ -90,24 +111,25 @@ std::optional<std::size_t> StreamLearner::Review(const StreamParts& stream,
   errors.fill(ErrorOf(blended, fresh));
   for (std::size_t i = 0; i < kCount; ++i) {
     if (experts.models[i]) errors[i] = error_of(*experts.models[i]);
-    errors_[i] += 0.3 * (errors[i] - errors_[i]);
+    errors_[i] += kExpertErrorRate * (errors[i] - errors_[i]);
   }
   errors_[kNeighbors] = memory_.error();
 
   const double noise =
       std::sqrt(usual_error_ * (1 - usual_error_) / static_cast<double>(fresh.size()));
-  const double tolerated = usual_error_ + 0.5 * noise + 0.005;
+  const double tolerated = usual_error_ + kToleratedStandardErrors * noise + kToleratedMargin;
   double best_error = std::min(errors[kBlend], errors[kBestMember]);
   const bool new_class = std::ranges::any_of(
       fresh, [&](const RawRow& row) { return !Contains(snapshot->classes(), row.label); });
   const bool broke = usual_error_ < kSettledError && best_error > kBrokenError && !new_class;
-  usual_error_ +=
-      std::max(0.05, static_cast<double>(fresh.size()) / static_cast<double>(labels_) / 2) *
-      (best_error - usual_error_);
-  // A state may have come back that looks like another but has its own rule.
+  usual_error_ += std::max(kMinUsualErrorRate,
+                           static_cast<double>(fresh.size()) / static_cast<double>(labels_) / 2) *
+                  (best_error - usual_error_);
+  // An earlier state may have returned whose rows look like another's but whose labelling rule
+  // differs, so each voter is also tested alone.
   for (std::size_t k = 0; k < voters.size() && best_error > tolerated; ++k) {
     const double error = error_of(*blend.models()[k]);
-    if (voters[k].overall || error > tolerated - 2 * noise) continue;
+    if (voters[k].overall || error > tolerated - kConvincingStandardErrors * noise) continue;
     best_member_ = snapshot->info(voters[k].member).name;
     errors_[kBestMember] = best_error = error;
   }
@@ -116,7 +138,8 @@ std::optional<std::size_t> StreamLearner::Review(const StreamParts& stream,
 
   if (broke && best_error > tolerated) state_began_at_ = reviewed_at_;
   const std::size_t learned_from = trained_at_ - std::min(trained_at_, state_began_at_);
-  if (labels_ - trained_at_ < std::min(learned_from / 5, kLongestRest)) return std::nullopt;
+  if (labels_ - trained_at_ < std::min(learned_from / kRetrainGrowthDivisor, kMaxLabelsToWait))
+    return std::nullopt;
   // A model that was learned from few rows is worth learning again from more.
   const bool outgrown = learned_from > 0 && learned_from < kRecentRows && best_error > 0;
   if (best_error <= tolerated && !new_class && !outgrown) return std::nullopt;
@@ -144,7 +167,8 @@ void StreamLearner::Train(std::size_t rows, const StreamParts& stream, const Con
   memory_.Refill(model.parts().encoder, recent_, stream.codec);
   errors_[kBestMember] = std::min(errors_[kBestMember], usual_error_);
   trained_at_ = labels_;
-  if (state.features.rows() < labels_ && labels_ >= history_at_ + history_at_ / 4) {
+  if (state.features.rows() < labels_ &&
+      labels_ >= history_at_ + history_at_ / kHistoryGrowthDivisor) {
     history_ = fit(labelled(reservoir_));
     history_at_ = labels_;
   }

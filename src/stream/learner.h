@@ -1,4 +1,5 @@
-// What a stream does with labels.
+// Learns from a stream's labels: it scores the experts, and trains a member when the pool no longer
+// fits. A "state" is a stretch of the stream that has one labelling rule.
 #pragma once
 
 #include <array>
@@ -24,9 +25,11 @@ class StreamLearner {
   StreamLearner(TrainOptions options, const Record& record, RowCodec& codec);
   Record Save(const RowCodec& codec) const;
 
-  // Checks the pool against the labels once enough have gathered, and may add to it.
+  // Takes one labelled row. Once enough fresh labels have gathered, it checks the pool against them
+  // and may add a member.
   void Take(RawRow row, const StreamParts& stream, const Context& context);
-  // After the library has lost its members to a change of columns.
+  // Call this after a change of columns has emptied the working pool. If a member had been learned,
+  // it trains another in its place.
   void StartAgain(const StreamParts& stream, const Context& context);
   bool just_reviewed() const { return reviewed_at_ == labels_; }
   Experts CurrentExperts(const Snapshot& snapshot, const Context& context) const;
@@ -34,7 +37,7 @@ class StreamLearner {
 
  private:
   using enum Experts::Expert;
-  // Nothing if the pool fits the fresh labels; otherwise how many of the latest rows to learn from.
+  // Returns how many of the latest rows to train on, or nothing if no training is due.
   std::optional<std::size_t> Review(const StreamParts& stream, const Context& context);
   void Train(std::size_t rows, const StreamParts& stream, const Context& context);
 
@@ -42,7 +45,7 @@ class StreamLearner {
   RawRows recent_;
   RawRows reservoir_;
   std::size_t labels_ = 0;
-  // Each is the label count at which it last happened.
+  // Each of these holds the value that `labels_` had when that step last happened.
   std::size_t reviewed_at_ = 0;
   std::size_t trained_at_ = 0;
   std::size_t history_at_ = 0;
@@ -50,8 +53,10 @@ class StreamLearner {
   std::string best_member_;
   std::optional<Model> history_;
   NeighborMemory memory_;
-  std::array<double, kCount> errors_{};  // running means
-  double usual_error_ = 0.05;
+  std::array<double, kCount> errors_{};  // Each expert's error is a running mean.
+  // The long-run error starts low, so that a pool which fits badly is noticed at once.
+  static constexpr double kInitialUsualError = 0.05;
+  double usual_error_ = kInitialUsualError;
 };
 
 }  // namespace poolwise

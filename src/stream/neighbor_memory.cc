@@ -10,10 +10,14 @@ namespace poolwise {
 namespace {
 
 constexpr std::size_t kNeighborCount = 5;
+// A guess waits this many rows for its label, beyond the stated delay, and is then dropped.
 constexpr std::size_t kMaxGuesses = 10'000;
+// The running errors follow roughly the last hundred judged guesses.
 constexpr double kErrorRate = 0.01;
 // A memory with this much more error than another gets 1/e of its weight.
 constexpr double kMemoryErrorScale = 0.03;
+// This is added to squared distances, so that an exact copy of a row has a finite weight.
+constexpr double kDistanceOffset = 1e-4;
 
 std::int32_t ShortHash(std::string_view bytes) { return static_cast<std::int32_t>(Hash(bytes)); }
 
@@ -76,7 +80,7 @@ void NeighborMemory::Learn(const RawRow& row, const RowCodec& codec) {
   Remember(codec.Features({row}), 0, row.label);
 }
 
-// One walk back in time serves every length.
+// The memories are nested, so one pass from the newest row to the oldest serves every length.
 Matrix<double> NeighborMemory::VoteByLength(std::span<const float> distances) const {
   Matrix<double> votes(kLengths.size(), classes().size());
   std::array<std::pair<float, std::size_t>, kNeighborCount> nearest;  // a distance and an age
@@ -90,7 +94,8 @@ Matrix<double> NeighborMemory::VoteByLength(std::span<const float> distances) co
         std::swap(nearest[at], nearest[at - 1]);
     }
     for (const auto& [distance, own_age] : nearest)
-      votes[i][labels_[own_age]] += std::pow((nearest[0].first + 1e-4) / (distance + 1e-4), 2);
+      votes[i][labels_[own_age]] +=
+          std::pow((nearest[0].first + kDistanceOffset) / (distance + kDistanceOffset), 2);
     Normalize(votes[i]);
   }
   return votes;
@@ -102,7 +107,7 @@ std::vector<double> NeighborMemory::Vote(std::uint64_t hash, const Table& table,
   simd::SquaredDistances(simd::RowPoints(Encode(table, index)).Range(0, 1), points_, distances);
   const Matrix<double> votes = VoteByLength(distances[0]);
 
-  // Ties go by name, as the codes' order does not outlast a checkpoint.
+  // Ties are broken by name, because the order of the codes can change across a checkpoint.
   const auto winner = [&](std::span<const double> shares) {
     std::size_t best = 0;
     for (std::size_t c = 1; c < shares.size(); ++c) {

@@ -13,9 +13,9 @@
 
 namespace poolwise {
 
-// Nearest neighbours among the latest labels, which count from the next row on and need no
-// training. Memories of three lengths vote, each by its record on the rows whose labels have since
-// come.
+// Predicts by the nearest neighbours among the latest labelled rows. It needs no training, so a
+// label already helps with the next row. Memories of three lengths vote, each weighted by its
+// recent errors.
 class NeighborMemory {
  public:
   static constexpr std::array<std::size_t, 3> kLengths = {12, 100, 1000};
@@ -25,20 +25,20 @@ class NeighborMemory {
   Record Save() const;
 
   bool empty() const { return labels_.empty(); }
-  // The running share of its votes that were wrong, or 1 before any is known.
+  // Returns the running share of its votes that were wrong, or 1 before any has been judged.
   double error() const { return judged_ > 0 ? errors_.back() : 1; }
   const std::vector<std::string>& classes() const { return classes_.levels(); }
 
-  // Starts again from `recent`, measured as `encoder` does. Its record stays.
+  // Replaces the remembered rows by `recent`, encoded with `encoder`. The running errors are kept.
   void Refill(Encoder encoder, const RawRows& recent, const RowCodec& codec);
   void Learn(const RawRow& row, const RowCodec& codec);
-  // A share for each of `classes()`, for the row at `index`, which has `hash` in the codec. The
-  // guess is kept for when its label comes, `delay` rows later or up to a good many more.
+  // Returns a share for each of `classes()` for row `index`, whose `RowCodec::Hash` is `hash`. The
+  // guess is kept, so that it can be judged when the label arrives, `delay` or more rows later.
   std::vector<double> Vote(std::uint64_t hash, const Table& table, std::size_t index,
                            std::size_t delay);
 
  private:
-  // Hashes: of a row, of each memory's class for it, and of their joint one.
+  // A guess holds the hashes of a row, of each memory's class for it, and of their joint class.
   using Guess = std::array<std::int32_t, kLengths.size() + 2>;
 
   void Remember(const Table& table, std::size_t index, const std::string& label);
@@ -46,11 +46,11 @@ class NeighborMemory {
   Matrix<double> VoteByLength(std::span<const float> distances) const;
 
   Encoder encoder_;
-  simd::LanePoints points_;  // a ring
+  simd::LanePoints points_;  // It is a ring buffer.
   std::size_t next_slot_ = 0;
-  std::deque<std::int32_t> labels_;  // the newest first
+  std::deque<std::int32_t> labels_;  // The newest comes first.
   Dictionary classes_;
-  std::deque<Guess> guesses_;  // the newest first
+  std::deque<Guess> guesses_;  // The newest comes first.
   std::array<double, kLengths.size() + 1> errors_{};
   std::size_t judged_ = 0;
 };

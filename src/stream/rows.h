@@ -1,4 +1,4 @@
-// Single raw rows, which a stream holds in queues.
+// A stream holds rows in queues, one by one and not yet encoded.
 #pragma once
 
 #include <cstdint>
@@ -11,9 +11,10 @@
 namespace poolwise {
 
 struct RawRow {
-  std::vector<double> cells;  // a category is its number in the codec; NaN, or none, is missing
+  // A category is held as its number in the codec. A cell that is NaN or past the end is missing.
+  std::vector<double> cells;
   std::string label;
-  std::size_t due = 0;  // the row count at which a delayed label may be used
+  std::size_t due = 0;  // A delayed label may be used once the row count has passed this.
 };
 using RawRows = std::deque<RawRow>;
 
@@ -26,7 +27,7 @@ class RowCodec {
   // New fields come last, and types change only where every row so far has had a missing cell.
   void Extend(Schema schema) { schema_ = std::move(schema); }
   RawRow Read(const Table& table, std::size_t row);
-  // By content, so that it outlasts a checkpoint.
+  // The hash depends only on the row's content, so it stays the same across a checkpoint.
   std::uint64_t Hash(const RawRow& row) const;
   Table Features(const RawRows& rows) const;
   Dataset Labelled(const RawRows& rows) const;
@@ -36,7 +37,7 @@ class RowCodec {
 
  private:
   Schema schema_;
-  Dictionary levels_;  // of all columns
+  Dictionary levels_;  // All the columns share it.
 };
 
 }  // namespace poolwise

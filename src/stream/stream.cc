@@ -18,6 +18,14 @@ constexpr FileKind kCheckpoint{"\x89PWSTATE", 2, "stream checkpoint", /*oldest_v
 constexpr std::size_t kMinRowsToCancel = 512;
 // A stream that learns may train a model after every few rows.
 constexpr std::size_t kMinRowsToCancelLearning = 16;
+// Rows are measured against the members in blocks, which is faster. A new member makes the rest of
+// a block useless, so a stream that learns takes shorter ones.
+constexpr std::size_t kRowsMeasuredAhead = 4096;
+constexpr std::size_t kRowsMeasuredAheadLearning = 256;
+// The alarm starts from this many of the nearest members, as it does in a ranking.
+constexpr std::size_t kAlarmMembers = 5;
+// More plans per window follow a change sooner, and cost more time.
+constexpr std::size_t kPlansPerWindow = 4;
 
 }  // namespace
 
@@ -101,9 +109,9 @@ class Stream::State {
       for (; !waiting_.empty() && waiting_.front().due < summary().rows; waiting_.pop_front())
         LearnFrom(waiting_.front(), context);
       if (FollowPool(context) || (window_ && i == measured_from + measured.points.rows())) {
-        measured_from = i;  // ahead, but not so far that learning would waste much of it
-        measured = window_->Measure(
-            rows.Slice(i, std::min(rows.rows(), i + (options_.learn ? 256 : 4096))), context);
+        measured_from = i;
+        const std::size_t ahead = options_.learn ? kRowsMeasuredAheadLearning : kRowsMeasuredAhead;
+        measured = window_->Measure(rows.Slice(i, std::min(rows.rows(), i + ahead)), context);
       }
       Remember(input_.codec().Read(rows, i), data.labels ? data.labels->text(row) : "");
       if (window_) {
@@ -159,6 +167,7 @@ class Stream::State {
   }
 
  private:
+  // The default is 40% of the window, rounded up.
   std::size_t Patience() const {
     return options_.patience.value_or(DivideUp(2 * options_.window, 5));
   }
@@ -212,20 +221,22 @@ class Stream::State {
     return true;
   }
 
-  // After each row. The blend and the alarm are renewed at fixed row counts, more often at first.
+  // Runs after each row. The alarm is checked once per window. The plan is renewed at fixed row
+  // counts, and at each power of two while the stream is younger than one period.
   void UpdatePlan(const Context& context) {
     const Snapshot& snapshot = *window_->snapshot();
     tracker_.SeeLeader(snapshot.info(ArgMin(window_->scores())).name);
     if (used_ % options_.window == 0) {
       const BatchSample sample(input_.codec().Features(last_rows_), window_->Points(),
                                last_rows_.size());
-      tracker_.SeeNovelty(FindNovelty(snapshot, sample, window_->Nearest(5), context));
+      tracker_.SeeNovelty(FindNovelty(snapshot, sample, window_->Nearest(kAlarmMembers), context));
     }
-    const std::size_t period = DivideUp(options_.window, 4);
+    const std::size_t period = DivideUp(options_.window, kPlansPerWindow);
     if (!planner_ ||
         (blend_ && used_ % period != 0 && !(used_ < period && std::has_single_bit(used_))))
       return;
-    // A window's scores cannot set a temperature, so any rule but the best member's means a blend.
+    // A window's scores lack its own term and so cannot set a softmax temperature. Every rule but
+    // `best` therefore becomes a blend.
     const bool best = snapshot.options().combine == Combine::kBest;
     Follow(planner_->Make(WindowEvidence(*window_),
                           {.combine = best ? Combine::kBest : Combine::kBlend}, context),
@@ -244,12 +255,12 @@ class Stream::State {
   Tracker tracker_;
   StreamLearner learner_;
   RawRows last_rows_;
-  RawRows waiting_;  // for their labels to be due
+  RawRows waiting_;  // These rows wait until their labels are due.
   std::optional<Window> window_;
   std::shared_ptr<Planner> planner_;  // It only caches, so copies of the state can share it.
   std::shared_ptr<const Predictor> blend_;
   bool reviewed_ = false;
-  std::size_t used_ = 0;  // rows that had a usable cell
+  std::size_t used_ = 0;  // It counts the rows that had a usable cell.
 };
 
 Stream::Stream(const Pool& pool, const StreamOptions& options, const Runtime& runtime) {
@@ -297,7 +308,7 @@ std::vector<RankedModel> Stream::Scores(const Runtime& runtime) {
 
 void Stream::Advance(std::size_t rows, const Runtime& runtime,
                      const std::function<void(const Runtime&)>& work) {
-  // It has no notices, which the stream's own steps would repeat without end.
+  // The work gets no notice callback, because the stream's steps would repeat the same notices.
   Runtime quiet{.threads = runtime.threads};
   std::unique_ptr<State> before;
   if (runtime.cancelled &&

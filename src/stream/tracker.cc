@@ -6,6 +6,7 @@
 namespace poolwise {
 namespace {
 
+// This bounds the timeline's size in memory and in checkpoints.
 constexpr std::size_t kMaxStretches = 2000;
 
 // Drops the shorter half of the stretches, each into the one before it.
@@ -41,7 +42,7 @@ void Tracker::SeeLeader(const std::string& leader) {
   led_ = leader == challenger_ ? led_ + 1 : 1;
   if (led_ == 1) challenger_ = leader;
   if (leader == reported_) return;
-  // The first rows say little, so the model follows them freely and that is no event.
+  // The first rows are weak evidence, so the reported model follows the leader without an event.
   if (seen_ <= patience_ || reported_.empty()) {
     Report(leader);
   } else if (led_ >= patience_) {
@@ -52,8 +53,9 @@ void Tracker::SeeLeader(const std::string& leader) {
 
 void Tracker::SeeNovelty(const Novelty& novelty) {
   if (novelty.alarm() && !alarmed_) Note(StreamEvent::Kind::kNovel, reported_, novelty.Reason());
-  // It takes a clear return to end an alarm, or one at the edge would sound again and again.
-  alarmed_ = novelty.alarm() || (alarmed_ && novelty.novel_share > 0.25);
+  // An alarm ends only well below the share that starts it, or a borderline one would repeat.
+  constexpr double kAllClearShare = 0.25;
+  alarmed_ = novelty.alarm() || (alarmed_ && novelty.novel_share > kAllClearShare);
 }
 
 Tracker::Tracker(std::size_t patience, const Record& record)

@@ -9,7 +9,8 @@
 
 namespace poolwise {
 
-// Turns the leader of each row and the alarm of each window into the reported model and events.
+// Decides which model a stream reports, and which events. It is told the nearest member (the
+// leader) at each row, and the result of the alarm once per window.
 class Tracker {
  public:
   explicit Tracker(std::size_t patience) : patience_(patience) {}
@@ -33,8 +34,8 @@ class Tracker {
   std::vector<StreamEvent> events_;
   std::string reported_;
   std::string challenger_;
-  std::size_t led_ = 0;   // rows in a row, by the challenger
-  std::size_t seen_ = 0;  // leaders
+  std::size_t led_ = 0;   // The challenger has led for this many consecutive rows.
+  std::size_t seen_ = 0;  // It counts the calls of `SeeLeader`.
   bool alarmed_ = false;
 };
 

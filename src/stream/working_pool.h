@@ -19,18 +19,19 @@ class WorkingPool {
 
   // It is null while there are no members.
   const SnapshotPtr& Current(const Context& context);
-  // The columns and the classes, or nothing before the first member.
+  // Returns the columns and the classes, or nothing before the first member is added.
   std::optional<PoolInfo> Summary() const;
-  // Whether the user's pool has gone, or differs from the copy in a member that was not learned.
+  // Returns whether the user's pool no longer exists, or differs from the copy in any member other
+  // than those that a stream learned.
   bool UsersHasChanged(const Context& context) const;
 
-  // Checks that a learning stream can write the user's pool, and says that it will.
+  // Checks that a learning stream can write the user's pool, and gives notice that it will.
   void Announce(const Context& context) const;
   // While this is on, another WorkingPool shares the copy, and must not see it change.
   void CopyOnWrite(bool shared) { shared_ = shared; }
   // A pool file that the stream creates is no more open than the files that its rows come from.
   void LimitReaders(const Readers& readers) { readers_ = readers_ & readers; }
-  // Makes the changes to the user's pool that have been made to the copy.
+  // Applies the copy's additions and removals to the user's pool.
   void Publish(const Context& context);
 
   void MarkUsed(const std::string& name, std::size_t row) { last_used_[name] = row; }
@@ -54,7 +55,7 @@ class WorkingPool {
   std::uint64_t seed_;
   SnapshotPtr snapshot_;
   std::map<std::string, std::size_t> last_used_;
-  std::set<std::string> unpublished_;  // The members that have come or gone since `Publish`.
+  std::set<std::string> unpublished_;  // These members were added or removed since `Publish`.
 };
 
 }  // namespace poolwise
