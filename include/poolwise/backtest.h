@@ -1,4 +1,4 @@
-// Whether a pool would have helped on one's own labelled history.
+// A backtest shows whether a pool would have helped on one's own labelled history.
 #pragma once
 
 #include <cstddef>
@@ -11,11 +11,11 @@
 
 namespace poolwise {
 
-// Which models may predict a domain's test rows.
+// A scheme says which members may predict a domain's test rows.
 enum class Scheme : std::uint8_t {
-  kWithin,    // all: the domain is known
-  kLeaveOut,  // all but its own: the domain is new
-  kPast,      // those of earlier domains
+  kWithin,    // All of them may, as for a domain that the pool knows.
+  kLeaveOut,  // All but the domain's own may, as for a new domain.
+  kPast,      // Only the members of earlier domains may.
 };
 template <>
 inline constexpr std::array kNames<Scheme>{"within", "leave-out", "past"};
@@ -51,19 +51,19 @@ struct BacktestOptions {
 
 struct BacktestResult {
   struct Strategy {
-    std::string name;               // blend, best, uniform, newest, everything or hindsight
-    double accuracy = 0;            // the mean over the domains
-    std::vector<double> by_domain;  // follows `domains`
+    std::string name;               // It is blend, best, uniform, newest, everything or hindsight.
+    double accuracy = 0;            // It is the mean over the domains.
+    std::vector<double> by_domain;  // It has an accuracy for each of `domains`.
   };
   Scheme scheme = Scheme::kWithin;
-  Combine combine =
-      Combine::kBlend;  // The rule by which such a pool predicts, unless told otherwise.
-  std::vector<std::string> domains;  // those that were tested, oldest first
+  // Such a pool predicts by this rule unless it is told otherwise.
+  Combine combine = Combine::kBlend;
+  std::vector<std::string> domains;  // These were tested. The oldest comes first.
   std::size_t batches = 0;
   std::vector<Strategy> strategies;
 };
 
-// 70% of each of `data.domains` trains, and the rest is predicted in batches without its labels.
+// Trains on 70% of each domain's rows, and predicts the rest in batches without their labels.
 // Domains named by numbers or ISO dates are ordered by name, and others as they first appear.
 BacktestResult Backtest(const Dataset& data, const BacktestOptions& options = {},
                         const Runtime& runtime = {});

@@ -12,7 +12,7 @@
 
 namespace poolwise {
 
-// The rows that a pool is ranked for. A pool goes over them more than once.
+// A batch holds the rows that a pool ranks its members for, and can be read more than once.
 class Batch {
  public:
   // NOLINTNEXTLINE(google-explicit-constructor): a table is a batch
@@ -20,7 +20,7 @@ class Batch {
   // Reads to the end. Past a few megabytes the blocks wait in a temporary file, so memory does not
   // grow with the input.
   explicit Batch(TableReader& reader);
-  // A batch whose rows are elsewhere, from `Pool::Summarize` of each of its parts, in order.
+  // Makes a batch whose rows are elsewhere, from `Pool::Summarize` of each of its parts, in order.
   static Batch FromSummaries(std::vector<std::string> summaries);
 
   std::size_t rows() const { return rows_; }

@@ -1,5 +1,5 @@
-// The errors that poolwise throws. Each message names the value at fault and, where one exists,
-// the fix.
+// These are the errors that poolwise throws. Each message names the value at fault and, where one
+// exists, the fix.
 #pragma once
 
 #include <cstdint>
@@ -10,16 +10,17 @@
 
 namespace poolwise {
 
-// `text` with the characters that could steer a terminal written out, as in \x1b. Keeps line feeds.
-// Errors and notices have been through it already.
+// Escapes the characters that could steer a terminal, as in \x1b, but keeps line feeds. Errors and
+// notices are already escaped.
 std::string Printable(std::string_view text);
 
-// How a message writes the name of an option: `time_limit_seconds`, --time-limit or time_limit.
+// A message can name an option as --time-limit, `time_limit` or `time_limit_seconds`, to suit the
+// command line, Python or C++.
 enum class Spelling : std::uint8_t { kCommandLine, kPython, kCpp };
 
-// A phrase in all three spellings, to be put in a message.
+// Packs a phrase's three spellings into one string, to be put in a message.
 std::string Spelled(std::string_view command_line, std::string_view python, std::string_view cpp);
-// A message with each such phrase in one spelling, and made printable.
+// Picks one spelling for each `Spelled` phrase in a message, and makes the result printable.
 std::string Render(std::string_view message, Spelling spelling);
 
 // `what` gives the message as C++ spells it.
@@ -29,7 +30,7 @@ class Error : public std::runtime_error {
       : std::runtime_error(Render(message, Spelling::kCpp)),
         message_(std::make_shared<const std::string>(message)) {}
 
-  // The message before it is rendered.
+  // Returns the message with all its spellings, for `Render`.
   const std::string& message() const { return *message_; }
 
  private:

@@ -1,4 +1,4 @@
-// How well training does on rows that it has not seen.
+// Measures how well training does on rows that it has not seen.
 #pragma once
 
 #include <cstddef>
@@ -26,12 +26,12 @@ struct EvaluateOptions {
 };
 
 struct MethodScore {
-  std::string method;  // such as "auto", "odoao svm" or "ovo knn"
+  std::string method;  // Examples are "auto", "odoao svm" and "ovo knn".
   double accuracy = 0;
-  double accuracy_standard_error = 0;  // from its spread over the folds
+  double accuracy_standard_error = 0;  // It comes from the spread over the folds.
   double balanced_accuracy = 0;
   double log_loss = 0;
-  // Rows of each true class, by predicted class.
+  // `confusion[i][j]` counts the rows of class i that were predicted as class j.
   std::vector<std::vector<std::size_t>> confusion;
 };
 
@@ -39,7 +39,7 @@ struct Evaluation {
   std::size_t rows = 0;
   std::size_t folds = 0;
   std::vector<std::string> classes;
-  std::vector<MethodScore> scores;  // the most accurate first
+  std::vector<MethodScore> scores;  // The most accurate comes first.
   bool weighted = false;            // The rows have weights of their own, which the scores follow.
 };
 

@@ -1,4 +1,4 @@
-// Reading and writing files without losing data.
+// Reads and writes files without losing data.
 #pragma once
 
 #include <cstdint>
@@ -10,22 +10,22 @@
 
 namespace poolwise {
 
-// Who, besides its owner, may read a file. Whatever holds rows of a private file stays private.
+// Says who besides its owner may read a file. Whatever holds rows of a private file stays private.
 struct Readers {
-  // Everyone, unless `path` is a regular file that is closed to some.
+  // Returns who may read `path`, which is everyone unless it is a regular file closed to some.
   static Readers Of(const std::filesystem::path& path);
   static Readers OwnerOnly() { return {.everyone = false}; }
-  // Those whom both allow.
+  // Returns the readers whom both allow.
   Readers operator&(const Readers& other) const;
-  // The permission bits of `mode` that a file of the group `file_group` may keep.
+  // Returns the permission bits of `mode` that a file of the group `file_group` may keep.
   std::uint32_t Limit(std::uint32_t mode, std::uint32_t file_group) const;
 
   bool everyone = true;
   std::optional<std::uint32_t> group;  // It matters only if not everyone may read.
 };
 
-// A file that appears whole or not at all. A file that is replaced keeps its links, its owner and
-// its mode. A device, a pipe or a name such as /dev/stdout is written to directly.
+// Writes a file that appears whole or not at all. A file that is replaced keeps its links, its
+// owner and its mode. A device, a pipe or a name such as /dev/stdout is written to directly.
 class OutputFile {
  public:
   // Throws FileError if the path cannot be written, and OptionError if it holds a pool.
@@ -46,7 +46,7 @@ class OutputFile {
 void WriteFile(const std::filesystem::path& path, std::string_view bytes,
                const Readers& readers = {});
 
-// Lines that a long run adds to a file, and that a later run can continue. A name such as
+// Adds lines to a file during a long run, so that a later run can continue it. A name such as
 // /dev/stdout is never emptied, and can be continued only if the shell opened it to append.
 class OutputLog {
  public:
@@ -66,14 +66,14 @@ class OutputLog {
   OutputLog& operator=(const OutputLog&) = delete;
   ~OutputLog();
 
-  // The whole lines that follow `mark`, if it fits the file. The file is left as it is.
+  // Counts the whole lines after `mark`, or returns nothing if the mark does not fit the file.
   static std::optional<std::size_t> LinesAfter(const std::filesystem::path& path,
                                                std::string_view mark);
 
   void Write(std::string_view lines);
-  // Whether lines of an earlier run are still waiting to be written again.
+  // Returns whether lines of an earlier run are still waiting to be written again.
   bool replaying() const;
-  // Puts what has been written on the disk, and names the place where it ends.
+  // Syncs the file to disk, and returns a mark of its end from which a later run can continue.
   std::string Mark() const;
 
  private:
@@ -84,7 +84,7 @@ class OutputLog {
 // Closing any descriptor of a file drops every lock that the process has on it. So these three let
 // SQLite do the reading, and whatever opens a file by itself must ask `IsPoolFile` first.
 std::string ReadFile(const std::filesystem::path& path);
-// At most `size` bytes. Empty for anything but a regular file, so that no pipe loses bytes.
+// Reads at most `size` bytes. It reads only regular files, so that a pipe never loses bytes.
 std::string ReadFileStart(const std::filesystem::path& path, std::size_t size);
 bool IsPoolFile(const std::filesystem::path& path);
 

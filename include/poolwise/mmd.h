@@ -1,4 +1,4 @@
-// The maximum mean discrepancy between two tables, and a two-sample test on it.
+// Computes the maximum mean discrepancy (MMD) between two tables, and a two-sample test on it.
 #pragma once
 
 #include <cstddef>
@@ -122,10 +122,11 @@ struct TestOptions {
 
 struct MmdResult {
   double mmd2 = 0;
-  std::optional<double> gamma;  // as used
+  std::optional<double> gamma;  // This is the value that was used.
   std::size_t rows_a = 0;
   std::size_t rows_b = 0;
-  // From a test only: (b + 1) / (B + 1), where b of B permutations are as far apart.
+  // Only `MmdTest` sets these. The p-value is (b + 1) / (B + 1), where b of the B permutations are
+  // at least as far apart as the two tables.
   std::optional<double> p_value;
   std::size_t permutations = 0;
   std::size_t block = 0;

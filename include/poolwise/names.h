@@ -1,4 +1,4 @@
-// The names that enumerators have on the command line, in Python and in JSON.
+// Gives enumerators the names that they have on the command line, in Python and in JSON.
 #pragma once
 
 #include <array>
@@ -30,7 +30,7 @@ constexpr std::size_t CountEnumerators() {
 
 }  // namespace detail
 
-// It comes from the enum itself, whose enumerators must count up from zero.
+// The count is read from the enum itself, whose enumerators must count up from zero.
 template <typename Enum>
 inline constexpr std::size_t kEnumeratorCount = detail::CountEnumerators<Enum>();
 

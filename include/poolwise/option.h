@@ -1,6 +1,7 @@
-// Options by name. Each struct of options has a method `Declare`, which lists its fields with their
-// names, limits and help. The command line's flags, Python's keywords and docstrings, the checks on
-// limits and the names in messages all come from that list, and the defaults from the struct.
+// Options can be set by name. Each struct of options has a method `Declare`, which lists its fields
+// with their names, limits and help. The command line's flags, Python's keywords and docstrings,
+// the checks on limits and the names in messages all come from that list. The defaults come from
+// the struct.
 #pragma once
 
 #include <cstdint>
@@ -19,7 +20,7 @@
 
 namespace poolwise {
 
-// The values to try for each of a learner's parameters.
+// A grid lists the values to try for each of a learner's parameters.
 using Grid = std::map<std::string, std::vector<double>>;
 using Grids = std::map<std::string, Grid>;
 using ClassWeights = std::map<std::string, double>;
@@ -31,14 +32,15 @@ using OptionValue = std::variant<std::monostate, bool, double, std::string,
 struct OptionSpec {
   enum class Reach : std::uint8_t { kEverywhere, kCommandLine, kPython, kCppOnly };
 
-  std::string_view name;      // The keyword in Python.
-  std::string_view help;      // Whole sentences. For a switch, they say what turning it on does.
-  std::string_view field;     // The name in C++, if that differs.
-  std::string_view flag;      // The flag, if it is not the name with dashes.
-  std::string_view off_flag;  // The flag that turns a switch off. Then only `flag` turns it on.
-  std::string_view value;     // What the help calls the value.
-  std::string_view choices;   // Names between bars, if they are not an enum's own.
-  std::string_view zero;      // A word that stands for a count of zero.
+  std::string_view name;  // This is the keyword in Python.
+  // The help is in whole sentences. For a switch, it says what turning the switch on does.
+  std::string_view help;
+  std::string_view field;     // This is the name in C++, if that differs.
+  std::string_view flag;      // It is needed only if the flag is not the name with dashes.
+  std::string_view off_flag;  // This flag turns a switch off. Only `flag` can then turn it on.
+  std::string_view value;     // The help uses this word for the value.
+  std::string_view choices;   // It lists the choices as "a|b", if they are not an enum's own.
+  std::string_view zero;      // This word stands for a count of zero.
   double min = 0;
   double max = std::numeric_limits<double>::max();
   bool above_min = false;  // The minimum itself is too small.
@@ -47,7 +49,7 @@ struct OptionSpec {
   Reach reach = Reach::kEverywhere;
 };
 
-// One field of one struct of options, which must outlive it.
+// Refers to one field of one struct of options, which must outlive it.
 class Option {
  public:
   enum class Type : std::uint8_t {
@@ -77,7 +79,8 @@ class Option {
   // It is empty for a switch that the command line can only turn off.
   std::string Flag() const;
   std::vector<std::string> Choices() const;
-  // The option in a message, perhaps with a value, marked so that `Render` can spell it.
+  // Names the option for a message, with `value` if one is given, in a form that `Render` can
+  // spell.
   std::string Mention(std::string_view value) const;
 
   OptionValue Get() const;
@@ -86,7 +89,8 @@ class Option {
   void SetFromWords(std::span<const std::string> words) const;
   void Check() const;
 
-  // A switch, a number or an enum as files store it. `SetNumber` returns false if it is invalid.
+  // These two convert a switch, a number or an enum to and from the number that files store.
+  // `SetNumber` returns false if the number is invalid.
   std::optional<double> Number() const;
   bool SetNumber(double number) const;
 
@@ -165,7 +169,7 @@ void CheckLimits(Options options) {
   for (const Option& option : options.Declare()) option.Check();
 }
 
-// A field of a struct of options as a message should name it. See `Option::Mention`.
+// Names a field of a struct of options for a message, as `Option::Mention` does.
 template <typename Options, typename Field>
 std::string Mention(Field Options::* field, std::string_view value = {}) {
   Options options;

@@ -1,4 +1,4 @@
-// A set of models, each with a fingerprint of its training rows.
+// A pool is a set of models, each with a fingerprint of its training rows.
 #pragma once
 
 #include <cstddef>
@@ -20,19 +20,21 @@ enum class Sampling : std::uint8_t { kHerded, kRandom };
 template <>
 inline constexpr std::array kNames<Sampling>{"herded", "random"};
 
+// These are the rules by which a pool weights its members for a batch.
 enum class Combine : std::uint8_t {
-  kBlend,    // the mixture of models and classes that best matches the batch, row by row
-  kBest,     // the first in the ranking
-  kSoftmax,  // by exp(-score / temperature)
-  kRank,     // by one over the place in the ranking
+  kBlend,    // Fit the mixture of members and classes that best matches the batch.
+  kBest,     // Use only the first member in the ranking.
+  kSoftmax,  // Weight by exp(-score / temperature).
+  kRank,     // Weight by one over the place in the ranking.
   kUniform,
 };
 template <>
 inline constexpr std::array kNames<Combine>{"blend", "best", "softmax", "rank", "uniform"};
 
-// What is unset comes from the pool, or for a new pool from the defaults.
+// An option that is unset takes the pool's stored value, or the default in a new pool.
 struct PoolOptions {
-  // MMDSEL as published: a random fifth of the rows, unscaled, one width, and the best model.
+  // Returns the settings of MMDSEL as published: a random fifth of the rows, no scaling, one kernel
+  // width, and prediction by the best model alone.
   static PoolOptions Paper();
   // Throws OptionError.
   void Validate() const;
@@ -86,30 +88,30 @@ struct PoolOptions {
   }
 };
 
-// What runs a member's model. Pool files store these by number, so a new one goes last.
+// The kind says what runs a member's model. Pool files store it by number, so a new one goes last.
 enum class ModelKind : std::uint8_t { kNative, kExternal };
 template <>
 inline constexpr std::array kNames<ModelKind>{"native", "external"};
 
 struct AddOptions {
   enum class Source : std::uint8_t {
-    kTrain,     // train one, if there are labels
-    kGiven,     // `model`
-    kExternal,  // another tool's: the caller runs it, and `uri` says where it lives
-    kNone,
+    kTrain,     // Train a model, if the rows have labels.
+    kGiven,     // Use `model`.
+    kExternal,  // The model is another tool's. The caller runs it, and `uri` says where it lives.
+    kNone,      // Store only the fingerprint.
   };
   Source source = Source::kTrain;
-  TrainOptions train;  // its seed also draws the fingerprint
+  TrainOptions train;  // Its seed also draws the fingerprint.
   std::optional<Model> model;
   std::string uri;
-  // What an external model can predict, beyond the labels that come with its rows.
+  // An external model can predict these classes, besides the labels that come with its rows.
   std::vector<std::string> classes;
   LabelType label_type = LabelType::kText;
   bool replace = false;
   bool no_rows = false;
   bool overall = true;
-  // Classes of the whole data set, if these rows are only a part of it. A few rows of many classes
-  // would otherwise be taken for a regression target.
+  // If these rows are only part of a data set, this lists the classes of the whole. A few rows of
+  // many classes would otherwise be taken for a regression target.
   std::vector<std::string> known_classes;
 
   std::vector<Option> Declare() {
@@ -137,22 +139,22 @@ struct MemberInfo {
   std::string name;
   std::string uri;
   std::size_t rows = 0;
-  // Training rows that can be read back from the fingerprint, and from the model.
+  // These count the training rows that can be read back from the fingerprint and from the model.
   std::size_t fingerprint_rows = 0;
   std::size_t model_rows = 0;
   bool has_model = false;
   ModelKind kind = ModelKind::kNative;
   bool has_overall = false;
-  bool learned = false;  // by a stream
+  bool learned = false;  // It is true if a stream added the member.
 };
 
 struct PoolInfo {
   Schema schema;
-  PoolOptions options;  // all set but the size
+  PoolOptions options;  // Every option is set, except perhaps `fingerprint_size`.
   bool pinned = false;
   std::vector<std::string> classes;
   LabelType label_type = LabelType::kText;
-  std::vector<MemberInfo> models;  // by name
+  std::vector<MemberInfo> models;  // They are sorted by name.
 };
 
 struct BlendOptions {
@@ -175,25 +177,26 @@ struct BlendOptions {
 
 class Catalog;
 
-// The models that one batch chose, and their weights. It predicts the batch in any pieces.
+// A blend holds the models that were chosen for one batch, and their weights. It gives the same
+// predictions whether the batch is passed whole or in parts.
 class Blend {
  public:
   struct Share {
-    std::string name;  // empty for a model of all the rows of an `AddByDomain`
+    std::string name;  // It is empty for the overall model of an `AddByDomain`.
     std::string uri;
     double weight = 0;
   };
 
-  // The heaviest first. They sum to 1.
+  // The heaviest comes first, and the weights sum to 1.
   const std::vector<Share>& shares() const;
   const Novelty& novelty() const;
-  // The pool's classes when the blend was chosen.
+  // Returns the classes that the pool had when the blend was chosen.
   const std::vector<std::string>& classes() const;
   // Only models that have weight are run.
   Predictions Predict(const Table& rows, const ExternalModels& external = {},
                       const Runtime& runtime = {}, Outputs outputs = Outputs::kProbabilities) const;
 
-  // The weights alone, for `Pool::RestoreBlend` on a copy of the pool elsewhere.
+  // Saves the weights but not the models, for `Pool::RestoreBlend` on a copy of the pool.
   std::string Serialize() const;
 
  private:
@@ -208,20 +211,21 @@ class Blend {
 // made whole or not at all, and each query sees one state.
 class Pool {
  public:
-  // In memory.
+  // Makes an empty pool in memory.
   explicit Pool(const PoolOptions& options = {});
-  // A file that is not there is made by the first add, and by nothing else.
+  // Opens a pool file. If it does not exist, it is created only by the first add.
   explicit Pool(const std::filesystem::path& path, const PoolOptions& options = {},
                 const Runtime& runtime = {});
-  // An in-memory pool from the bytes of a pool file, and back.
+  // These two convert between the bytes of a pool file and a pool in memory.
   static Pool Parse(std::string_view bytes, const PoolOptions& options = {});
   std::string Serialize(const Runtime& runtime = {}) const;
-  // An in-memory pool with these columns and settings, for members that will be merged back.
+  // Returns an empty pool in memory with these columns and settings, for members that will be
+  // merged back.
   Pool WithoutMembers(const Runtime& runtime = {}) const;
-  // Whether the file starts as a pool does.
+  // Returns whether the file starts as a pool file does.
   static bool Recognizes(const std::filesystem::path& path);
 
-  // Nothing until the first add.
+  // A pool has no schema until the first add.
   std::optional<Schema> schema(const Runtime& runtime = {}) const;
   std::vector<std::string> classes(const Runtime& runtime = {}) const;
   LabelType label_type(const Runtime& runtime = {}) const;
@@ -231,7 +235,7 @@ class Pool {
 
   void Add(const std::string& name, const Dataset& data, const AddOptions& options = {},
            const Runtime& runtime = {});
-  // A member for each value of `data.domains`, trained in parallel. Returns their names.
+  // Adds a member for each value of `data.domains`, trained in parallel, and returns their names.
   std::vector<std::string> AddByDomain(const Dataset& data, const AddOptions& options = {},
                                        const Runtime& runtime = {});
   // Erases the members' rows from the file, and with them any overall model that saw those.
@@ -249,10 +253,11 @@ class Pool {
   Blend Choose(const Batch& batch, const BlendOptions& options = {},
                const Runtime& runtime = {}) const;
   Blend RestoreBlend(std::string_view bytes, const Runtime& runtime = {}) const;
-  // `Choose`, then `Blend::Predict`.
+  // Calls `Choose` and then `Blend::Predict`.
   Predictions Predict(const Table& batch, const BlendOptions& options = {},
                       const Runtime& runtime = {}) const;
-  // Partial sums over the rows from `first_row` on, of a batch that has `total_rows` in all.
+  // Summarises one part of a batch for `Batch::FromSummaries`. The part starts at `first_row` of
+  // the batch's `total_rows`.
   std::string Summarize(const Table& part, std::size_t first_row, std::size_t total_rows,
                         const Runtime& runtime = {}) const;
 

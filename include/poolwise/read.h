@@ -28,15 +28,15 @@ struct ReadOptions {
   // `numeric` are read; the rest come back as missing.
   std::optional<Schema> schema;
   std::vector<std::string> numeric;
-  // Columns that come back as missing, whatever they hold.
+  // These columns come back as missing, whatever they hold.
   std::vector<std::string> skip;
-  // For a pipe: give rows as they arrive, and judge the layout by the first that do.
+  // Set this for a pipe, to get rows as they arrive. The layout is then judged by the first ones.
   bool live = false;
   // A malformed row gets a notice and comes back with every cell missing. Cells cannot span lines.
   bool tolerant = false;
-  // Columns to copy as well, exactly as the file spells them, into `Table::verbatim`.
+  // These columns are also copied into `Table::verbatim`, exactly as the file spells them.
   std::vector<std::string> verbatim;
-  // Called several times a second while a pipe has nothing to read.
+  // It is called several times a second while a pipe has nothing to read.
   std::function<void()> on_idle;
 
   std::vector<Option> Declare() {
@@ -68,9 +68,9 @@ struct ReadOptions {
   }
 };
 
-// How a file was understood.
+// Describes how a file was understood.
 struct FileLayout {
-  std::string format;  // "delimited", "arff", "libsvm", "npy" or "parquet"
+  std::string format;  // It is "delimited", "arff", "libsvm", "npy" or "parquet".
   char delimiter = ',';
   char decimal = '.';
   bool header = true;
@@ -86,12 +86,12 @@ class TableReader {
   ~TableReader();
 
   const FileLayout& layout() const;
-  // The next rows, or nothing at the end. Throws DataError if the file has no rows at all.
+  // Returns the next rows, or nothing at the end. Throws DataError if the file has no rows at all.
   std::optional<Table> Next();
-  // Whether the last row that `Next` gave ends the input without a line break. A program may still
-  // be writing such a row.
+  // Returns whether the last row that `Next` gave ends the input without a line break. A program
+  // may still be writing such a row.
   bool ended_mid_line() const;
-  // All the rows that are left.
+  // Reads all the rows that are left.
   Table ReadAll();
 
  private:

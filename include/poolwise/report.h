@@ -1,4 +1,4 @@
-// Results as text for a terminal, as JSON, and as a page.
+// Formats results as text for a terminal, as JSON, or as a web page.
 #pragma once
 
 #include <memory>
@@ -14,16 +14,16 @@
 
 namespace poolwise {
 
-// Names from the data stay text in all three forms, and none holds a training row.
+// In all three forms, names from the data are escaped, and no training row appears.
 class Report {
  public:
   struct Content;
   explicit Report(std::shared_ptr<const Content> content) : content_(std::move(content)) {}
 
-  // The conclusion in a sentence, then tables.
+  // Gives the conclusion in a sentence, followed by tables.
   std::string Text() const;
   std::string Json() const;
-  // One file that loads nothing else and runs no script.
+  // The page is one file that loads nothing else and runs no script.
   std::string Html() const;
 
  private:
@@ -34,11 +34,11 @@ Report Describe(const Model& model);
 Report Describe(const Evaluation& evaluation);
 Report Describe(const MmdResult& result);
 Report Describe(const PoolInfo& pool);
-// With `explain`, the text too names the columns that differ most.
+// With `explain`, the text form also names the columns that differ most.
 Report Describe(const Ranking& ranking, const Diagnosis& diagnosis, bool explain = false);
 Report Describe(const BacktestResult& result);
 Report Describe(const StreamSummary& summary);
-// How a file was understood. `features` are the columns that training would use.
+// Reports how a file was understood. `features` are the columns that training would use.
 Report Describe(const Table& table, const FileLayout& layout, const Schema& features);
 
 // Formats predictions as CSV or JSON Lines, a block at a time.
@@ -50,7 +50,7 @@ class PredictionWriter {
   };
   explicit PredictionWriter(Options options) : options_(options) {}
 
-  // The CSV header, which fixes the classes that get a column. It is empty for JSON.
+  // Returns the CSV header, and so fixes which classes get a column. It is empty for JSON.
   std::string Header(const std::vector<std::string>& classes, std::span<const Column> kept,
                      bool with_models);
   // `kept` columns come first. With `models`, a row whose model is empty has no prediction. The
@@ -64,7 +64,7 @@ class PredictionWriter {
   std::vector<std::string> classes_;
 };
 
-// One line of JSON.
+// Formats an event as one line of JSON.
 std::string ToJson(const StreamEvent& event);
 
 }  // namespace poolwise

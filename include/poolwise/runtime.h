@@ -8,23 +8,25 @@
 
 namespace poolwise {
 
-// How a call runs. Nothing here changes its result. Callbacks may come from any thread.
+// Controls how a call runs, but never changes its result. Callbacks may come from any thread.
 struct Runtime {
   // Zero uses every core that the process may use, within a container's CPU quota.
   int threads = 0;
-  // Polled many times a second, so keep it cheap. Returning true throws `Cancelled`.
+  // It is polled many times a second, so keep it cheap. If it returns true, the call throws
+  // `Cancelled`.
   std::function<bool()> cancelled;
-  // Receives the finished share of the call, from 0 to 1. Never called twice at once.
+  // It receives the finished share of the call, from 0 to 1, from one thread at a time.
   std::function<void(double)> progress;
-  // Receives what the user should know about a call that succeeds. Never called twice at once.
+  // It receives what the user should know about a call that succeeds, from one thread at a time.
   std::function<void(const std::string&)> notice;
-  Spelling spelling = Spelling::kCpp;  // How notices name options.
+  Spelling spelling = Spelling::kCpp;  // Notices name options in this spelling.
 };
 
-// The library's version, such as "0.1.0".
+// Returns the library's version, such as "0.1.0".
 std::string_view Version();
 
-// The instruction set in use, such as "AVX2". The variable POOLWISE_SIMD can name a lower one.
+// Returns the instruction set in use, such as "AVX2". The environment variable POOLWISE_SIMD can
+// name a lower one.
 std::string_view InstructionSet();
 
 }  // namespace poolwise

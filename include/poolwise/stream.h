@@ -1,4 +1,4 @@
-// Rows in, predictions out, with the models chosen by a sliding window.
+// A stream predicts rows as they arrive, with models that a sliding window of rows chooses.
 #pragma once
 
 #include <cstddef>
@@ -57,7 +57,7 @@ struct StreamOptions {
 struct StreamEvent {
   enum class Kind : std::uint8_t { kSwitched, kNovel, kModelAdded, kModelRemoved };
   Kind kind = Kind::kSwitched;
-  std::size_t row = 0;  // counted from 1
+  std::size_t row = 0;  // Rows are counted from 1.
   std::string model;
   std::string detail;
 };
@@ -66,36 +66,37 @@ inline constexpr std::array kNames<StreamEvent::Kind>{"switched", "novel", "mode
                                                       "model_removed"};
 
 struct StreamOutput {
-  // All zeros, and so with no meaningful label, where `models` is empty.
+  // Where `models` is empty, a row's probabilities are all zero and its label means nothing.
   Predictions predictions;
-  // The reported model at each row. Empty for a row with no usable cell, and while the pool is
-  // empty.
+  // This names the reported model at each row. The name is empty for a row with no usable cell, and
+  // while the pool is empty.
   std::vector<std::string> models;
   std::vector<StreamEvent> events;
 };
 
 struct StreamSummary {
   struct Stretch {
-    std::size_t first_row = 0;  // counted from 1
+    std::size_t first_row = 0;  // Rows are counted from 1.
     std::string model;
   };
   std::size_t rows = 0;
   std::size_t switches = 0;
   std::size_t alarms = 0;
   std::size_t models_added = 0;
-  // The reported models. On a very long stream the shortest stretches are merged away.
+  // This lists the reported models in order. On a very long stream, the shortest stretches are
+  // merged into the ones before them.
   std::vector<Stretch> timeline;
 };
 
-// Works on its own copy of the pool, so other writers cannot disturb it. A stream that learns also
-// changes the pool that it was given, at the end of each call. Its output does not depend on how
-// the rows are cut into calls. For one thread at a time.
+// A stream works on its own copy of the pool, so other writers cannot disturb it. If it learns, it
+// also changes the pool that it was given, at the end of each call. Its output does not depend on
+// how the rows are divided into calls. Only one thread may use it at a time.
 //
 // A call that is cancelled leaves the stream as it was before the call. A call of a few rows is not
 // cancelled, but runs to its end.
 class Stream {
  public:
-  // Whatever the caller wants to keep with a checkpoint, such as how far its output had got.
+  // Bookmarks hold what the caller wants to keep with a checkpoint, such as where its output ended.
   using Bookmarks = std::map<std::string, std::string>;
 
   explicit Stream(const Pool& pool, const StreamOptions& options = {}, const Runtime& runtime = {});
@@ -106,29 +107,29 @@ class Stream {
   Stream& operator=(Stream&&) noexcept;
   ~Stream();
 
-  // Nothing until an empty pool's stream has seen rows.
+  // A stream that began with an empty pool has no schema until it has seen rows.
   const std::optional<Schema>& schema() const;
   LabelType label_type() const;
-  // Those that get a probability. A stream that learns may meet more.
+  // Returns the classes that get a probability. A stream that learns may meet more.
   std::vector<std::string> classes() const;
-  // Whether the pool's members now differ from the copy's, as they may after a checkpoint.
+  // Returns whether the pool now differs from the stream's copy, as it may after a checkpoint.
+  // Members that a stream learned do not count.
   bool PoolHasChanged(const Runtime& runtime = {}) const;
   const StreamSummary& summary() const;
 
   // Predicts each row from those before it and itself. No row's own label is used for it.
   StreamOutput Process(const Dataset& rows, const Runtime& runtime = {});
-  // For labels that arrive apart from their rows. The window does not move.
+  // Learns from labels that arrive apart from their rows. The window does not move.
   std::vector<StreamEvent> Learn(const Dataset& rows, const Runtime& runtime = {});
-  // The window's MMD^2 to every member, the best first.
+  // Returns the window's MMD^2 to every member, with the best first.
   std::vector<RankedModel> Scores(const Runtime& runtime = {});
 
-  // It holds the pool and recent rows, so keep it as private as those.
+  // A checkpoint holds the pool and recent rows, so keep it as private as those.
   std::string Checkpoint(const Bookmarks& bookmarks = {}) const;
-  // Those of the checkpoint that the stream was made from.
+  // Returns the bookmarks of the checkpoint that the stream was made from.
   const Bookmarks& bookmarks() const { return bookmarks_; }
-  // Starts on an input. If it is the last one again, by the content of the rows that were
-  // processed, returns how many to skip; otherwise zero. Null stands for an input that cannot be
-  // read twice.
+  // Returns how many rows of `input` to skip. That is all the rows processed from the last input if
+  // this one starts with the same rows, and otherwise zero. Pass null if it cannot be read twice.
   std::size_t StartInput(TableReader* input);
   // Counts rows that were answered after the checkpoint and cannot be read again, so that the row
   // numbers of later events still match the output.

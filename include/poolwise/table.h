@@ -1,4 +1,4 @@
-// Typed columns, and the roles that they play in training.
+// Tables are made of typed columns, which are given roles for training.
 #pragma once
 
 #include <cmath>
@@ -21,7 +21,7 @@ enum class ColumnType : std::uint8_t { kNumber, kCategory };
 template <>
 inline constexpr std::array kNames<ColumnType>{"number", "category"};
 
-// An immutable column. Copies share its cells.
+// A column is immutable, and its copies share its cells.
 class Column {
  public:
   static constexpr std::int32_t kMissing = -1;
@@ -45,22 +45,22 @@ class Column {
 
   double number(std::size_t row) const { return narrow_ ? At<float>(row) : At<double>(row); }
   std::int32_t code(std::size_t row) const { return At<std::int32_t>(row); }
-  // May hold levels that no row has.
+  // The list may hold levels that no row has.
   const std::vector<std::string>& levels() const { return *levels_; }
   bool missing(std::size_t row) const {
     return levels_ ? code(row) == kMissing : std::isnan(number(row));
   }
-  // Whether any cell is not missing.
+  // Returns whether any cell is not missing.
   bool has_value() const;
-  // The cells, if they lie side by side as doubles. Otherwise nothing.
+  // Returns the cells if they are doubles that lie side by side, and otherwise an empty span.
   std::span<const double> contiguous_numbers() const;
-  // A category's level, a number's shortest exact form, or "" for a missing cell.
+  // Returns a category's level, a number's shortest exact form, or "" for a missing cell.
   std::string text(std::size_t row) const;
 
   Column Renamed(std::string name) const;
   Column Slice(std::size_t begin, std::size_t end) const;
   Column Take(std::span<const std::size_t> rows) const;
-  // The same cells as the other type. Throws DataError on a level that is not a number.
+  // Converts the cells to `type`. Throws DataError on a level that is not a number.
   Column As(ColumnType type) const;
 
  private:
@@ -82,7 +82,7 @@ class Column {
   bool narrow_ = false;
 };
 
-// Columns of one length. Copies share them.
+// A table holds columns of one length, which its copies share.
 class Table {
  public:
   Table() : Table(std::vector<Column>()) {}
@@ -90,7 +90,7 @@ class Table {
   explicit Table(std::vector<Column> columns, std::string source = "the table", bool named = true);
   // Copies a row-major matrix into a table without column names.
   static Table FromRows(std::span<const double> cells, std::size_t columns);
-  // The name that stands in for a missing one: "c1" for position 0.
+  // Returns the name that stands in for a missing one, such as "c1" for position 0.
   static std::string PositionName(std::size_t position);
 
   std::size_t rows() const { return columns_->empty() ? 0 : columns_->front().size(); }
@@ -101,8 +101,8 @@ class Table {
   // Finds a column by name or 1-based position, or throws DataError.
   const Column& at(std::string_view name) const;
 
-  // The columns of `ReadOptions::verbatim`, as the file spells them. They follow the rows through
-  // `Slice` and `Take`, and nothing else looks at them.
+  // Returns the columns of `ReadOptions::verbatim`, as the file spells them. They follow the rows
+  // through `Slice` and `Take`, and nothing else looks at them.
   const std::vector<Column>& verbatim() const { return verbatim_; }
   Table WithVerbatim(std::vector<Column> columns) const;
 
@@ -119,37 +119,37 @@ class Table {
 // Throws DataError if a table of this shape is too large to hold in memory.
 void RequireRoom(std::size_t rows, std::size_t columns, std::string_view source);
 
-// The columns that a model or a pool reads.
+// A schema lists the columns that a model or a pool reads.
 struct Schema {
   struct Field {
     std::string name;
     ColumnType type = ColumnType::kNumber;
-    std::size_t position = 0;  // in the table that it came from
+    std::size_t position = 0;  // This is its place in the source table.
   };
   std::vector<Field> fields;
   bool named = true;
-  // That table's width and its target's position, which place a batch that has no header.
+  // The source table's width and its target's position locate the fields in a batch with no header.
   std::size_t source_width = 0;
   std::optional<std::size_t> target_position;
-  // The names of all that table's columns, if it held features alone and some were left out.
+  // This names all the source table's columns, if it held only features and some were left out.
   std::vector<std::string> source_names;
 };
 
-// Cells that a model or a pool had no use for as they were.
+// Counts the cells that a model or a pool could not use as they were.
 struct FilledCells {
-  // A sentence for each count that is not zero.
+  // Returns a sentence for each count that is not zero.
   std::vector<std::string> Notices() const;
 
   std::size_t missing = 0;
-  std::size_t unseen = 0;  // categories that training did not see
+  std::size_t unseen = 0;  // These cells have a category that training did not see.
 };
 
-// What the labels were before they became text, so that an interface can return the same type.
+// Labels are held as text. This records their original type, so that an interface can return it.
 enum class LabelType : std::uint8_t { kText, kInteger, kReal, kBoolean };
 template <>
 inline constexpr std::array kNames<LabelType>{"text", "integer", "real", "boolean"};
 
-// Features, and what is known about each of their rows.
+// A dataset holds features, and what is known about each of their rows.
 struct Dataset {
   // Uses every column of `features`.
   explicit Dataset(Table features, std::optional<Column> labels = std::nullopt);
@@ -163,9 +163,9 @@ struct Dataset {
   std::optional<Column> groups;
   // Divides the rows among the members of a pool.
   std::optional<Column> domains;
-  // Not negative. Empty means that every row counts once.
+  // Weights are not negative. If there are none, every row counts once.
   std::vector<double> weights;
-  // Who may read the file that the rows came from. Files made from them are no more open.
+  // These may read the file that the rows came from. Files made from the rows allow no others.
   Readers readers;
 };
 
@@ -176,9 +176,9 @@ struct Roles {
   std::string domains;
   std::string weights;
   std::vector<std::string> ignore;
-  // Features even though they look like ids or dates.
+  // These columns are features even if they look like ids or dates.
   std::vector<std::string> include;
-  // Nothing can be learned from an empty column, but it may differ from another table's.
+  // Set this to keep empty columns. They teach a model nothing, but matter in comparing two tables.
   bool keep_empty = false;
 };
 
