@@ -23,7 +23,8 @@ void RunInspect(const Arguments& arguments, Console& console);
 
 // Throws FileError if there is no such file.
 Pool OpenPool(const std::string& path, Console& console);
-// For a batch: the schema's columns by their types, the target as text, and the kept ones verbatim.
+// Returns the options for reading a batch: the schema's columns by their types, the target as text,
+// and the kept columns verbatim.
 ReadOptions BatchOptions(const Arguments& arguments, std::optional<Schema> schema);
 
 }  // namespace poolwise::cli

@@ -19,7 +19,8 @@ std::atomic<bool> slow_exit = false;
 // NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables)
 
 void OnSignal(int signal) {
-  // A second Ctrl-C means at once, but a closing terminal may send SIGHUP twice.
+  // A second signal ends the process at once, except SIGHUP, which a closing terminal may send
+  // twice.
   if (signal == SIGALRM || (interrupted.exchange(true) && signal != SIGHUP)) _exit(128 + SIGINT);
   if (!slow_exit) alarm(1);
 }

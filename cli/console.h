@@ -1,4 +1,4 @@
-// The terminal: results, notices, the progress bar and Ctrl-C.
+// Handles the terminal: results, notices, the progress bar and Ctrl-C.
 #pragma once
 
 #include <chrono>
@@ -18,18 +18,19 @@ class Console {
   Console& operator=(const Console&) = delete;
   ~Console() { ClearBar(); }
 
-  // For one long step. Its bar appears after half a second, and only on a terminal.
+  // Returns the runtime for one long step. Its bar appears after half a second, and only on a
+  // terminal.
   Runtime Step(std::string activity = "");
   void Notice(const std::string& message);
-  // Shown even with --quiet.
+  // A warning is shown even with --quiet.
   void Warn(const std::string& message);
-  // As text or JSON, and as a page if one was asked for.
+  // Prints a report as text or JSON, and writes it as a page if one was asked for.
   void Show(const Report& report);
   void Print(std::string_view text);
 
-  // By Ctrl-C, SIGTERM or SIGHUP.
+  // Returns whether Ctrl-C, SIGTERM or SIGHUP has arrived.
   static bool Interrupted();
-  // Whether that was first noticed at least `time` ago.
+  // Returns whether the interruption was first noticed at least `time` ago.
   static bool InterruptedFor(std::chrono::steady_clock::duration time);
   // By default the process ends within a second of Ctrl-C, whatever it is waiting for.
   static void AllowSlowExit();
@@ -43,7 +44,7 @@ class Console {
   bool bar_drawn_ = false;
 };
 
-// Standard output, or the file that -o names, which appears only once it is whole.
+// Writes to standard output, or to the file that -o names, which appears only once it is whole.
 class Output {
  public:
   Output(const std::string& path, Console& console);

@@ -1,4 +1,4 @@
-// inspect and mmd.
+// Runs the commands `inspect` and `mmd`.
 #include "commands.h"
 #include "poolwise/error.h"
 

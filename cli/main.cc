@@ -21,7 +21,7 @@ bool SameFile(const std::string& a, const std::string& b) {
          fs::weakly_canonical(fs::absolute(b), ignored);
 }
 
-// Before any work, so that an hour of training is not lost to a mistyped folder.
+// This runs before any work, so that an hour of training is not lost to a mistyped folder.
 void CheckOutputs(const Arguments& a) {
   std::vector<std::string> taken = {a.data.empty() && a.command == RunStream ? "-" : a.data,
                                     a.store, a.model};
@@ -38,7 +38,7 @@ void CheckOutputs(const Arguments& a) {
           "{} is already an input or an output of this command; write to another path", output));
     }
     if (!fs::exists(output) || fs::is_regular_file(output) || fs::is_directory(output))
-      const OutputFile trial(output);
+      const OutputFile unused(output);  // It throws if the path cannot be written.
     taken.push_back(output);
   }
 }

@@ -1,4 +1,4 @@
-// The commands under `pool`.
+// Runs the commands under `pool`.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -82,7 +82,8 @@ void RunPoolExport(const Arguments& arguments, Console& console) {
 void RunPoolMerge(const Arguments& arguments, Console& console) {
   Pool pool(arguments.store, {}, console.Step());
   Pool gathered = OpenPool(arguments.others.front(), console);
-  if (arguments.others.size() > 1) {  // so that the pool takes all of them or none
+  // Several pools are gathered first, so that the target takes all of them or none.
+  if (arguments.others.size() > 1) {
     gathered = Pool();
     for (const std::string& path : arguments.others)
       gathered.Merge(OpenPool(path, console), arguments.add.replace, console.Step());

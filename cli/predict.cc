@@ -1,4 +1,4 @@
-// rank and predict.
+// Runs the commands `rank` and `predict`.
 #include <fmt/format.h>
 
 #include <algorithm>

@@ -15,7 +15,7 @@ using Clock = std::chrono::steady_clock;
 using namespace std::chrono_literals;
 
 constexpr std::size_t kRowsPerStep = 4096;
-// A checkpoint is written as often as a twentieth of the time allows, within these bounds.
+// Checkpoints may take a twentieth of the time, within these bounds on the interval between them.
 constexpr int kRestPerCheckpoint = 20;
 constexpr Clock::duration kMinCheckpointInterval = 1s;
 constexpr Clock::duration kMaxCheckpointInterval = 10s;
@@ -30,10 +30,10 @@ constexpr const char* kEventsMark = "events";
 constexpr const char* kFinished = "finished";
 // It is set if all that the run may have written after them comes from a half-written line.
 constexpr const char* kDoubtful = "doubtful";
-// The start of an input file, until the stream has rows of it to know it by.
+// It holds the first bytes of an input file, which identify it until the stream has read its rows.
 constexpr const char* kInputStart = "input";
 constexpr std::size_t kInputStartBytes = 65'536;
-// The checkpoint from before a last line that had no line break, and may have been half written.
+// It holds the checkpoint from before a last line that had no line break, and so may be incomplete.
 constexpr const char* kBeforeLastLine = "before the last line";
 
 class Session {
@@ -115,11 +115,12 @@ class Session {
   // Returns whether the input is the file that the checkpoint was reading.
   bool Open(std::string_view checkpoint) {
     Runtime runtime = console_.Step();
-    if (stream_) runtime.notice = nullptr;  // The first attempt has said it all.
+    if (stream_) runtime.notice = nullptr;  // The first attempt has given every notice.
     stream_.emplace(pool_, options_, checkpoint, runtime);
-    std::optional<TableReader> trial;
-    if (!live_) trial.emplace(input_, ReadingOptions(), Runtime{.cancelled = Console::Interrupted});
-    skip_ = stream_->StartInput(trial ? &*trial : nullptr);
+    std::optional<TableReader> reader;
+    if (!live_)
+      reader.emplace(input_, ReadingOptions(), Runtime{.cancelled = Console::Interrupted});
+    skip_ = stream_->StartInput(reader ? &*reader : nullptr);
     const std::string start = Bookmark(kInputStart);
     return skip_ > 0 || (!start.empty() && ReadFileStart(input_, start.size()) == start);
   }
@@ -247,7 +248,7 @@ class Session {
   OutputLog::Start start_ = OutputLog::Start::kAfresh;
   std::optional<OutputLog> output_;
   std::optional<OutputLog> events_;
-  std::size_t skip_ = 0;  // Rows of the input that the checkpoint has had already.
+  std::size_t skip_ = 0;  // The checkpoint already covers this many rows of the input.
   bool begun_ = false;
   bool unsaved_rows_ = false;
   std::string input_start_;

@@ -1,4 +1,4 @@
-// train, evaluate and backtest.
+// Runs the commands `train`, `evaluate` and `backtest`.
 #include "commands.h"
 
 namespace poolwise::cli {

@@ -1,4 +1,4 @@
-// What the parts of the extension share. They only convert: every algorithm is in the library.
+// The parts of the extension share these helpers. They only convert, and hold no algorithm.
 #pragma once
 
 #include <nanobind/nanobind.h>
@@ -23,15 +23,15 @@ namespace poolwise::python {
 
 namespace nb = nanobind;
 
-// How Python wants a call run.
+// Says how Python wants a call to be run.
 struct Call {
   int threads = 0;
   std::optional<std::function<void(double)>> progress;
 };
 
 enum class Length : std::uint8_t {
-  kShortSteps,  // runs on the calling thread, which looks for signals between steps
-  kLongSteps,   // runs on another thread, while the calling one only looks for signals
+  kShortSteps,  // The work runs on the calling thread, which looks for signals between steps.
+  kLongSteps,   // The work runs on another thread, while the calling one looks for signals.
 };
 
 // Runs `work` without the GIL. Ctrl-C cancels it, and its notices become warnings.

@@ -33,7 +33,8 @@ Column ColumnOfArray(std::string name, const Array<T, 1>& array) {
                       array.shape(0), array.stride(0));
 }
 
-// Nothing unless the cells are all plain numbers or all plain strings, apart from None and NaN.
+// Returns nothing unless the cells are all plain numbers or all plain strings, apart from None and
+// NaN.
 std::optional<Column> ColumnOfList(const std::string& name, const nb::list& cells) {
   std::vector<double> numbers;
   std::vector<std::string> words;
@@ -52,8 +53,8 @@ std::optional<Column> ColumnOfList(const std::string& name, const nb::list& cell
   return has_word ? Column::Categories(name, words) : Column::Numbers(name, std::move(numbers));
 }
 
-// For a column from `ReadTable`, which is contiguous and which nothing else holds: its numbers
-// themselves, or its codes and levels.
+// Returns a column's numbers without a copy, or its codes and levels. The column must come from
+// `ReadTable`, so that it is contiguous and nothing else holds it.
 nb::object CellsOf(const Column& column) {
   if (column.type() == ColumnType::kNumber) {
     auto* first = const_cast<double*>(column.contiguous_numbers().data());

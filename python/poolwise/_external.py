@@ -85,7 +85,7 @@ def _predict(name: str, model: Any, X: Any) -> _core.Predictions:
         classes, probabilities = (
             [],
             model.predict_proba(X),
-        )  # the library takes the member's classes
+        )  # With no classes named, the C++ library uses the member's.
     return _core.Predictions(
         [text(label) for label in classes], np.ascontiguousarray(probabilities, np.float64)
     )

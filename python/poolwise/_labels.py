@@ -71,5 +71,5 @@ def restore(classes: Sequence[str], kind: _core.LabelType) -> NDArray[Any]:
         if kind is not _Type.TEXT:
             return np.array([(int if kind is _Type.INTEGER else float)(name) for name in classes])
     except ValueError:
-        pass  # another tool's model, or a later label, brought a class of another type
+        pass  # Another tool's model, or a later label, brought a class of another type.
     return np.array(classes, dtype=object)

@@ -40,7 +40,7 @@ class Result:
         return self._report.text().rstrip()
 
     def _repr_html_(self) -> str:
-        # In a frame, so that the page's styles and the notebook's leave each other alone.
+        # The page goes in an iframe, so that its styles and the notebook's stay apart.
         page = html.escape(self._report.html())
         return f'<iframe sandbox srcdoc="{page}" style="width:100%;height:36em;border:0"></iframe>'
 

@@ -48,7 +48,7 @@ def _series_column(name: str, series: Any) -> _core.Column:
         return _core.Column.numbers(name, series.to_numpy(np.float64, na_value=np.nan))
     try:
         codes, values = series.factorize()
-    except TypeError:  # cells such as lists, in a column that may never be used
+    except TypeError:  # Cells such as lists cannot be hashed, but the column may never be used.
         codes, values = series.astype(str).factorize()
     if kind in "Mm":
         values = values.astype(str)

@@ -101,7 +101,7 @@ def _train(
     classes: list[str],
 ) -> Pool:
     pool = copy.deepcopy(empty)
-    rows = rows.sort_values(_PLACE)  # a shuffle loses the order, and the folds follow it
+    rows = rows.sort_values(_PLACE)  # A shuffle loses the order, which the folds depend on.
     given = {role: None if label is None else rows[role] for role, label in roles.items()}
     schema = pool._pool.schema() or _core.Schema(*column_names(labels), features)
     columns = rows.iloc[:, : len(schema.names)].set_axis(schema.names, axis=1)

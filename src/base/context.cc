@@ -55,11 +55,12 @@ Context::Context(const Context& parent, double share, std::optional<Clock::time_
 }
 
 Context::~Context() {
-  // The next `Advance` reports it: a callback that throws must not be called from here.
+  // The next `Advance` reports this progress, because a destructor must not call a callback that
+  // may throw.
   double share = std::max(0.0, 1 - done_.load());
-  for (const Context* piece = this; piece->parent_ != nullptr; piece = piece->parent_) {
-    share *= piece->share_;
-    piece->parent_->done_ += share;
+  for (const Context* step = this; step->parent_ != nullptr; step = step->parent_) {
+    share *= step->share_;
+    step->parent_->done_ += share;
   }
 }
 

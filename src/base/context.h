@@ -1,4 +1,4 @@
-// The one parallel loop, with progress, cancellation and notices.
+// `Context` provides the one parallel loop, with progress, cancellation and notices.
 #pragma once
 
 #include <atomic>
@@ -22,7 +22,8 @@ class OutOfTime : public Error {
   OutOfTime() : Error("out of time") {}
 };
 
-// A piece of a call's work. Its share of the progress bar is filled by the time it is destroyed.
+// A context stands for one step of a call's work. Its share of the progress bar is filled by the
+// time it is destroyed.
 class Context {
  public:
   explicit Context(const Runtime& runtime);
@@ -38,7 +39,7 @@ class Context {
 
   // Throws Cancelled or OutOfTime. Every loop that can run for long calls it.
   void Check() const;
-  // Marks a further `share` of this piece as finished.
+  // Marks a further `share` of this context's work as finished.
   void Advance(double share) const;
   void Notice(const std::string& message) const;
 
@@ -47,13 +48,14 @@ class Context {
 
   // Runs `body` for each index below `count`. Calls may nest, and share the threads.
   void For(std::size_t count, const std::function<void(std::size_t)>& body) const;
-  // The same over consecutive ranges of at most `block` indices.
+  // Works as `For` does, over consecutive ranges of at most `block` indices.
   void ForBlocks(std::size_t count, std::size_t block,
                  const std::function<void(std::size_t, std::size_t)>& body) const;
-  // The same, with this piece's progress divided evenly among the steps.
+  // Works as `For` does, and divides this context's progress evenly among the steps.
   void ForSteps(std::size_t count,
                 const std::function<void(std::size_t, const Context&)>& body) const;
-  // `For`, but on this thread alone when all `operations` take less than waking another.
+  // Works as `For` does, but stays on this thread if `operations` are too few to repay waking
+  // another.
   void ForWork(std::size_t count, double operations,
                const std::function<void(std::size_t)>& body) const;
 
@@ -65,7 +67,7 @@ class Context {
   int threads_;
   std::optional<Clock::time_point> deadline_;
   mutable std::atomic<double> done_ = 0;
-  // Used at the root only.
+  // Only the root context uses these.
   mutable std::mutex callback_mutex_;
   mutable double reported_ = 0;
 };

@@ -5,10 +5,11 @@
 
 namespace poolwise {
 
-// The cores that a control group's CPU quota pays for, rounded up, if `folder` sets one.
+// Returns a control group's CPU quota in cores, rounded up, if `folder` sets one.
 std::optional<int> QuotaCores(const std::filesystem::path& folder);
 
-// The cores in the process's affinity mask, within every quota above it. oneTBB ignores quotas.
+// Counts the cores in the process's affinity mask, limited by every quota that applies to it.
+// oneTBB ignores quotas.
 int UsableCores();
 
 }  // namespace poolwise

@@ -25,7 +25,7 @@ class Descriptor {
   ~Descriptor();
 
   static Descriptor Open(const std::filesystem::path& path, int flags, mode_t mode = 0);
-  // A private file under TMPDIR that has no name, and so goes when the process does.
+  // Opens a private file under TMPDIR that has no name, and so vanishes when the process ends.
   static Descriptor Temporary();
 
   explicit operator bool() const { return number_ >= 0; }
@@ -40,7 +40,7 @@ class Descriptor {
   int number_ = -1;
 };
 
-// Where a path that is to be written leads, once its symbolic links are followed.
+// Describes where a path that is to be written leads, once its symbolic links are followed.
 struct Destination {
   // Throws FileError if the path cannot be written, and OptionError if it holds a pool.
   explicit Destination(const std::filesystem::path& given);
@@ -50,14 +50,14 @@ struct Destination {
   // Makes the file's name survive a power cut.
   void SyncFolder() const;
 
-  std::string name;  // As the user gave it.
+  std::string name;  // This is the path as the user gave it.
   std::filesystem::path path;
   std::optional<struct stat> existing;
-  // Open if the path names a device, a pipe or one of this process's descriptors.
+  // It is open if the path names a device, a pipe or one of this process's descriptors.
   Descriptor stream;
 };
 
-// The system's words for errno.
+// Returns the system's message for errno.
 std::string SystemError();
 
 }  // namespace poolwise

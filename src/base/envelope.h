@@ -1,4 +1,4 @@
-// A record as a file of its own: eight bytes of magic, a format version, a checksum, the record.
+// Wraps a record as a file: eight bytes of magic, a format version, a checksum, and the record.
 #pragma once
 
 #include <cstdint>
@@ -12,7 +12,7 @@ namespace poolwise {
 struct FileKind {
   std::string_view magic;
   std::uint64_t version;
-  std::string_view noun;  // for messages
+  std::string_view noun;  // Messages call the file by this noun.
   std::uint64_t oldest_version = 1;
 };
 

@@ -17,19 +17,19 @@ template <typename ErrorType, typename... Args>
   throw ErrorType(fmt::format(format, std::forward<Args>(args)...));
 }
 
-// The end of a message that asks for labels.
+// Returns the end of a message that tells the user how to give labels.
 std::string GiveLabels();
 
 std::string Abbreviated(std::string_view text, std::size_t bytes);
-// `Printable`, with line feeds written out too.
+// Works as `Printable` does, but escapes line feeds too.
 std::string OneLine(std::string_view text);
-// A user's text in quotes, cut to a readable length.
+// Puts a user's text in quotes, cut to a readable length.
 std::string Quoted(std::string_view text);
 
-// The first few of `names`, quoted, and how many more there are.
+// Quotes the first few of `names`, and says how many more there are.
 std::string QuotedList(std::span<const std::string> names);
 
-// "1 row", "2 rows", "3 classes".
+// Gives a count with its noun, such as "1 row", "2 rows" or "3 classes".
 std::string Counted(std::size_t count, std::string_view noun);
 
 }  // namespace poolwise

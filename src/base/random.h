@@ -14,7 +14,7 @@ class Random {
  public:
   explicit Random(std::uint64_t seed) : state_(seed) {}
 
-  // A stream of its own for each task, whichever thread runs it.
+  // Gives each task a random stream of its own, whichever thread runs it.
   Random Fork(std::uint64_t task) const {
     return Random(Random(state_ ^ Random(task).Bits()).Bits());
   }
@@ -25,7 +25,7 @@ class Random {
     bits = (bits ^ (bits >> 27U)) * 0x94D049BB133111EBU;
     return bits ^ (bits >> 31U);
   }
-  // In [0, 1).
+  // Returns a number in [0, 1).
   double Uniform() { return static_cast<double>(Bits() >> 11U) * 0x1p-53; }
   std::size_t Below(std::size_t bound) {
     return static_cast<std::size_t>(Uniform() * static_cast<double>(bound));
@@ -36,7 +36,8 @@ class Random {
     for (std::size_t i = range.size(); i > 1; --i) std::swap(range[i - 1], range[Below(i)]);
   }
 
-  // At most `limit` distinct indices below `count`, in rising order (Knuth's selection sampling).
+  // Draws at most `limit` distinct indices below `count`, in rising order, by Knuth's selection
+  // sampling.
   Indices Sample(std::size_t count, std::size_t limit) {
     if (count <= limit) return Iota(count);
     Indices sample;

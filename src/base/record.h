@@ -1,4 +1,4 @@
-// The form in which every part of a model or a pool is stored.
+// Every part of a model or a pool is stored as a `Record`.
 #pragma once
 
 #include <cstddef>
@@ -16,7 +16,7 @@
 
 namespace poolwise {
 
-// Throws FileError unless `holds`. For what a reader relies on in stored data.
+// Checks something that a reader relies on in stored data, and throws FileError unless it `holds`.
 void RequireStored(bool holds, std::string_view what);
 
 // Named arrays of bytes, 32-bit integers, floats, doubles, texts or further records. The getters
@@ -34,7 +34,7 @@ class Record {
     values.push_back(std::move(value));
     return Put(std::move(name), std::move(values));
   }
-  // Counts, flags and enumerators, held as doubles.
+  // Stores a count, a flag or an enumerator as a double.
   template <typename T>
   Record& PutCount(std::string name, T count) {
     return PutOne(std::move(name), static_cast<double>(count));
@@ -87,10 +87,10 @@ class Record {
     std::copy(cells.begin(), cells.end(), matrix.data());
     return matrix;
   }
-  // Each is below `bound`.
+  // Throws FileError unless each index is below `bound`.
   std::vector<std::size_t> GetIndices(std::string_view name, std::size_t bound) const;
 
-  // A FlatBuffer of record.fbs.
+  // The bytes are a FlatBuffer with the schema in record.fbs.
   std::string Serialize() const;
   static Record Parse(std::string_view bytes);
 
@@ -105,7 +105,7 @@ class Record {
   std::vector<std::pair<std::string, Values>> entries_;
 };
 
-// XXH3, which checks stored bytes and names content.
+// Computes XXH3, which serves both as a checksum and to identify content.
 std::uint64_t Hash(std::string_view bytes, std::uint64_t seed = 0);
 
 }  // namespace poolwise

@@ -22,14 +22,14 @@ constexpr std::size_t RoundUp(std::size_t count, std::size_t step) {
   return DivideUp(count, step) * step;
 }
 
-// 0, 1, ..., count - 1.
+// Returns 0, 1, ..., count - 1.
 inline Indices Iota(std::size_t count) {
   Indices indices(count);
   std::iota(indices.begin(), indices.end(), std::size_t{0});
   return indices;
 }
 
-// The indices below `count` that satisfy `keep`.
+// Returns the indices below `count` that satisfy `keep`.
 template <typename Predicate>
 Indices Where(std::size_t count, Predicate keep) {
   Indices indices;
@@ -39,7 +39,7 @@ Indices Where(std::size_t count, Predicate keep) {
   return indices;
 }
 
-// The indices below `count` by rising `key`; ties keep their order.
+// Returns the indices below `count` in the order of rising `key`. Ties keep their order.
 template <typename Key>
 Indices OrderBy(std::size_t count, Key key) {
   Indices order = Iota(count);
@@ -88,7 +88,7 @@ std::size_t ArgMin(const Range& range) {
   return std::min_element(std::begin(range), std::end(range)) - std::begin(range);
 }
 
-// The position of `value`, or the range's size.
+// Returns the position of `value`, or the range's size if it is absent.
 template <typename Range, typename Value>
 std::size_t IndexOf(const Range& range, const Value& value) {
   return std::find(std::begin(range), std::end(range), value) - std::begin(range);
@@ -105,7 +105,7 @@ void SortUnique(std::vector<T>& values) {
   values.erase(std::unique(values.begin(), values.end()), values.end());
 }
 
-// The value of the given rank from 0 to 1, the nearest one taken. Reorders `values`.
+// Returns the element nearest to the quantile `rank`, which is from 0 to 1. It reorders `values`.
 template <typename T>
 T Quantile(std::vector<T>& values, double rank) {
   const double position = rank * static_cast<double>(values.size() - 1);

@@ -48,7 +48,7 @@ std::vector<Domain> SplitDomains(const Dataset& data, const BacktestOptions& opt
     while (cut != order.end() && groups[*cut] == groups[*std::prev(cut)]) ++cut;
     Indices train(order.begin(), cut);
     train = Gather(train, random.Sample(train.size(), options.max_rows.value_or(train.size())));
-    std::ranges::sort(train);  // As `pool add` would meet them.
+    std::ranges::sort(train);  // `pool add` would meet the rows in this order.
     domains.push_back({factor.values[d], std::move(train), {cut, order.end()}});
   }
   return domains;
@@ -93,7 +93,7 @@ PoolSpec TrainMembers(const Dataset& data, std::span<Domain> domains,
   return spec;
 }
 
-// Some of the domains as a pool, and one model of all their rows.
+// Holds some of the domains as a pool, beside one model of all their rows.
 class PoolOnTest {
  public:
   PoolOnTest(const Dataset& data, std::span<const Domain> domains, const Indices& chosen,
@@ -117,7 +117,7 @@ class PoolOnTest {
     if (!everything_) everything_ = members_.front();
   }
 
-  // The rows of `batch` that each strategy gets right.
+  // Counts the rows of `batch` that each strategy gets right.
   Hits Test(const Dataset& batch, const Context& context) const {
     const auto hits = [&](const Predictions& predictions) {
       const auto right = [&](std::size_t row) {
@@ -155,7 +155,7 @@ void Check(const Dataset& data, const BacktestOptions& options) {
 }
 
 BacktestResult Run(const Dataset& data, const BacktestOptions& options, const Runtime& runtime) {
-  Runtime quiet = runtime;  // each model would repeat the same notices
+  Runtime quiet = runtime;  // Each model would repeat the same notices.
   quiet.notice = nullptr;
   const Context context(quiet);
   std::vector<Domain> domains = SplitDomains(data, options);
@@ -167,7 +167,7 @@ BacktestResult Run(const Dataset& data, const BacktestOptions& options, const Ru
                     Quoted(data.domains->name()));
   }
 
-  // The members' share of the progress bar. The splits' overall models have the rest.
+  // The members take this share of the progress bar, and the splits' overall models the rest.
   const double members_share = options.scheme == Scheme::kWithin ? 0.5 : 0.2;
   const PoolSpec spec = TrainMembers(data, domains, options, Context(context, members_share));
 

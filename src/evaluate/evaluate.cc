@@ -13,7 +13,7 @@
 namespace poolwise {
 namespace {
 
-// Weighted sums over the test rows of one method.
+// Keeps weighted sums over one method's test rows.
 class Tally {
  public:
   explicit Tally(const std::vector<std::string>& classes)
@@ -31,7 +31,7 @@ class Tally {
       const std::int32_t truth = classes_.Find(test.labels->text(row));
       const std::int32_t guess = places[predictions.labels[row]];
       const double weight = test.weights.empty() ? 1 : test.weights[row];
-      const std::size_t column = IndexOf(places, truth);  // the training rows may lack the class
+      const std::size_t column = IndexOf(places, truth);  // The training rows may lack the class.
       const double probability =
           column < places.size() ? predictions.probabilities_of(row)[column] : 0;
       log_loss_ -= weight * std::log(std::max(probability, 1e-15));
@@ -167,7 +167,7 @@ Evaluation Evaluate(const Dataset& data, const EvaluateOptions& options, const R
   const Indices folds =
       AssignFolds(labels.codes, groups, count, Random(options.train.seed).Fork(1));
 
-  Runtime quiet = runtime;  // each fold would repeat the same notices
+  Runtime quiet = runtime;  // Each fold would repeat the same notices.
   quiet.notice = nullptr;
   const Context context(quiet);
   Evaluator evaluator(options, labels.values, used.label_type);

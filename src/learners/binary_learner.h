@@ -33,7 +33,7 @@ struct TaskRows {
       targets[i] = problem[rows[i]].label == task.first ? 1 : 0;
     }
   }
-  // Zero for the rows that `fold` holds out: a fit then scores those at no further cost.
+  // The rows that `fold` holds out get a weight of zero, so a fit scores them at no further cost.
   AlignedVector<float> TrainingWeights(const Problem& problem, std::size_t fold) const {
     AlignedVector<float> weights(targets.size());
     for (std::size_t i = 0; i < rows.size(); ++i) {
@@ -44,10 +44,10 @@ struct TaskRows {
 
   BinaryTask task;
   Indices rows;
-  AlignedVector<float> targets;  // 1 for the first class
+  AlignedVector<float> targets;  // A target is 1 for the first class, and otherwise 0.
 };
 
-// The largest tasks first, so that no thread is left alone with one at the end.
+// Orders the tasks with the largest first, so that no thread is left alone with one at the end.
 inline Indices LargestFirst(const Problem& problem, std::span<const BinaryTask> tasks) {
   const auto size = [&](std::size_t label) {
     return label == BinaryTask::kRest ? 0 : problem.class_end(label) - problem.class_begin(label);

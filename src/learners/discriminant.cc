@@ -39,7 +39,7 @@ struct ClassSums {
   Indices rows;
   double weight = 0;
   std::vector<double> mean;
-  Matrix<double> scatter;  // empty unless shared
+  Matrix<double> scatter;  // It is empty unless the tasks share it.
 };
 
 // Adds the dot products among the rows of `vectors`.
@@ -170,7 +170,7 @@ class Discriminant {
     if (wide_ || others.size() > 1) AddGram(wide_ ? deviations_ : deviations_.Transposed(), gram_);
   }
 
-  // (Z'Z + ridge)^-1 gap. With more columns than rows, by Woodbury's identity through ZZ'.
+  // Returns (Z'Z + ridge)^-1 gap. With more columns than rows, it uses Woodbury's identity and ZZ'.
   std::vector<double> Solve(double ridge) const {
     const Cholesky factors(gram_, ridge);
     std::vector<double> normal = gap_;

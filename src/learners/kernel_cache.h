@@ -1,4 +1,4 @@
-// Rows of a task's kernel matrix, made when the solver first asks for them.
+// The rows of a task's kernel matrix are made when the solver first asks for them.
 #pragma once
 
 #include <cstddef>
@@ -10,8 +10,8 @@
 
 namespace poolwise {
 
-// Serves every task, fold and width. Holds the whole distance matrix where reading it is quicker
-// than multiplying again, and it fits.
+// These distances serve every task, fold and width. The whole matrix is held if it fits, and if
+// reading it is quicker than multiplying again.
 struct SharedDistances {
   explicit SharedDistances(const Job& job);
 
@@ -26,7 +26,7 @@ class KernelCache {
 
   // Zero stands for the linear kernel. A new value empties the cache.
   void SetGamma(float gamma);
-  // Padded. The row stays valid through the next call.
+  // Returns a padded row, which stays valid through the next call.
   const float* Row(std::size_t row) {
     if (rows_[row] == nullptr) Compute(row);
     return last_ = rows_[row];
@@ -45,7 +45,8 @@ class KernelCache {
   float gamma_ = -1;
   std::size_t width_;
   std::size_t slots_;
-  std::unique_ptr<float, Free> cells_;  // not cleared, so that pages never used cost nothing
+  // The cells are not cleared, so that pages which are never used cost nothing.
+  std::unique_ptr<float, Free> cells_;
   std::vector<float*> rows_;
   Indices owners_;
   std::size_t next_slot_ = 0;

@@ -16,7 +16,7 @@ class KernelMachine : public Scorer {
   struct Expansion {
     float gamma = 0;
     float bias = 0;
-    std::vector<std::pair<std::uint32_t, float>> terms;  // a row and its coefficient
+    std::vector<std::pair<std::uint32_t, float>> terms;  // Each is a row and its coefficient.
   };
 
   KernelMachine(const Matrix<float>& rows, const std::vector<Expansion>& expansions);
@@ -31,9 +31,9 @@ class KernelMachine : public Scorer {
   void IndexTerms(std::span<const std::size_t> counts);
 
   simd::RowPoints vectors_;
-  std::vector<float> gammas_;  // of each output
+  std::vector<float> gammas_;  // There is one for each output.
   std::vector<float> biases_;
-  std::vector<simd::Coefficient> coefficients_;  // by vector, then by gamma
+  std::vector<simd::Coefficient> coefficients_;  // They are ordered by vector, and then by gamma.
   std::vector<simd::KernelTerm> terms_;
 };
 

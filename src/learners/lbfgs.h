@@ -11,7 +11,7 @@ using Objective = std::function<double(std::span<const float> point, std::span<f
 
 struct MinimizeOptions {
   std::size_t max_iterations;
-  float gradient_norm;  // stop below this
+  float gradient_norm;  // The search stops once the gradient's norm is below this.
 };
 
 // Limited-memory BFGS (Nocedal 1980) with backtracking. `point` is padded. Returns false if the

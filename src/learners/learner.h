@@ -1,4 +1,4 @@
-// The interface of the pair learners. It takes all tasks, folds and settings at once, so that a
+// Every pair learner has this interface. It takes all tasks, folds and settings at once, so that a
 // learner can share work among them.
 #pragma once
 
@@ -20,13 +20,13 @@ struct Parameter {
   double max;
   bool whole;
   std::vector<double> usual;
-  std::vector<double> automatic;  // for auto, which spends its tuning where it pays
+  std::vector<double> automatic;  // The method `auto` tries these values.
   std::vector<double> paper;
   // If set, `usual` and `automatic` are multiples of this.
   double (*unit)(const Problem&) = nullptr;
 };
 
-// A value for each of a learner's parameters.
+// A setting has a value for each of a learner's parameters.
 using Setting = std::vector<double>;
 
 struct Assignment {
@@ -34,7 +34,7 @@ struct Assignment {
   Setting setting;
 };
 
-// What a learner works on, and how it reports a solver that ran out of iterations.
+// A job has what a learner works on, and a counter of the solvers that ran out of iterations.
 struct Job {
   const Problem& problem;
   const Context& context;
@@ -51,16 +51,16 @@ struct Learner {
   // Cross-validates every setting on every task. The last parameter varies fastest, and rises.
   void (*validate)(const Job& job, std::span<const BinaryTask> tasks,
                    std::span<const Setting> settings, const ValidationSink& sink);
-  // For each of `folds`, a scorer fitted without it that has an output for each assignment.
+  // For each of `folds`, fits a scorer without that fold, which has an output for each assignment.
   std::vector<ScorerPtr> (*fit)(const Job& job, std::span<const Assignment> assignments,
                                 std::span<const std::size_t> folds);
-  // Its time and size grow faster than the rows, and its scorer keeps some of them.
+  // If this is set, the scorer keeps some training rows, and the cost grows faster than the rows.
   bool keeps_rows = false;
 };
 
-// Every pair learner.
+// Lists every pair learner.
 const std::vector<Learner>& Learners();
-// Null if there is none of that name.
+// Returns null if no learner has that name.
 const Learner* FindLearner(std::string_view name);
 
 // Reads back any learner's scorer, for rows of `dimension` columns.

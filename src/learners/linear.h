@@ -10,7 +10,7 @@ namespace poolwise {
 // A hyperplane for each task: LDA, logistic regression and the linear SVM.
 class LinearScorer : public Scorer {
  public:
-  // The weights, then the bias.
+  // A plane has the weights, followed by the bias.
   using Plane = std::vector<float>;
 
   static ScorerPtr Assemble(const Problem& problem, const std::vector<Plane>& planes);

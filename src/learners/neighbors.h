@@ -27,13 +27,14 @@ class NeighborScorer : public Scorer {
   Record Save() const override;
   std::size_t stored_rows() const override { return rows_.size(); }
 
-  // A list for each class, and a last one for all of them if a vote is against the rest.
+  // Returns the neighbours in each class, followed by those among all classes if any vote is
+  // against the rest.
   std::vector<simd::NeighborLists> Search(const Block& block) const;
   static void Count(const std::vector<simd::NeighborLists>& lists, Vote vote,
                     std::span<float> scores);
 
  private:
-  simd::RowPoints rows_;  // by class
+  simd::RowPoints rows_;  // They are grouped by class.
   Indices class_sizes_;
   std::vector<float> weights_;
   std::vector<std::uint8_t> tie_breaks_;

@@ -67,7 +67,8 @@ class NetworkSolver {
     for (std::size_t i = 0; i < products_.rows(); ++i) decays_[i * (dimension + 1) + dimension] = 0;
     decays_[ParameterCount(units, dimension) - 1] = 0;
     if (units == 0) return;
-    // Glorot's range. Every fold starts alike, so that their scores are comparable.
+    // The weights start in Glorot's range. Every fold starts alike, so that their scores are
+    // comparable.
     Random random = job_.problem.random().Fork(task_.task.first).Fork(task_.task.second);
     for (std::size_t i = 0; i < ParameterCount(units, dimension); ++i) {
       const std::size_t links = units + (i < units * (dimension + 1) ? dimension : 1);
@@ -93,7 +94,7 @@ class NetworkSolver {
   }
 
   std::size_t units() const { return hidden_.rows(); }
-  // For rows that are not centred.
+  // Returns the parameters, adjusted to apply to rows that are not centred.
   std::vector<float> Parameters() const {
     const std::size_t dimension = rows_.dimension();
     std::vector<float> parameters(parameters_.data(),

@@ -12,7 +12,8 @@ class NetworkScorer : public Scorer {
  public:
   static constexpr std::size_t kMaxUnits = 1024;
 
-  // Network after network: each unit's weights and bias, then the output's weights and bias.
+  // `parameters` has one network after another. Each has every unit's weights and bias, followed by
+  // the output's weights and bias.
   NetworkScorer(Indices units, std::vector<float> parameters)
       : units_(std::move(units)), parameters_(std::move(parameters)) {}
   NetworkScorer(const Record& record, std::size_t dimension);

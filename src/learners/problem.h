@@ -1,4 +1,4 @@
-// The training rows as every learner sees them.
+// A `Problem` holds the training rows as every learner sees them.
 #pragma once
 
 #include <cstddef>
@@ -16,14 +16,14 @@ namespace poolwise {
 struct BinaryTask {
   static constexpr std::size_t kRest = std::numeric_limits<std::size_t>::max();
   std::size_t first;
-  std::size_t second;  // or kRest, for all the other classes
+  std::size_t second;  // It may be `kRest`, which stands for all the other classes.
 };
 
-// (0,1), (0,2), ..., (1,2), ...
+// Lists the pairs in the order (0,1), (0,2), ..., (1,2), ...
 std::vector<BinaryTask> AllPairs(std::size_t classes);
 std::vector<BinaryTask> EachAgainstRest(std::size_t classes);
 
-// In place of a fold: hold nothing out.
+// Pass this in place of a fold to hold nothing out.
 inline constexpr std::size_t kNoFold = std::numeric_limits<std::size_t>::max();
 
 // Rows are sorted by class, and every class has some.
@@ -32,7 +32,7 @@ class Problem {
   struct Row {
     std::size_t label;
     std::size_t fold;
-    float weight;  // positive; 1 on average
+    float weight;  // Weights are positive, and 1 on average.
   };
 
   // Only the first `scored_folds` folds are ever held out.
@@ -47,7 +47,7 @@ class Problem {
   std::size_t class_begin(std::size_t label) const { return class_begin_[label]; }
   std::size_t class_end(std::size_t label) const { return class_begin_[label + 1]; }
   const Random& random() const { return random_; }
-  // The sum of the columns' variances, which sets the scale of a kernel.
+  // Returns the sum of the columns' variances, which sets the scale of a kernel.
   double TotalVariance() const;
 
   // A class that lies within one fold is never held out, so that every fit sees every class.
@@ -58,7 +58,7 @@ class Problem {
   Indices HeldOutRows(std::size_t fold) const;
   Indices RowsOf(BinaryTask task) const;
 
-  // At most `limit` random rows. Small classes are kept whole, and the large ones cut alike.
+  // Draws at most `limit` rows. Small classes are kept whole, and large ones are cut to one size.
   Indices SampleRows(std::size_t limit) const;
   Problem Take(std::span<const std::size_t> rows) const;
   // Holds out further folds, until they have `rows` rows or there are no more.

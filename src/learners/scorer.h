@@ -1,4 +1,4 @@
-// What training leaves behind: something that turns rows into scores.
+// Training produces a scorer, which turns rows into scores.
 #pragma once
 
 #include <cstddef>
@@ -19,18 +19,18 @@ struct Block {
   simd::LanePoints lanes;
 };
 
-// Immutable. A learner's scorer has an output for each task; a whole classifier's outputs are the
-// class probabilities.
+// A scorer is immutable. A learner's has an output for each task, and a whole classifier's outputs
+// are the class probabilities.
 class Scorer {
  public:
   virtual ~Scorer() = default;
 
   virtual std::size_t outputs() const = 0;
-  // A row for each output, and a column for each of the block's rows, padded.
+  // The result has a row for each output, and a column for each of the block's rows, padded.
   virtual Matrix<float> Score(const Block& block) const = 0;
   // The record's "kind" tells which class reads it back.
   virtual Record Save() const = 0;
-  // How many training rows it holds as they are.
+  // Counts the training rows that it holds unchanged.
   virtual std::size_t stored_rows() const { return 0; }
 };
 

@@ -67,7 +67,8 @@ struct SvmDual {
   std::vector<double> lower;
   std::vector<double> upper;
   AlignedVector<float> residuals;
-  // Zero where a multiplier may rise, or fall; otherwise so large that it is never chosen.
+  // A barrier is zero where the multiplier may rise, or fall. Elsewhere it is so large that the row
+  // is never chosen.
   AlignedVector<float> rise_barriers;
   AlignedVector<float> fall_barriers;
 };

@@ -7,7 +7,7 @@
 namespace poolwise {
 namespace {
 
-constexpr float kTolerance = 1e-3F;  // LIBSVM's
+constexpr float kTolerance = 1e-3F;  // LIBSVM uses the same.
 // A fit with a fold held out only compares settings and calibrates. If it is slow to converge, it
 // settles for less, which halves its time.
 constexpr std::size_t kSlowSteps = 1500;
@@ -32,17 +32,18 @@ void SvmSolver::Restart(std::size_t fold) {
   for (std::size_t row = 0; row < dual_.residuals.size(); ++row) dual_.residuals[row] = Sign(row);
 }
 
-// Scales the whole solution by the best factor up to `most`: an exact line search that needs no
-// kernel row. Where most multipliers are at their bounds, it saves most of the iterations.
-void SvmSolver::Stretch(double most) {
+// Scales the whole solution by the best factor up to `max_factor`. This exact line search needs no
+// kernel row, and saves most of the iterations where most multipliers are at their bounds.
+void SvmSolver::Stretch(double max_factor) {
   double linear = 0;
   double quadratic = 0;
   for (std::size_t row = 0; row < dual_.size(); ++row) {
     linear += dual_.multipliers[row] * Sign(row);
     quadratic += dual_.multipliers[row] * (Sign(row) - dual_.residuals[row]);
   }
-  if (linear < std::sqrt(most) * quadratic) return;  // a small stretch only unsettles the free ones
-  const double factor = quadratic > 0 ? std::min(linear / quadratic, most) : most;
+  // A small stretch would only unsettle the free multipliers.
+  if (linear < std::sqrt(max_factor) * quadratic) return;
+  const double factor = quadratic > 0 ? std::min(linear / quadratic, max_factor) : max_factor;
   for (std::size_t row = 0; row < dual_.size(); ++row) {
     dual_.multipliers[row] *= factor;
     dual_.residuals[row] =
@@ -88,8 +89,8 @@ void SvmSolver::Solve(float gamma, double cost, std::size_t fold, bool warm) {
   }
 }
 
-// The last set's free multipliers, then those that most want to rise and to fall (Wen and others,
-// ThunderSVM, 2018).
+// Picks the last set's free multipliers, and then those that most want to rise and to fall (Wen and
+// others, ThunderSVM, 2018).
 Indices SvmSolver::ChooseWorkingSet(const Indices& last) const {
   Indices rows;
   for (const std::size_t row : last) {

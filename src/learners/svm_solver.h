@@ -25,7 +25,7 @@ class SvmSolver {
  private:
   float Sign(std::size_t row) const { return 2 * task_.targets[row] - 1; }
   void Restart(std::size_t fold);
-  void Stretch(double most);
+  void Stretch(double max_factor);
   Indices ChooseWorkingSet(const Indices& last) const;
   void OptimizePart(const Indices& rows, float tolerance, std::size_t& steps);
   void SetBias(double fallback);

@@ -10,8 +10,8 @@
 namespace poolwise {
 namespace {
 
-// Work is cut at fixed places, so that no sum depends on the number of threads. These are whole
-// numbers of tiles.
+// A long sum is divided at places that depend only on its length, so that no result depends on the
+// number of threads. These sizes are whole numbers of tiles.
 constexpr std::size_t kSourcesPerTask = 3072;
 constexpr std::size_t kTargetsPerTask = 192;
 
@@ -144,14 +144,16 @@ std::vector<double> KernelEngine::Means(const SourceSet& sources, MatrixView<con
   return means;
 }
 
-// By symmetry each strip of targets needs only the sources before it, twice, and itself.
+// The kernel is symmetric, so a strip of targets needs only its own sum and twice the sum over the
+// sources before it.
 SelfTerm KernelEngine::Self(const SourceSet& set, const Context& context) const {
   const std::size_t strip =
       set.size() < 4 * kSourcesPerTask ? kTargetsPerTask / 4 : kTargetsPerTask;
   std::vector<double> totals(DivideUp(set.size(), strip));
   const std::size_t pairs = set.size() * set.size() / 2;
   context.ForWork(totals.size(), Operations(pairs, set.points.columns()), [&](std::size_t task) {
-    const std::size_t begin = (totals.size() - 1 - task) * strip;  // the longest first
+    // The strips with the most work go first.
+    const std::size_t begin = (totals.size() - 1 - task) * strip;
     const std::size_t end = std::min(set.size(), begin + strip);
     const TargetSet targets(set.points.Rows(begin, end));
     std::vector<double> sums(targets.lanes.padded());

@@ -1,4 +1,4 @@
-// Kernel mean embeddings, evaluated without a kernel matrix.
+// Evaluates kernel mean embeddings without a kernel matrix.
 #pragma once
 
 #include <span>
@@ -12,14 +12,14 @@
 
 namespace poolwise {
 
-// Weighted points to sum over. Views its points and does not own them.
+// A source set has weighted points to sum over. It views its points and does not own them.
 struct SourceSet {
   SourceSet() = default;
   // The weights are used as they are, and are not negative.
   SourceSet(MatrixView<const double> points, std::span<const double> weights);
   // Every point has `weight`.
   SourceSet(MatrixView<const double> points, double weight);
-  // Equal weights that sum to 1.
+  // The points get equal weights that sum to 1.
   explicit SourceSet(MatrixView<const double> points);
 
   std::size_t size() const { return points.rows(); }
@@ -27,15 +27,15 @@ struct SourceSet {
 
   MatrixView<const double> points;
   simd::RowPoints rows;
-  // Over the largest weight, so that equal weights lose nothing to float.
+  // The weights are divided by the largest, so that equal ones lose no precision as floats.
   std::vector<float> relative;
   double scale = 0;
 };
 
-// Points at which embeddings are evaluated again and again. Views its points.
+// A target set has points at which embeddings are evaluated many times. It does not own them.
 struct TargetSet {
   TargetSet() = default;
-  // Rows that may come in any pieces are `separate`: each gets the same bits whatever the others.
+  // With `separate`, each row's result is the same to the last bit whichever rows come with it.
   explicit TargetSet(MatrixView<const double> points, bool separate = false)
       : points(points), lanes(points), separate(separate) {}
 
@@ -44,19 +44,20 @@ struct TargetSet {
   bool separate = false;
 };
 
-// The squared length of an embedding, and the parts of it that an estimator may take out.
+// A self term is the squared length of an embedding, with the parts that an estimator may take out.
 struct SelfTerm {
   // Throws DataError if there is only one row.
   double Unbiased() const;
-  // The estimate for `rows` equally weighted rows, of which this set is a sample or the whole.
+  // Estimates the self term of `rows` equally weighted rows, of which this set is a sample or the
+  // whole.
   SelfTerm For(std::size_t rows) const;
 
   double biased = 0;
-  double diagonal = 0;         // the sum of w^2 k(x, x)
-  double squared_weights = 0;  // the sum of w^2
+  double diagonal = 0;         // It is the sum of w^2 k(x, x).
+  double squared_weights = 0;  // It is the sum of w^2.
 };
 
-// A kernel whose gamma is settled. Points are encoded rows times `unit()`.
+// Evaluates a kernel whose gamma is settled. Its points are encoded rows times `unit()`.
 class KernelEngine {
  public:
   KernelEngine() = default;
@@ -69,26 +70,26 @@ class KernelEngine {
   bool polynomial() const {
     return kernel_.type == Kernel::Type::kPolynomial || kernel_.type == Kernel::Type::kLinear;
   }
-  // From 0 to 1, and 1 between equal points.
+  // A bounded kernel's values are from 0 to 1, and are 1 between equal points.
   bool bounded() const { return gaussian() || kernel_.type == Kernel::Type::kLaplacian; }
-  // A Gaussian is the mean of exp(-rate D) over these.
+  // The Gaussian kernel is the mean of exp(-rate * squared distance) over these rates.
   std::vector<double> Rates() const;
 
-  // One pair, in double.
+  // Evaluates the kernel for one pair, in double precision.
   double Evaluate(std::span<const double> x, std::span<const double> y) const;
-  // sum_i w_i k(source_i, target) for each target.
+  // Returns sum_i w_i k(source_i, target) for each target.
   std::vector<double> Means(const SourceSet& sources, const TargetSet& targets,
                             const Context& context) const;
   std::vector<double> Means(const SourceSet& sources, MatrixView<const double> targets,
                             const Context& context) const;
   SelfTerm Self(const SourceSet& set, const Context& context) const;
-  // All of the self term but `biased`.
+  // Computes every field of the self term except `biased`.
   SelfTerm Diagonal(const SourceSet& set) const;
-  // The mean kernel value over random pairs, a row of each set in each, in linear time. With one
-  // set given twice, no row meets itself.
+  // Estimates the mean kernel value in linear time, from random pairs of a row of each set. If one
+  // set is given twice, no row is paired with itself.
   double SampledMean(const SourceSet& first, const SourceSet& second, Random random) const;
 
-  // Roughly, for deciding whether work is worth a thread.
+  // Estimates the work roughly, to decide whether it is worth a thread.
   double Operations(std::size_t pairs, std::size_t dimension) const;
 
  private:

@@ -7,8 +7,8 @@
 
 namespace poolwise {
 
-// A polynomial kernel's embedding written out: the dot product of two sets' moments is their mean
-// kernel value, whatever their sizes. For the linear kernel the moments are the means.
+// Moments are a polynomial kernel's embedding written out. The dot product of two sets' moments is
+// their mean kernel value, whatever their sizes. For the linear kernel they are the means.
 class Moments {
  public:
   static constexpr double kMaxTerms = 1e6;
@@ -18,7 +18,7 @@ class Moments {
 
   std::size_t size() const { return scales_.size(); }
   std::vector<double> Of(const SourceSet& set, const Context& context) const;
-  // From the set's moments.
+  // Computes the set's self term from its `moments`.
   SelfTerm Self(const SourceSet& set, std::span<const double> moments) const;
 
  private:

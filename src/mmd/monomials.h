@@ -6,17 +6,17 @@
 
 namespace poolwise {
 
-// Every product x^a of at most `degree` coordinates, by rising degree.
+// Lists every product x^a of at most `degree` coordinates, by rising degree.
 class Monomials {
  public:
-  // C(degree + dimension, dimension), as a double so that it cannot overflow.
+  // Returns C(degree + dimension, dimension), as a double so that it cannot overflow.
   static double Count(std::size_t dimension, std::size_t degree);
 
   Monomials(std::size_t dimension, std::size_t degree);
 
   std::size_t size() const { return degrees_.size(); }
   std::size_t degree(std::size_t term) const { return degrees_[term]; }
-  // a! = a_1! a_2! ...
+  // Returns a! = a_1! a_2! ... for the term x^a.
   double factorial(std::size_t term) const { return factorials_[term]; }
 
   // Adds weight * x^a to each sum. `scratch` has `size()` cells.
@@ -24,7 +24,7 @@ class Monomials {
            std::span<double> sums) const;
 
  private:
-  // Terms `begin` to `end`, each times one coordinate, are the next terms.
+  // A run makes the next terms by multiplying terms `begin` to `end` by one coordinate.
   struct Run {
     std::size_t coordinate;
     std::size_t begin;

@@ -9,7 +9,7 @@
 namespace poolwise {
 namespace {
 
-// Deals the rows again, keeping runs together. Draw 0 is the samples as they came.
+// Reassigns the rows to the two samples, keeping runs together. Draw 0 is the original assignment.
 class Permuter {
  public:
   Permuter(const JoinedSamples& samples, std::size_t block, Random random)
@@ -151,8 +151,8 @@ bool SuitsTiles(const KernelEngine& engine, MatrixView<const double> points,
 
 }  // namespace
 
-// Three times the integrated autocorrelation time of an AR(1) process, for the most dependent
-// column.
+// The length is three times the integrated autocorrelation time of an AR(1) process, for the most
+// dependent column.
 std::size_t BlockLength(const JoinedSamples& samples) {
   const std::size_t rows = samples.points.rows();
   double strongest = 0;
@@ -194,10 +194,10 @@ double PermutationPValue(const KernelEngine& engine, const JoinedSamples& sample
     statistics = BySmallerSide(engine, samples.points, permuter, draws, context);
   }
   // Draws that tie with the samples, but for rounding, count as being as far apart.
-  const double least =
+  const double min_statistic =
       statistics.front() - 1e-5 * std::abs(statistics.front()) - (engine.bounded() ? 1e-7 : 0);
   const auto as_far =
-      std::ranges::count_if(statistics, [&](double value) { return !(value < least); });
+      std::ranges::count_if(statistics, [&](double value) { return !(value < min_statistic); });
   return static_cast<double>(as_far) / static_cast<double>(draws);
 }
 

@@ -1,4 +1,4 @@
-// The permutation test on the biased statistic, in memory linear in the rows.
+// The permutation test uses the biased statistic, and needs memory linear in the rows.
 #pragma once
 
 #include <cstddef>
@@ -7,13 +7,14 @@
 
 namespace poolwise {
 
-// The two samples, one after the other.
+// The first `first_rows` points are one sample, and the rest are the other.
 struct JoinedSamples {
   MatrixView<const double> points;
   std::size_t first_rows;
 };
 
-// A run length that keeps most of the dependence between neighbouring rows; 1 if they have none.
+// Returns a run length that keeps most of the dependence between neighbouring rows, or 1 if they
+// have none.
 std::size_t BlockLength(const JoinedSamples& samples);
 
 double PermutationPValue(const KernelEngine& engine, const JoinedSamples& samples,

@@ -9,7 +9,7 @@
 
 namespace poolwise {
 
-// Some of one column's cells.
+// Holds some of the values that one column's cells have.
 struct ColumnValues {
   bool empty() const { return numbers.empty() && levels.empty(); }
 
@@ -17,13 +17,13 @@ struct ColumnValues {
   std::set<std::string> levels;
 };
 
-// What a missing cell stands for.
+// Says how a space treats a missing cell.
 enum class MissingCells : std::uint8_t {
-  kFilled,   // The column's centre.
-  kFlagged,  // A state of its own, which is as far from the others as a flag's two values are.
+  kFilled,   // It takes the column's centre.
+  kFlagged,  // It is a state of its own, as far from the others as a flag's two values are apart.
 };
 
-// One scaling and one bandwidth. Scores can be compared only within a space.
+// A space is one scaling and one bandwidth. Scores can be compared only within a space.
 class Space {
  public:
   // More rows than this tell nothing further about scales.
@@ -44,21 +44,22 @@ class Space {
   const Encoder& encoder() const { return encoder_; }
   const KernelEngine& engine() const { return engine_; }
 
-  // The rows of a conformed table as points for the engine.
+  // Turns the rows of a conformed table into points for the engine.
   Matrix<double> Embed(const Table& table, EncodingTally& tally, const Context& context) const;
   Matrix<double> Embed(const Table& table, const Context& context) const;
 
-  // For each column, what the space holds that may be a cell: extremes, a centre and categories.
+  // Lists, for each column, the values in the space that may be a training cell: the extremes, a
+  // centre and the categories.
   std::vector<ColumnValues> Values() const;
   // Erases `values`. Ranges become those of `remaining`, and a category keeps its dimension but
   // loses its name. Moments are taken about the centres, so a pool that holds any must keep them.
   void Forget(std::span<const ColumnValues> values, const TableStats& remaining, bool keep_centers);
-  // Whether the two give the same points, apart from categories that either has forgotten.
+  // Returns whether both give the same points, apart from categories that either has forgotten.
   bool MeasuresLike(const Space& other) const;
   // Gives the dimensions of forgotten categories to those of `stats` that have none.
   void ReuseForgotten(const TableStats& stats);
-  // Takes back the names that only this space has forgotten, from one that measures like it.
-  void RecallLevels(const Space& other);
+  // Restores the category names that only this space has forgotten. `other` must measure like it.
+  void RestoreLevels(const Space& other);
 
  private:
   void WeighColumns(const Table& sample, const Indices& groups, const Context& context);

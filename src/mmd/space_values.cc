@@ -84,7 +84,7 @@ void Space::ReuseForgotten(const TableStats& stats) {
   }
 }
 
-void Space::RecallLevels(const Space& other) {
+void Space::RestoreLevels(const Space& other) {
   for (std::size_t k = 0; k < stats_.size(); ++k) {
     std::vector<std::string> levels = encoder_.fields()[k].levels.levels();
     for (std::size_t i = 0; i < levels.size(); ++i) {

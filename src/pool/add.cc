@@ -83,7 +83,8 @@ void CheckNames(const NamedRows& parts, const Catalog& pool, const AddOptions& o
   }
 }
 
-// Moments hold in one space only: the pinned one, or else that of the old members and the new.
+// Moments are valid in only one space. It is the pinned one, or else the one that the old members
+// and the new make together.
 Space SpaceForMoments(const Catalog& pool, const PoolSpec& spec, std::span<const NewMember> members,
                       const Context& context) {
   MemberCopies old;
@@ -154,7 +155,7 @@ void AddOnce(Catalog& pool, const Dataset& given, const NamedRows& parts, const 
   CheckNames(parts, pool, options, context);
   const TrainOptions train = options.no_rows ? WithoutStoredRows(options.train) : options.train;
 
-  constexpr double kFingerprintShare = 0.1;  // Of the progress bar.
+  constexpr double kFingerprintShare = 0.1;  // Fingerprints take this share of the progress bar.
   std::vector<NewMember> members(parts.size());
   Context(context, kFingerprintShare)
       .ForSteps(parts.size(), [&](std::size_t i, const Context& step) {

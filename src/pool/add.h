@@ -1,4 +1,4 @@
-// The parts of adding members that a backtest repeats for each of its splits.
+// A backtest repeats these steps of adding members for each of its splits.
 #pragma once
 
 #include <span>
@@ -7,7 +7,7 @@
 
 namespace poolwise {
 
-// Whether this many members, added together, get an overall model by default.
+// Returns whether this many members, added together, get an overall model by default.
 bool UsesOverallModel(const PoolOptions& options, std::size_t members);
 
 // Trains one model on `rows` of `data`, in their source order, and makes it the overall model of

@@ -1,4 +1,4 @@
-// What lies behind a `Pool`: its members, and every way of changing them.
+// `Catalog` is the class behind `Pool`. It holds the members, and makes every change to them.
 #pragma once
 
 #include <memory>
@@ -16,20 +16,21 @@ struct NewMember {
   void SetModel(const Model& given);
   void AddClasses(const std::vector<std::string>& classes);
 
-  MemberInfo info;  // Its name, URI and kind count here. The rest is filled in on writing.
+  // The caller sets `name`, `uri`, `kind` and `learned`. The rest is filled in later.
+  MemberInfo info;
   Fingerprint fingerprint;
   std::string model;
   std::shared_ptr<const std::string> overall;
 };
 
-// What a pool must be like for some members to belong in it.
+// Describes what a pool must be like for some new members to belong in it.
 struct PoolSpec {
   Schema schema;
   PoolOptions options;
   LabelType label_type = LabelType::kText;
-  // The space that the pool is pinned to, if the members need one.
+  // This is the stored form of the space to pin the pool to, if the members need one.
   std::string space;
-  Readers readers;  // Those who may read the files that the rows came from.
+  Readers readers;  // These may read the files that the rows came from.
 };
 
 // Members that have been read out of one pool, to be inserted into another.
@@ -41,9 +42,10 @@ struct MemberCopies {
 // It is safe to share between threads. Each change is one transaction.
 class Catalog {
  public:
-  // An empty path is in memory. `given` overrides those stored options that are not fixed.
+  // With an empty path, the pool is kept in memory. `given` overrides the stored options that are
+  // not fixed.
   Catalog(const std::string& path, PoolOptions given);
-  // A pool in memory, from the bytes of a pool file.
+  // Makes a pool in memory from the bytes of a pool file.
   static std::shared_ptr<Catalog> Parse(std::string_view bytes, const PoolOptions& given);
   std::string Serialize(const Context& context) const;
 
@@ -55,15 +57,15 @@ class Catalog {
   // Throws unless the pool has a file and at least one member.
   void RequireMembers(const Context& context) const;
 
-  // Everything but the list of members, at a cost that does not grow with them. It is nothing until
-  // the first add.
+  // Returns `Info` without the list of members, at a cost that does not grow with them. It returns
+  // nothing until the first add.
   std::optional<PoolInfo> Summary(const Context& context) const;
   PoolInfo Info(const Context& context) const;
   std::size_t CountMembers(const Context& context) const;
   bool Has(const std::string& member, const Context& context) const;
-  // A hash of the members that no stream has learned.
+  // Hashes the members that the user added, and leaves out those that a stream learned.
   std::uint64_t HashOfUsersMembers(const Context& context) const;
-  // The pool as it is now. Throws if it has no members.
+  // Returns a snapshot of the pool as it is now. Throws if it has no members.
   SnapshotPtr Current(const Context& context);
   Model Export(const std::string& member, const Context& context) const;
   MemberCopies Copy(const std::function<bool(const std::string& member)>& wanted,
@@ -97,7 +99,7 @@ class Catalog {
 
 [[noreturn]] void FailOnTakenName(const std::string& pool, const std::string& member);
 
-// The library's own way into a pool.
+// Gives internal code the catalog behind a public `Pool`.
 const std::shared_ptr<Catalog>& CatalogOf(const Pool& pool);
 
 // Runs `attempt` again for as long as other writers take away what it was reading.

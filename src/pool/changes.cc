@@ -1,4 +1,4 @@
-// The transactions that change a pool.
+// This file has the transactions that change a pool.
 #include <map>
 
 #include "base/fail.h"
@@ -10,7 +10,7 @@
 namespace poolwise {
 namespace {
 
-// What a pool's labels go back as, once it has a member with `classes` of the type `added`.
+// Returns the pool's label type once it has gained a member with `classes` of the type `added`.
 LabelType CommonType(LabelType pool, LabelType added, const std::vector<std::string>& classes) {
   if (classes.empty() || pool == added) return pool;
   if (pool == LabelType::kReal && added == LabelType::kInteger) return pool;

@@ -9,7 +9,7 @@ Fingerprint LoadFingerprint(Store::Transaction& transaction, const MemberRecord&
   return {Record::Parse(transaction.Get(record.fingerprint)), transaction.metadata->schema};
 }
 
-// The values among `candidates` that a fingerprint is known to have in one column.
+// Returns the values among `candidates` that a fingerprint is known to have in one column.
 ColumnValues HeldBy(const Fingerprint& fingerprint, const TableStats& stats, std::size_t column,
                     const ColumnValues& candidates) {
   ColumnValues held;
@@ -44,7 +44,7 @@ void Eraser::AdoptSpace(std::string_view bytes) {
   if (!metadata.pinned_space) metadata.pinned_space = transaction_.Put(bytes);
   const Space theirs = LoadSpace(bytes, metadata);
   if (!PinnedSpace().MeasuresLike(theirs)) throw PoolChanged();
-  space_->RecallLevels(theirs);
+  space_->RestoreLevels(theirs);
   suspects_ = space_->Values();  // The other pool may have lost the members that brought them.
 }
 

@@ -15,7 +15,7 @@ Space LoadSpace(std::string_view bytes, const Metadata& metadata);
 // blobs, the caches, an overall model that saw them, and their traces in a pinned space.
 class Eraser {
  public:
-  // The transaction has a metadata.
+  // The transaction's `metadata` must be set.
   explicit Eraser(Store::Transaction& transaction) : transaction_(transaction) {}
 
   // Pins the pool to a space that arrives with new members. Throws PoolChanged if the pool is
@@ -24,7 +24,8 @@ class Eraser {
   // A new member's categories take over the dimensions that erased ones have left.
   void Admit(const Fingerprint& fingerprint);
   void Erase(const MemberRecord& record);
-  // Call this after the transaction's other changes, so that a new member can vouch for a value.
+  // Call this after the transaction's other changes, so that values which a new member has are
+  // kept.
   void Finish();
 
  private:
@@ -33,7 +34,7 @@ class Eraser {
 
   Store::Transaction& transaction_;
   std::optional<Space> space_;
-  // For each column, the values in the space that only removed members may have had.
+  // For each column, these are the values in the space that perhaps only removed members had.
   std::vector<ColumnValues> suspects_;
 };
 

@@ -14,7 +14,7 @@ constexpr std::size_t kUsualRows = 100;
 constexpr std::size_t kRowsPerClass = 3;
 // Herding is quadratic in its candidates, and gains nothing from more.
 constexpr std::size_t kCandidates = 4096;
-// Enough for scales that only choose rows.
+// These scales only serve to choose rows, so a sample of this size is enough.
 constexpr std::size_t kScaleRows = 2048;
 
 std::size_t WantedRows(const PoolOptions& options, std::size_t rows, std::size_t classes) {
@@ -25,8 +25,7 @@ std::size_t WantedRows(const PoolOptions& options, std::size_t rows, std::size_t
                                  rows);
 }
 
-// A statistics with its ranges rounded outwards and without its counts, so that it gives no row
-// away.
+// Rounds the ranges outwards and drops the counts, so that the statistics give no row away.
 TableStats Outline(TableStats stats) {
   constexpr double kSteps = 8;
   for (ColumnStats& column : stats) {
@@ -63,10 +62,10 @@ Indices Herd(const KernelEngine& engine, const SourceSet& set, std::size_t count
   return picks;
 }
 
-// Webster's method: each further row goes to the class with the most share for the rows it has.
-Indices Apportion(std::size_t total, std::size_t least, std::span<const double> shares,
+// This is Webster's method: each further row goes to the class with the largest share per row.
+Indices Apportion(std::size_t total, std::size_t min_count, std::span<const double> shares,
                   const Indices& sizes) {
-  Indices counts = Map(sizes, [&](std::size_t size) { return std::min(size, least); });
+  Indices counts = Map(sizes, [&](std::size_t size) { return std::min(size, min_count); });
   const auto claim = [&](std::size_t c) {
     return counts[c] < sizes[c] ? shares[c] / (static_cast<double>(counts[c]) + 0.5) : -1;
   };
@@ -110,7 +109,7 @@ Fingerprint::Fingerprint(const Dataset& data, const PoolOptions& options, Random
       rows =
           Gather(rows, Herd(own.engine(), SourceSet(points, candidate_weights), counts[c], step));
       for (const std::size_t row : rows)
-        row_weights[row] = 1;  // the picks already follow the weights
+        row_weights[row] = 1;  // The picks already follow the weights.
     });
   } else {
     const Indices sample = random.Sample(training_rows, wanted);

@@ -11,8 +11,8 @@
 
 namespace poolwise {
 
-// A few weighted training rows that stand for all of them. The cells are raw, so a fingerprint is
-// the same in any pool.
+// A fingerprint is a few weighted training rows that stand for all of them. Its cells are raw, so
+// it is the same in any pool.
 struct Fingerprint {
   Fingerprint() = default;
   // `data` is conformed, and each of its rows has a label, if any has, and a positive weight.
@@ -20,24 +20,26 @@ struct Fingerprint {
               const Context& context);
   Fingerprint(const Record& record, const Schema& schema);
   Record Save() const;
-  // What its rows hold. It is empty for moments that the first release stored.
+  // Returns the statistics of its rows. They are empty for moments that the first release stored.
   TableStats Stats() const { return moments.empty() ? StatsOf(cells) : outline; }
 
-  // Swaps the rows for the moments of `rows` in `space`. No weights means equal ones.
+  // Replaces the rows by the moments of `rows` in `space`. If `row_weights` is empty, they are
+  // equal.
   void ReplaceByMoments(const Table& rows, std::vector<double> row_weights, const Space& space,
                         const Context& context);
 
-  Table cells;                       // class by class
-  std::vector<double> weights;       // they sum to 1
-  std::vector<std::string> classes;  // empty without labels
-  Indices class_ends;                // without labels, one class of all the rows
+  Table cells;                       // The rows are grouped by class.
+  std::vector<double> weights;       // They sum to 1.
+  std::vector<std::string> classes;  // It is empty if the rows have no labels.
+  Indices class_ends;                // Rows without labels count as one class.
   std::size_t training_rows = 0;
-  // What the member's model can predict, which may be more than `classes`.
+  // The member's model can predict these classes, which may be more than `classes`.
   std::vector<std::string> output_classes;
-  // In place of the rows.
+  // A member that stores no rows has these instead.
   std::vector<double> moments;
   SelfTerm moments_self;
-  // The categories and the rough ranges of those rows, for when another member is removed.
+  // This has the categories and rough ranges of the rows that the moments replaced. They tell which
+  // values must be kept when another member is removed.
   TableStats outline;
 };
 
@@ -46,9 +48,9 @@ struct Fingerprint {
 Indices Herd(const KernelEngine& engine, const SourceSet& set, std::size_t count,
              const Context& context);
 
-// Divides `total` among classes in proportion to `shares`, giving each at least `least` and at
-// most its size.
-Indices Apportion(std::size_t total, std::size_t least, std::span<const double> shares,
+// Divides `total` among classes in proportion to `shares`. Each class gets at least `min_count`,
+// but never more than its size.
+Indices Apportion(std::size_t total, std::size_t min_count, std::span<const double> shares,
                   const Indices& sizes);
 
 }  // namespace poolwise

@@ -54,13 +54,14 @@ std::vector<double> Member::ClassMeans(std::span<const double> values) const {
 
 Space SpaceOf(const PoolOptions& options, std::span<const std::uint64_t> hashes,
               const std::function<Fingerprint(std::size_t)>& load, const Context& context) {
-  // Whole members in the order of their hashes make the sample, but a large one cannot fill it.
+  // Members fill the sample in the order of their hashes. Each has a limit, so that a large one
+  // cannot crowd out the rest.
   const Indices order = OrderBy(hashes.size(), [&](std::size_t i) { return hashes[i]; });
   const std::size_t max_rows_each = Space::kSampleRows / std::min<std::size_t>(hashes.size(), 32);
   TableStats stats;
   std::mutex stats_mutex;
   const auto note = [&](const Fingerprint& fingerprint) {
-    RequireStored(fingerprint.moments.empty(), "space");  // only a pinned pool can hold moments
+    RequireStored(fingerprint.moments.empty(), "space");  // Only a pinned pool holds moments.
     const TableStats own = StatsOf(fingerprint.cells);
     const std::scoped_lock lock(stats_mutex);
     stats.resize(own.size());

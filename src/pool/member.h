@@ -11,7 +11,7 @@
 
 namespace poolwise {
 
-// A fingerprint in its pool's space, ready for the engine.
+// Holds a fingerprint as points in its pool's space, ready for the kernel engine.
 struct Member {
   Member(Fingerprint fingerprint, const Space& space, const PoolOptions& options, bool pinned,
          const Context& context);
@@ -22,11 +22,11 @@ struct Member {
   bool has_rows() const { return !weights.empty(); }
   std::size_t class_count() const { return class_ends.size(); }
   std::size_t class_begin(std::size_t c) const { return c == 0 ? 0 : class_ends[c - 1]; }
-  // The class's rows, with weights that sum to 1.
+  // Returns the class's rows, with weights that sum to 1.
   SourceSet ClassSet(std::size_t c) const;
-  // From a value at each stored row, the weighted mean over each class.
+  // Given a value at each stored row, returns the weighted mean over each class.
   std::vector<double> ClassMeans(std::span<const double> values) const;
-  // From a value for each class, the weighted mean over all.
+  // Given a value for each class, returns the weighted mean over all the rows.
   double Mean(std::span<const double> class_means) const { return Dot(class_shares, class_means); }
 
   Matrix<double> points;
@@ -37,15 +37,16 @@ struct Member {
   std::vector<double> class_shares;
   std::size_t training_rows;
   SelfTerm self;
-  double correction = 0;        // taken off the self term
-  std::vector<double> moments;  // only if it has no rows
-  TableStats stats;             // only in a pinned pool, whose space may not have seen these rows
-  mutable std::atomic<double> novelty_threshold = 0;  // kept once it is found
+  double correction = 0;        // This size correction is subtracted from the self term.
+  std::vector<double> moments;  // Only a member without rows has them.
+  // These are set only in a pinned pool, whose space may not have seen this member's rows.
+  TableStats stats;
+  mutable std::atomic<double> novelty_threshold = 0;  // The alarm caches its threshold here.
 };
 
 using MemberPtr = std::shared_ptr<const Member>;
 
-// The space of these fingerprints. It depends on their contents and not on their order.
+// Builds the space of these fingerprints. It depends on their contents and not on their order.
 Space SpaceOf(const PoolOptions& options, std::span<const std::uint64_t> hashes,
               const std::function<Fingerprint(std::size_t)>& load, const Context& context);
 

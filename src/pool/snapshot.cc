@@ -6,7 +6,7 @@
 namespace poolwise {
 namespace {
 
-// Members and models past this are read again each time.
+// Once this many bytes are kept, further members and models are read again each time.
 constexpr std::size_t kMaxKeptBytes = std::size_t{2} << 30U;
 // The number in a cache's name changes with its layout or its meaning.
 constexpr std::string_view kSpaceCache = "space 1";
@@ -148,7 +148,8 @@ std::optional<Record> Snapshot::ReadCache(std::string_view name, const Context& 
 
 void Snapshot::WriteCache(std::string_view name, const std::function<Record()>& make, bool required,
                           const Context& context) const {
-  if (store_->path().empty() && !required) return;  // The snapshot itself is all the cache needed.
+  // A pool in memory needs no cache, because the snapshot already holds the result.
+  if (store_->path().empty() && !required) return;
   store_->WriteCache(name, listing_->metadata->SpaceKey(), make(), *listing_->metadata, required,
                      context);
 }

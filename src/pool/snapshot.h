@@ -13,12 +13,12 @@ namespace poolwise {
 class Store;
 struct Listing;
 
-// One state of a pool that has members, which are numbered in the order of their names. Their
-// fingerprints and models are read on first use and kept. It is safe to share between threads, and
-// any method that reads the file may throw PoolChanged.
+// A snapshot is one state of a pool that has members, which are numbered in the order of their
+// names. Their fingerprints and models are read on first use and kept. It is safe to share between
+// threads, and any method that reads the file may throw PoolChanged.
 class Snapshot {
  public:
-  // Takes over from `previous`, which may be null, whatever still holds.
+  // Reuses whatever is still valid in `previous`, which may be null.
   Snapshot(std::shared_ptr<Store> store, Listing listing, const PoolOptions& given,
            const Snapshot* previous, const Context& context);
   Snapshot(const Snapshot&) = delete;
@@ -31,7 +31,7 @@ class Snapshot {
   const PoolOptions& options() const { return options_; }
   const std::vector<std::string>& classes() const { return classes_; }
   const Space& space() const { return *space_; }
-  // It is the same for copies of this state, and for no other.
+  // The signature is the same for copies of this state, and differs for any other state.
   std::string Signature() const;
 
   std::size_t size() const { return infos_.size(); }
@@ -41,17 +41,17 @@ class Snapshot {
   std::vector<std::uint64_t> FingerprintHashes() const;
   // Members that share an overall model have the same id. It is zero for a member that has none.
   std::uint64_t overall_id(std::size_t i) const;
-  // Whether every fingerprint holds rows, and none holds moments.
+  // Returns whether every fingerprint holds rows, and none holds moments.
   bool all_have_rows() const { return all_have_rows_; }
   double stored_rows() const { return stored_rows_; }
 
   Fingerprint LoadFingerprint(std::size_t i, const Context& context) const;
   MemberPtr member(std::size_t i, const Context& context) const;
-  // Whether all of `members` are in memory for as long as the snapshot lives.
+  // Returns whether all of `members` will stay in memory for as long as the snapshot lives.
   bool Holds(std::span<const std::size_t> members) const;
-  // The bytes of a member's model, which need not be one of poolwise's own.
+  // Reads the bytes of a member's model, which need not be one of poolwise's own.
   std::string LoadModelBytes(std::size_t i, const Context& context) const;
-  // A member's own model, or the overall model that saw its rows.
+  // Returns a member's own model or, with `overall`, the overall model that saw its rows.
   Model model(std::size_t i, bool overall, const Context& context) const;
 
   // The pool's file can keep what was derived from this state, under a name.
@@ -61,8 +61,8 @@ class Snapshot {
                   const Context& context) const;
   void CacheSpace(const Context& context) const;
 
-  // The one `T` that lives as long as this snapshot does. It is made from the snapshot on first
-  // use, so that later layers can keep their indexes here without this one knowing them.
+  // Returns this snapshot's one `T`, which is made from it on first use. Later layers keep their
+  // indexes here, without this layer knowing their types.
   template <typename T>
   const T& Derived() const {
     const std::scoped_lock lock(mutex_);
@@ -89,7 +89,8 @@ class Snapshot {
 
   mutable std::mutex mutex_;  // It guards all that follows.
   mutable std::vector<MemberPtr> members_;
-  mutable std::map<std::uint64_t, Model> models_;  // By hash, as a replaced file reuses the ids.
+  // The key is the model's hash, because a file that has been replaced reuses the ids.
+  mutable std::map<std::uint64_t, Model> models_;
   mutable std::size_t kept_bytes_ = 0;
   mutable std::map<std::type_index, std::shared_ptr<const void>> derived_;
 };

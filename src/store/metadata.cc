@@ -14,7 +14,7 @@ namespace {
 
 using Counters = std::array<std::uint64_t, 6>;
 
-// Only what the kernel's type makes use of.
+// Returns only the settings that the kernel's type makes use of.
 auto Essentials(const Kernel& kernel) {
   const bool polynomial = kernel.type == Kernel::Type::kPolynomial;
   return std::tuple(kernel.type, kernel.gamma,

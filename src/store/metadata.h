@@ -1,4 +1,4 @@
-// What a pool records about itself and about each member.
+// These are the records that a pool keeps about itself and about each member.
 #pragma once
 
 #include <cstdint>
@@ -11,7 +11,7 @@
 
 namespace poolwise {
 
-// Stored bytes and their checksum. Ids are never used twice, and 0 means none.
+// Refers to stored bytes, and has their checksum. An id is never used twice, and 0 means none.
 struct BlobRef {
   explicit operator bool() const { return id != 0; }
 
@@ -31,26 +31,27 @@ struct MemberRecord {
   std::string uri;
   BlobRef fingerprint;
   BlobRef model;
-  BlobRef overall;  // shared by the members of one AddByDomain
+  BlobRef overall;  // The members of one `AddByDomain` share it.
   std::uint64_t rows = 0;
-  std::uint64_t fingerprint_rows = 0;  // zero for a member that holds moments
+  std::uint64_t fingerprint_rows = 0;  // It is zero for a member that holds moments.
   std::uint64_t model_rows = 0;
   ModelKind kind = ModelKind::kNative;
-  bool learned = false;  // by a stream, which may remove it again
+  bool learned = false;  // A stream added the member, and may remove it again.
 };
 
 struct Metadata {
-  // For a new pool.
+  // Makes the metadata of a new pool.
   Metadata(Schema schema, const PoolOptions& given, LabelType label_type);
   explicit Metadata(const Record& record);
   Record Save() const;
 
-  // The stored options under `given`. Throws OptionError where `given` contradicts a fixed one.
+  // Returns the stored options, overridden by `given`. Throws OptionError where `given` contradicts
+  // a fixed one.
   PoolOptions Resolve(const PoolOptions& given) const;
   std::vector<std::string> Classes() const;
-  // Names the space: whatever derives from it is valid for as long as this stays the same.
+  // Identifies the space. Whatever derives from the space is valid while this key stays the same.
   std::uint64_t SpaceKey() const { return pinned_space ? pinned_space.hash : fingerprint_sum; }
-  // A hash of the columns and the options. It changes only if the file is replaced by another pool.
+  // Hashes the columns and the options. It changes only if the file is replaced by another pool.
   std::uint64_t SettingsKey() const;
 
   Schema schema;
@@ -59,16 +60,16 @@ struct Metadata {
   std::map<std::string, std::size_t> members_by_class;
   BlobRef pinned_space;
   std::uint64_t next_blob = 1;
-  // Sums over the members, which an add updates without reading the others.
+  // An add updates this count and these sums of hashes without reading the other members.
   std::uint64_t members = 0;
   std::uint64_t member_sum = 0;
   std::uint64_t fingerprint_sum = 0;
 };
 
-// `given`, with what it leaves unset taken from `fallback`.
+// Returns `given`, with its unset options taken from `fallback`.
 PoolOptions Overlay(const PoolOptions& given, const PoolOptions& fallback);
-// The same, but it throws OptionError where `given` contradicts an option that a pool's first add
-// fixes.
+// Works as `Overlay` does, but throws OptionError where `given` contradicts an option that a pool's
+// first add fixes.
 PoolOptions OverlayUnlessFixed(const PoolOptions& given, const PoolOptions& stored);
 
 }  // namespace poolwise

@@ -19,7 +19,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// At most `limit` bytes of a regular file that has a name.
+// Reads at most `limit` bytes of a regular file that has a name.
 std::optional<std::string> ReadThroughSqlite(const fs::path& path, std::size_t limit) {
   std::error_code error;
   const fs::path real = fs::canonical(path, error);
@@ -42,7 +42,7 @@ std::optional<std::string> ReadThroughSqlite(const fs::path& path, std::size_t l
       file->pMethods->xFileSize(file.get(), &size) != SQLITE_OK) {
     return std::nullopt;
   }
-  constexpr std::size_t kStepBytes = 65'536;  // SQLite's largest page.
+  constexpr std::size_t kStepBytes = 65'536;  // This is SQLite's largest page.
   std::string bytes(std::min<std::size_t>(size, limit), '\0');
   for (std::size_t offset = 0; offset < bytes.size(); offset += kStepBytes) {
     const auto step = static_cast<int>(std::min(kStepBytes, bytes.size() - offset));
@@ -74,7 +74,7 @@ bool IsPoolFile(const fs::path& path) {
 std::string ReadFile(const fs::path& path) {
   if (std::optional<std::string> bytes = ReadThroughSqlite(path, std::string::npos))
     return std::move(*bytes);
-  const std::ifstream file(path, std::ios::binary);  // A pipe, or a path that cannot be read.
+  const std::ifstream file(path, std::ios::binary);  // The path is a pipe, or cannot be read.
   if (!file) Fail<FileError>("cannot read {}: {}", path.string(), SystemError());
   std::ostringstream bytes;
   bytes << file.rdbuf();

@@ -15,7 +15,7 @@ inline constexpr std::uint64_t kMaxPages = (std::uint64_t{10} << 24U) - 1;
 // Zeroes the unused middle of a leaf page, and leaves any other page alone.
 void ScrubPage(std::span<unsigned char> page);
 
-// The name of a file layer that is SQLite's default one, but scrubs each page that it writes.
+// Returns the name of a file layer that is SQLite's default one, but scrubs each page it writes.
 const char* ScrubbingVfs();
 
 }  // namespace poolwise

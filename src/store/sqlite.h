@@ -1,4 +1,4 @@
-// Just enough of SQLite, with its errors as FileError.
+// Wraps the little of SQLite that a pool needs, and throws its errors as FileError.
 #pragma once
 
 #include <chrono>
@@ -33,7 +33,7 @@ class Database {
     std::string_view view;
   };
 
-  // A statement in use. Values are always bound, never pasted into SQL.
+  // Holds a statement that is in use. Values are always bound, and never pasted into SQL.
   class Rows {
    public:
     explicit Rows(sqlite3_stmt* statement) : statement_(statement) {}
@@ -48,7 +48,7 @@ class Database {
     }
     bool Next();
     std::uint64_t Integer(int column) const;
-    // Text or a blob, valid until `Next`.
+    // Returns text or a blob, which stays valid until `Next`.
     std::string_view Text(int column) const;
 
    private:
@@ -70,7 +70,7 @@ class Database {
   void Run(const char* sql, const Values&... values) {
     Query(sql).Bind(values...).Next();
   }
-  // How long a statement waits for a lock before it throws DatabaseBusy.
+  // Sets how long a statement waits for a lock before it throws DatabaseBusy.
   void SetBusyTimeout(std::chrono::milliseconds timeout);
   // Call this before a transaction that writes.
   void PrepareToWrite();

@@ -325,7 +325,7 @@ void Store::WriteCache(std::string_view kind, std::uint64_t key, const Record& r
   const auto write = [&] {
     RefreshMetadata();
     if (metadata_.get() != &seen) throw PoolChanged();
-    if (cache_damaged_ && !required) return;  // a query leaves a damaged file as it found it
+    if (cache_damaged_ && !required) return;  // A query must leave a damaged file as it found it.
     database_->Run("DELETE FROM caches WHERE kind = ?", kind);
     for (std::size_t part = 0; part * kPartBytes < bytes.size(); ++part) {
       database_->Run(

@@ -1,4 +1,4 @@
-// The pool file. Everything read from it is checked against a checksum, as SQLite keeps none.
+// Reads and writes the pool file. SQLite keeps no checksums, so all reads are checked against ours.
 #pragma once
 
 #include <array>
@@ -17,17 +17,17 @@
 
 namespace poolwise {
 
-// One state of a pool.
+// A listing describes one state of a pool.
 struct Listing {
   std::shared_ptr<const Metadata> metadata;  // It is null if nothing was ever added.
   std::vector<MemberRecord> members;         // They are in the order of their names.
 };
 
-// Safe to share between threads. Each call works on the file that the path names at that moment,
-// and can be cancelled while it waits for another process.
+// A store is safe to share between threads. Each call works on the file that the path names at that
+// moment, and can be cancelled while it waits for another process.
 class Store {
  public:
-  // One change to the pool. It keeps the metadata's sums in step with the members.
+  // A transaction makes one change, and keeps the metadata's sums in step with the members.
   class Transaction {
    public:
     Transaction(Database& database, std::optional<Metadata> metadata)
@@ -39,32 +39,32 @@ class Store {
     std::string Get(BlobRef blob);
     void Erase(BlobRef blob);
     void Insert(const MemberRecord& record);
-    // The entry only, and not its blobs.
+    // Deletes the member's record, but not its blobs.
     void Delete(const MemberRecord& record);
     void DropCaches();
 
-    std::optional<Metadata> metadata;  // nothing in a new pool, until it is set
+    std::optional<Metadata> metadata;  // A new pool has none until the caller sets it.
 
    private:
     Database& database_;
   };
 
-  // An empty path is in memory.
+  // With an empty path, the pool is kept in memory.
   explicit Store(const std::string& path);
   Store(const Store&) = delete;
   Store& operator=(const Store&) = delete;
   ~Store();
 
-  // Absolute, or empty for a pool in memory.
+  // The path is absolute, or empty for a pool in memory.
   const std::string& path() const { return path_; }
   const std::string& name() const { return name_; }
   bool Exists() const;
   // Throws FileError if a change would certainly fail, so that no training is wasted on it.
   void RequireWritable() const;
-  // Who may read the file, and the files that its rows came from.
+  // Returns who may read the file or, for a pool in memory, the files that its rows came from.
   Readers readers();
 
-  // The same pointer for as long as the pool is unchanged.
+  // Returns the same pointer for as long as the pool is unchanged.
   std::shared_ptr<const Metadata> ReadMetadata(const Context& context);
   Listing List(const Context& context);
   bool Has(const std::string& member, const Context& context);
@@ -74,7 +74,8 @@ class Store {
   void Write(const std::function<void(Transaction&)>& change, const Context& context,
              const Readers& readers = {});
 
-  // What derives from the members. Nothing if it is absent, damaged or under another key.
+  // Reads cached data that was derived from the members. Returns nothing if it is absent, damaged
+  // or stored under another key.
   std::optional<Record> ReadCache(std::string_view kind, std::uint64_t key, const Context& context);
   // Unless `required`, gives up at once if the pool is busy or cannot be written.
   void WriteCache(std::string_view kind, std::uint64_t key, const Record& record,
@@ -85,7 +86,7 @@ class Store {
 
  private:
   enum class Access : std::uint8_t { kRead, kWrite, kWriteIfIdle };
-  // The process, then the file's device, inode, size and time of change.
+  // A stamp holds the process id, then the file's device, inode, size and time of change.
   using Stamp = std::array<std::uint64_t, 6>;
 
   // Runs `work` alone and in a transaction, and puts the pool's name before any file error. Does
@@ -99,7 +100,7 @@ class Store {
   std::string name_;
   ForkSafeMutex mutex_;
   std::optional<Database> database_;
-  std::optional<Stamp> stamp_;  // The file as the connection last saw it.
+  std::optional<Stamp> stamp_;  // It describes the file as the connection last saw it.
   bool recognized_ = false;     // The open file has our application id and a known version.
   std::string metadata_bytes_;
   std::shared_ptr<const Metadata> metadata_;

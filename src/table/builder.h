@@ -18,16 +18,16 @@ class Dictionary {
   explicit Dictionary(const std::vector<std::string>& levels);
 
   std::int32_t Add(std::string_view level);
-  // Column::kMissing for a text that was never added.
+  // Returns `Column::kMissing` for a text that was never added.
   std::int32_t Find(std::string_view level) const;
   const std::vector<std::string>& levels() const { return levels_; }
 
  private:
-  // The slot that holds the level's code, or else the free one that would.
+  // Returns the slot that holds the level's code, or else the free one that would.
   std::size_t Slot(std::string_view level) const;
 
-  // Open addressing, at most a quarter full. Each cell of a text column is looked up here, and
-  // std::unordered_map took over half of the time to read one.
+  // The table uses open addressing, and is at most a quarter full. Each cell of a text column is
+  // looked up here, and std::unordered_map took over half of the time to read one.
   std::vector<std::int32_t> slots_;
   std::vector<std::string> levels_;
 };
@@ -61,7 +61,7 @@ class ColumnBuilder {
 class TableBuilder {
  public:
   void Append(const Table& table);
-  // The same, with the columns divided among the threads.
+  // This form divides the columns among the threads.
   void Append(const Table& table, const Context& context);
   Table Finish();
 

@@ -134,8 +134,8 @@ bool LooksLikeDate(std::string_view cell) {
             REG_EXTENDED | REG_ICASE | REG_NOSUB);
     return compiled;
   }();
-  constexpr std::size_t kLongest = 64;
-  return cell.size() <= kLongest && cell.find_first_of(kDigits) != std::string_view::npos &&
+  constexpr std::size_t kMaxLength = 64;
+  return cell.size() <= kMaxLength && cell.find_first_of(kDigits) != std::string_view::npos &&
          regexec(&pattern, std::string(cell).c_str(), 0, nullptr, 0) == 0;
 }
 

@@ -1,4 +1,4 @@
-// What the text of one cell means.
+// These functions work out what the text of one cell means.
 #pragma once
 
 #include <fast_float/fast_float.h>
@@ -25,7 +25,7 @@ std::string Lowercase(std::string_view text);
 // Reads +1, 12%, 1,234.5 and 1 234,5.
 std::optional<double> ParseDressedNumber(std::string_view cell, NumberStyle style);
 
-// A finite number, or nothing.
+// Returns the cell's value, or nothing if it is not a finite number.
 inline std::optional<double> ParseNumber(std::string_view cell, NumberStyle style = {}) {
   double value = 0;
   const char* end = cell.data() + cell.size();
@@ -36,17 +36,17 @@ inline std::optional<double> ParseNumber(std::string_view cell, NumberStyle styl
   return ParseDressedNumber(cell, style);
 }
 
-// Missing in a column of any type: nothing, or "?".
+// An empty cell or "?" is missing in a column of any type.
 inline bool IsBlank(std::string_view cell) { return cell.empty() || cell == "?"; }
-// Missing in a number column: those, and NA, NaN, null and the like.
+// In a number column, NA, NaN, null and the like are missing too.
 bool IsMissingNumber(std::string_view cell);
-// Meant as a number, though perhaps not a usable one: "1,5", "$3", "inf".
+// Returns whether the cell is meant as a number, even an unusable one such as "1,5", "$3" or "inf".
 bool LooksNumeric(std::string_view cell);
-// As 7 and -1 are, and 007 and +1 are not.
+// The texts 7 and -1 are plain integers, but 007 and +1 are not.
 bool IsPlainInteger(const std::string& text);
 bool LooksLikeDate(std::string_view cell);
 
-// Numbers first and by value, then the rest by their bytes.
+// Puts numbers first, by value, and then the other names by their bytes.
 void SortNaturally(std::vector<std::string>& names);
 
 }  // namespace poolwise

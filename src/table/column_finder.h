@@ -16,9 +16,11 @@ class ColumnFinder {
   explicit ColumnFinder(std::vector<std::string> names, std::string source = "the table");
 
   bool HasExactly(const std::string& name) const;
-  // By its name or, failing that, by the only name that differs just in case or padding.
+  // Finds a column by its exact name, or else by the only name that differs just in case or
+  // padding.
   std::optional<std::size_t> Find(std::string_view name) const;
-  // The same, or else by a 1-based position. Throws DataError, which lists the columns.
+  // Works as `Find` does, but also takes a 1-based position. If there is no such column, it throws
+  // a DataError that lists the columns.
   std::size_t Position(std::string_view name) const;
 
  private:

@@ -13,15 +13,15 @@
 
 namespace poolwise {
 
-// Spreadsheets and data frames each spell truth values their own way. This is the one that counts.
+// Maps the ways in which spreadsheets and data frames spell true and false to one spelling each.
 std::string_view CanonicalLevel(std::string_view level);
 
 [[noreturn]] void FailOnInfinity(const Table& table, const Column& column, std::size_t row);
 
-// How many rows of a category column have each of its levels.
+// Counts the rows of a category column that have each of its levels.
 Indices LevelRows(const Column& column);
 
-// What a column holds across many tables, whatever their order.
+// Summarises what a column holds across many tables, whatever their order.
 struct ColumnStats {
   void Add(const Column& column);
   void Merge(const ColumnStats& other);

@@ -12,11 +12,12 @@
 
 namespace poolwise {
 
-// The values that occur in a column, in natural order, and each row's place among them.
+// A factor lists the values that occur in a column, in natural order, and each row's place among
+// them.
 struct Factor {
   static constexpr std::size_t kMissing = -1;
   explicit Factor(const Column& column);
-  // The rows of each value.
+  // Lists the rows that have each value.
   std::vector<Indices> RowsByValue() const;
 
   std::vector<std::string> values;
@@ -35,8 +36,8 @@ void RequireClasses(std::span<const std::string> classes, std::string_view targe
 // Removes repeats, and sorts as scikit-learn does: numbers by value, and text by its bytes.
 void SortClasses(std::vector<std::string>& classes, LabelType type);
 
-// The rows that have a positive weight and, if there are labels, a label. Counts the unlabelled
-// ones in a notice, and throws DataError if none is left.
+// Returns the rows that have a positive weight and, if there are labels, a label. It counts the
+// unlabelled ones in a notice, and throws DataError if no row is left.
 Indices UsableRows(const Dataset& data, const Context& context);
 
 }  // namespace poolwise

@@ -10,7 +10,7 @@ inline constexpr std::size_t kClasses = 500;
 inline constexpr std::size_t kLevels = 10'000'000;
 inline constexpr std::size_t kCellBytes = std::size_t{1} << 20U;
 inline constexpr std::size_t kLineBytes = std::size_t{16} << 20U;
-// For a table held whole in memory.
+// This limit applies to a table that is held whole in memory.
 inline constexpr std::size_t kCells = 2'000'000'000;
 // A gzip file may grow to this size, and beyond it to `kExpansion` times its own.
 inline constexpr std::size_t kFreelyDecompressedBytes = std::size_t{1} << 30U;

@@ -49,14 +49,14 @@ const char* WhyNotWholeNumbers(const Column& column, bool leading) {
   if (rows < kRowsToJudge) return nullptr;
   auto values = Map(Iota(rows), [&](std::size_t row) { return column.number(row); });
   const bool rising = std::ranges::is_sorted(values);
-  const auto [least, most] = std::ranges::minmax(values);
-  const double span = (most - least + 1) / static_cast<double>(rows);
+  const auto [min_value, max_value] = std::ranges::minmax(values);
+  const double span = (max_value - min_value + 1) / static_cast<double>(rows);
   if (span != 1 && !leading) return nullptr;
   SortUnique(values);
   const bool distinct = values.size() == rows;
-  if (distinct && span == 1 && (rising || least == 0 || least == 1)) return "a row counter";
+  if (distinct && span == 1 && (rising || min_value == 0 || min_value == 1)) return "a row counter";
   if (!leading || rows < 3 * kRowsToJudge) return nullptr;
-  const bool serial_numbers = 10 * values.size() >= 9 * rows && least >= 10'000;
+  const bool serial_numbers = 10 * values.size() >= 9 * rows && min_value >= 10'000;
   return serial_numbers || (distinct && (rising || span <= 4)) ? "an id" : nullptr;
 }
 
@@ -74,17 +74,17 @@ const char* WhyNotText(const Column& column) {
   return column.size() >= kRowsToJudge && 100 * distinct >= 95 * column.size() ? "an id" : nullptr;
 }
 
-// What the column looks like, if that is not a feature.
+// Says what the column looks like, such as "an id", or returns null if it is a feature.
 const char* WhyNotFeature(const Table& table, std::size_t position, bool keep_empty) {
   const Column& column = table.columns()[position];
   const std::string lower = Lowercase(column.name());
   const bool unnamed = column.name() == Table::PositionName(position);
-  // A lone stand-in name marks an empty header cell; c1 beside c2 is just a name.
+  // A stand-in name on its own marks an empty header cell, but c1 beside c2 is a real name.
   const bool index =
       position == 0 && table.named() && table.columns().size() > 1 &&
       (lower == "unnamed: 0" || (unnamed && table.columns()[1].name() != Table::PositionName(1)));
   const bool text = column.type() == ColumnType::kCategory;
-  // Nothing can be learned from it, and its type is unknown.
+  // Nothing can be learned from an empty column, and its type is unknown.
   if (column.size() >= kRowsToJudge && !column.has_value())
     return keep_empty ? nullptr : "an empty column";
   // In a table of word counts, "date" and "id" are just words.
@@ -112,7 +112,7 @@ Indices ChooseFeatures(const Table& table, Indices taken, Indices included, bool
   for (const std::size_t i : free) {
     if (reasons[i] == nullptr) features.push_back(i);
   }
-  if (features.empty()) return free;  // what looks like a counter is all there is to learn from
+  if (features.empty()) return free;  // The suspect columns are all there is to learn from.
   for (const std::size_t i : free) {
     if (reasons[i] == nullptr) continue;
     context.Notice(

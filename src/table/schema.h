@@ -11,18 +11,19 @@
 
 namespace poolwise {
 
-// Every column of `table`.
+// Returns a schema with a field for every column of `table`.
 Schema SchemaOf(const Table& table);
 
 // Throws DataError if two columns have one name.
 void RequireDistinctNames(std::span<const std::string> names, std::string_view source);
 
-// The position of each field among `names`: by name, or by position if either side has no names.
-// Throws DataError naming what is missing.
+// Finds each field's position among `names`. It matches by name, or by position if either side has
+// no names, and throws a DataError that names what is missing.
 Indices Locate(const Schema& schema, std::span<const std::string> names, bool named,
                std::string_view source);
 
-// The schema's columns, in its order and of its types. Cells are shared where the type is right.
+// Returns the schema's columns, in its order and of its types. A column that already has the right
+// type shares its cells.
 Table Conform(const Schema& schema, const Table& table);
 
 Record SaveSchema(const Schema& schema);

@@ -15,7 +15,7 @@ namespace poolwise {
 class TypeEvidence {
  public:
   TypeEvidence() = default;
-  // From every cell of a category column.
+  // Gathers the evidence from every cell of a category column.
   explicit TypeEvidence(const Column& column) {
     const Indices rows = LevelRows(column);
     for (std::size_t i = 0; i < rows.size(); ++i) Add(column.levels()[i], rows[i]);

@@ -171,7 +171,7 @@ class Cursor {
     return {first, static_cast<std::size_t>(view[0])};
   }
 
-  // Zero for a type that is not a date or a time stamp.
+  // Returns zero for a type that is not a date or a time stamp.
   double SecondsPerTick() const {
     if (type_ == "tdD") return 86'400;
     if (type_ == "tdm" || type_.starts_with("tsm")) return 1e-3;
@@ -195,7 +195,7 @@ class Cursor {
     return text;
   }
 
-  // What `Date` leaves out.
+  // Returns the fraction of a second, which `Date` leaves out.
   std::string SecondsFraction(std::int64_t row) const {
     const auto [seconds, ticks] = Time(row);
     if (ticks == 0) return "";
@@ -311,7 +311,7 @@ Table ImportArrow(ArrowArrayStream& stream, const Runtime& runtime) {
   const std::optional<Table> first = blocks();
   if (!first) Fail<DataError>("the data frame has no rows.");
   std::optional<Table> block = blocks();
-  if (!block) return *first;  // which shares the frame's memory
+  if (!block) return *first;  // A lone block keeps sharing the frame's memory.
   TableBuilder all;
   for (all.Append(*first); block; block = blocks()) all.Append(*block, context);
   return all.Finish();

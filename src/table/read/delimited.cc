@@ -57,7 +57,7 @@ struct Sample {
 
   char delimiter;
   std::vector<Row> rows;
-  std::size_t width = 0;  // the most common
+  std::size_t width = 0;  // This is the most common number of cells in a row.
   std::size_t regular_rows = 0;
 };
 
@@ -65,7 +65,7 @@ Sample BestSample(Input& input, const ReadOptions& options) {
   if (options.delimiter) return {input, *options.delimiter, options};
   const std::string_view head = input.held();
   if (head.size() > 5 && head.starts_with("sep=") && (head[5] == '\r' || head[5] == '\n')) {
-    Sample named(input, head[4], options);  // Excel's way of saying it
+    Sample named(input, head[4], options);  // Excel names the delimiter in a "sep=" line.
     named.rows.erase(named.rows.begin());
     return named;
   }
@@ -116,7 +116,7 @@ bool IsTitle(std::span<const Row> rows, std::size_t width) {
          rest.size() > 1 && (Contrast(rest).IsHeader() || IsTitle(rest, width));
 }
 
-// The header that pandas writes for an array.
+// pandas gives an array's columns the header 0, 1, 2 and so on.
 bool CountsFromZero(std::span<const Row> rows) {
   std::span<const std::string> cells = rows.front().cells;
   if (cells.front().empty()) cells = cells.subspan(1);

@@ -31,9 +31,10 @@ struct TextFormat {
   std::vector<std::string> names;
   bool named = true;
   bool sparse = false;  // A short file may then stand for a table that is too large to hold.
-  std::vector<ColumnType> declared_types;  // empty if the cells must tell
+  // It is empty if the types must be inferred from the cells.
+  std::vector<ColumnType> declared_types;
   NumberStyle numbers;
-  bool decimal_open = false;  // no cell so far has had either mark
+  bool decimal_open = false;  // No cell so far has shown which decimal mark is used.
   Quoting quoting;
   std::size_t next_line = 1;
   // Gives a record's cells, or none for a comment. Throws DataError without saying where.
@@ -46,14 +47,14 @@ TextFormat OpenArff(Input& input);
 bool IsLibsvm(std::string_view head);
 TextFormat OpenLibsvm(Input& input, const ReadOptions& options);
 
-// For each column, the type that the options ask for.
+// A request says how the options want one column read.
 struct Request {
   std::optional<ColumnType> type;
   bool skip = false;
 };
 std::vector<Request> RequestsFor(const std::vector<std::string>& names, bool named,
                                  const ReadOptions& options, const std::string& source);
-// The positions of `options.verbatim`.
+// Returns the positions of the columns in `options.verbatim`.
 Indices VerbatimColumns(const std::vector<std::string>& names, const ReadOptions& options,
                         const std::string& source);
 

@@ -29,8 +29,8 @@ class Input {
   bool ended() const { return ended_; }
   // Reads until `size` bytes are held or the input ends. Invalidates views of `held`.
   void Fill(std::size_t size);
-  // For a record that has not ended. It doubles what is held, so that a long record is not searched
-  // again and again. Unless told to `wait`, it stops at the first line break that arrives.
+  // Reads more when a record has not ended. It doubles what is held, so that a long record is not
+  // searched again and again. Unless told to `wait`, it stops at the first line break that arrives.
   void FillMore(bool wait);
   // Whether the input has ended in the middle of a line, and all of it has been consumed.
   bool ended_mid_line() const { return ended_ && held().empty() && !line_ended_; }

@@ -13,14 +13,14 @@
 namespace poolwise {
 
 struct Line {
-  std::string_view text;  // may hold quoted line breaks
+  std::string_view text;  // It may hold quoted line breaks.
   std::size_t number;
 };
 
 struct Quoting {
-  char delimiter = ',';    // ' ' stands for any run of blanks
-  bool arff = false;       // single quotes too, and backslash escapes
-  bool multiline = !arff;  // a quoted cell may hold line breaks
+  char delimiter = ',';    // A space stands for any run of blanks.
+  bool arff = false;       // ARFF also has single quotes and backslash escapes.
+  bool multiline = !arff;  // A quoted cell may hold line breaks.
 };
 
 // Appends the whole, non-blank records of `text` to `lines`, at most `limit` in all, and returns
@@ -32,10 +32,10 @@ std::size_t SplitLines(std::string_view text, bool at_end, Quoting quoting, std:
 // end. The views last until the input is next filled.
 std::vector<Line> TakeLines(Input& input, Quoting quoting, std::size_t bytes, std::size_t limit,
                             std::size_t& next_line);
-// The same, without consuming them.
+// Returns the records that `TakeLines` would, without consuming them.
 std::vector<Line> PeekLines(Input& input, Quoting quoting, std::size_t bytes, std::size_t limit);
 
-// One record's cells. Reused from record to record.
+// Holds one record's cells, and is reused from record to record.
 struct Cells {
   void Clear() {
     views.clear();
@@ -44,7 +44,7 @@ struct Cells {
   std::size_t Filled() const;
 
   std::vector<std::string_view> views;
-  std::deque<std::string> unescaped;  // backs the views that cannot point into the input
+  std::deque<std::string> unescaped;  // It backs the views that cannot point into the input.
 };
 
 // Appends a record's cells, without their quotes or padding. Throws DataError on an open quote.

@@ -24,7 +24,7 @@ namespace {
   return stop;
 }
 
-// No quotes and no padding.
+// A bare cell has no quotes and no padding.
 bool IsBare(std::string_view cell) {
   return cell.empty() || (cell.front() != '"' && Trim(cell).size() == cell.size());
 }

@@ -18,15 +18,15 @@ class RowParser {
             std::span<const Request> requests, std::span<const ColumnType> types,
             std::span<const std::size_t> verbatim);
 
-  // False for a line that holds no row.
+  // Returns false for a line that holds no row.
   bool Split(const Line& line, Cells& cells) const;
   Table Parse(std::span<const Line> lines) const;
-  // A row for a malformed line. It is all missing, but for its label and its verbatim cells, by
-  // which the row can be found again.
+  // Makes a row to stand for a malformed line. All its cells are missing, except for its label and
+  // its verbatim cells, by which the row can be found again.
   Table Placeholder(const Line& line) const;
 
  private:
-  // One for each column, then one for each verbatim copy.
+  // Returns a builder for each column, followed by one for each verbatim copy.
   std::vector<ColumnBuilder> Builders(std::size_t rows) const;
   Table Finish(std::vector<ColumnBuilder>& builders) const;
   bool AddPlainRow(const Line& line, std::span<ColumnBuilder> builders,
