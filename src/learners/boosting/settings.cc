@@ -1,5 +1,4 @@
-// These values were chosen on the tables that bench/boosting.py lists as tuned. The held-out loss
-// is flat around them: changing any one by half moves it by about 1%.
+// These values were chosen on the tables that bench/boosting.py lists as tuned. 
 #include "learners/boosting/settings.h"
 
 #include <algorithm>
