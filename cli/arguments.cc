@@ -125,6 +125,7 @@ void DefineQueries(CLI::App& app, Arguments& a) {
       .Path("DATA", a.data, "The rows (standard input)", false)
       .Target("The labels, which may be empty")
       .Declared(a.stream)
+      .Preset({"fast"})
       .Declared(a.stream.train, {"learners", "trees"})
       .Text("--events FILE", a.events, "Write events as JSON Lines")
       .Text("--checkpoint FILE", a.checkpoint,
@@ -136,7 +137,7 @@ void DefineQueries(CLI::App& app, Arguments& a) {
          "mmd march.csv april.csv --test")
       .Path("A", a.data, "The first table")
       .Path("B", a.store, "The second, which needs the first's columns")
-      .Preset()
+      .Preset({"paper"})
       .Declared(a.mmd)
       .Switch("--test", a.test, "Add a permutation test's p-value")
       .Declared(a.permutation)

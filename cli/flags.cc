@@ -119,19 +119,26 @@ Flags& Flags::Required() {
 }
 
 // CLI11 runs callbacks in the order that flags were added, so this must come before the others.
-Flags& Flags::Preset() {
+Flags& Flags::Preset(const std::vector<std::string>& names) {
   const auto apply = [&a = *arguments_](const std::string& name) {
-    a.train = name == "fast" ? TrainOptions::Fast() : TrainOptions::Paper();
-    if (name == "fast") return;
+    if (name == "fast") {
+      a.train = a.stream.train = TrainOptions::Fast();
+      return;
+    }
+    a.train = TrainOptions::Paper();
     a.pool = PoolOptions::Paper();
     a.kernel = *a.pool.kernel;
     a.mmd.standardize = *a.pool.standardize;
     a.blend.combine = a.pool.combine;
   };
-  app_->add_option_function<std::string>("--preset", apply,
-                                         "Boosted trees alone, or the settings of the two papers")
-      ->check(CLI::IsMember({"fast", "paper"}).description(""))
-      ->type_name("fast|paper");
+  std::string help;
+  for (const std::string& name : names)
+    help += name == "fast" ? "fast trains boosted trees alone. "
+                           : "paper takes the settings of the two papers. ";
+  help.pop_back();
+  app_->add_option_function<std::string>("--preset", apply, help)
+      ->check(CLI::IsMember(names).description(""))
+      ->type_name(fmt::to_string(fmt::join(names, "|")));
   return *this;
 }
 

@@ -35,7 +35,7 @@ class Flags {
   Flags& Required();
 
   // The groups that several commands share.
-  Flags& Preset();
+  Flags& Preset(const std::vector<std::string>& names = {"fast", "paper"});
   Flags& Target(const std::string& help);
   Flags& Training();
   Flags& Kernels();

@@ -1,7 +1,11 @@
 import os
+import signal
 
 import pytest
 from support import ROOT, Cli, simulate
+
+# A shell starts a background job with Ctrl-C ignored, and the tests of Ctrl-C would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

@@ -83,7 +83,7 @@ struct Novelty {
   struct ColumnAlarm {
     std::string column;
     std::string problem;  // It is a phrase such as "is missing".
-    double share = 0;     // This share of the batch's rows has a problem in the column.
+    double share = 0;     // This share of the batch's rows has that problem in the column.
   };
   // The alarm goes off if more than this share of the rows is novel, or if any column is listed.
   static constexpr double kAlarmShare = 0.5;

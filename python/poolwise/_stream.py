@@ -56,7 +56,8 @@ class Stream:
         so to the pool's file if it has one.
     **options
     estimator : Classifier, optional
-        How learned models are trained. By default with quick learners only.
+        How learned models are trained. By default they use quick learners only, or boosted
+        trees alone if the pool has the fast preset.
     checkpoint : path, optional
         Continue from what `save` wrote there, if the file exists.
 
@@ -96,6 +97,8 @@ class Stream:
     def _open(self, state: bytes | None) -> None:
         options = configure(_core.StreamOptions(), self._settings)
         if self._estimator is None:
+            if self.pool._preset == "fast":
+                options.train = _core.TrainOptions.fast()
             options.train.seed = self.pool._seed
         else:
             options.train = self._estimator._options()

@@ -128,7 +128,10 @@ def batch_table(x: Any) -> _core.Table:
     """Convert rows whose column types a model already knows, so that one row needs no dtypes."""
     if "pandas" in sys.modules and isinstance(x, sys.modules["pandas"].DataFrame) and len(x) == 1:
         names, named = column_names(x.columns.tolist())
-        if (table := _core.Table.of_row(names, x.iloc[0].tolist(), named)) is not None:
+        row = x.iloc[0]  # If its dtype is one of pandas' own, the cells may have changed type.
+        if isinstance(row.dtype, np.dtype) and (
+            table := _core.Table.of_row(names, row.tolist(), named)
+        ):
             return table
     return to_table(x)
 

@@ -19,9 +19,9 @@ std::size_t ControlBytes(std::string_view text) {
   };
   if (text.front() != '\n' && (within({"\0", 1}, "\x1F") || text.front() == '\x7F')) return 1;
   if (within("\xC2\x80", "\xC2\x9F")) return 2;
-  return within("\xE2\x80\xAA", "\xE2\x80\xAE") || within("\xE2\x81\xA6", "\xE2\x81\xA9")
-             ? 3
-             : 0;  // NOLINT(misc-misleading-bidirectional)
+  // NOLINTNEXTLINE(misc-misleading-bidirectional)
+  if (within("\xE2\x80\xAA", "\xE2\x80\xAE") || within("\xE2\x81\xA6", "\xE2\x81\xA9")) return 3;
+  return 0;
 }
 
 }  // namespace

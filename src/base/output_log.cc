@@ -101,7 +101,7 @@ class OutputLog::State {
                         to_.name);
     }
     if (marked && start == Start::kReplay) {
-      replayed_ = *marked;
+      replayed_ = marked;
     } else if (marked) {
       Truncate(start == Start::kRewind ? *marked : earlier_.CountFrom(*marked).end);
     } else if (header.starts_with(first) && first != header) {

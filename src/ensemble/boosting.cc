@@ -7,25 +7,51 @@
 namespace poolwise {
 namespace {
 
+// Quick boosting holds out at least this many rows, and this share of them, to see when to stop.
+constexpr std::size_t kMinHeldOutRows = 400;
+constexpr double kMinHeldOutShare = 0.05;
+
 // A class that lies within one fold is trained on all the same, so that every fit sees every class.
-std::vector<Holdout> Holdouts(const BinnedProblem& problem) {
+Holdout HoldOut(const BinnedProblem& problem, std::size_t fold) {
   const auto label = [&](std::size_t row) {
     return static_cast<std::size_t>(problem.rows.targets[row]);
   };
-  return Map(Iota(problem.scored_folds), [&](std::size_t fold) {
-    Indices rows_outside(problem.classes);
-    for (std::size_t row = 0; row < problem.rows.size(); ++row)
-      rows_outside[label(row)] += problem.folds[row] != fold ? 1 : 0;
-    Holdout holdout;
-    for (std::size_t row = 0; row < problem.rows.size(); ++row) {
-      const bool held_out = problem.folds[row] == fold && rows_outside[label(row)] > 0;
-      (held_out ? holdout.held_out : holdout.training).push_back(row);
-    }
-    return holdout;
-  });
+  Indices rows_outside(problem.classes);
+  for (std::size_t row = 0; row < problem.rows.size(); ++row)
+    rows_outside[label(row)] += problem.folds[row] != fold ? 1 : 0;
+  Holdout holdout;
+  for (std::size_t row = 0; row < problem.rows.size(); ++row) {
+    const bool held_out = problem.folds[row] == fold && rows_outside[label(row)] > 0;
+    (held_out ? holdout.held_out : holdout.training).push_back(row);
+  }
+  return holdout;
+}
+
+// Groups can make folds very uneven. Quick boosting takes the last folds first, which have the
+// smallest groups, and holds out one with most of the rows only if nothing else can be.
+std::vector<Holdout> Holdouts(const BinnedProblem& problem, Effort effort) {
+  if (effort == Effort::kThorough)
+    return Map(Iota(problem.scored_folds),
+               [&](std::size_t fold) { return HoldOut(problem, fold); });
+  const auto enough = std::max(
+      kMinHeldOutRows,
+      static_cast<std::size_t>(kMinHeldOutShare * static_cast<double>(problem.rows.size())));
+  std::vector<Holdout> holdouts;
+  for (std::size_t fold = problem.scored_folds, rows = 0; fold-- > 0 && rows < enough;) {
+    Holdout holdout = HoldOut(problem, fold);
+    if (rows > 0 && holdout.held_out.size() > holdout.training.size()) continue;
+    rows += holdout.held_out.size();
+    holdouts.push_back(std::move(holdout));
+  }
+  return holdouts;
 }
 
 }  // namespace
+
+std::size_t StoppingFolds(std::size_t rows) {
+  constexpr std::size_t kMaxFolds = 10;
+  return std::min(rows / (kMinHeldOutRows + 1), kMaxFolds);
+}
 
 ValidatedBoosting::ValidatedBoosting(const BinnedProblem& problem, Effort effort,
                                      const Context& context)
@@ -33,21 +59,19 @@ ValidatedBoosting::ValidatedBoosting(const BinnedProblem& problem, Effort effort
       effort_(effort),
       loss_(problem.classes),
       settings_(BoostingSettings::For(problem.rows.size(), loss_.outputs(), effort)),
-      stopped_(BoostUntilStalled(problem.rows, Holdouts(problem), loss_, settings_, problem.random,
-                                 context)) {}
+      stopped_(BoostUntilStalled(problem.rows, Holdouts(problem, effort), loss_, settings_,
+                                 problem.random, context)) {}
 
 std::string ValidatedBoosting::settings() const {
   return fmt::format("rounds={} leaves={}", stopped_.rounds, settings_.max_leaves);
 }
 
 ScorerPtr ValidatedBoosting::Refit(const Context& context) const {
-  if (problem_.scored_folds == 1 && effort_ == Effort::kQuick) {
+  if (stopped_.trees.size() == 1 && effort_ == Effort::kQuick) {
     return Calibrated(
         RefitLeaves(problem_.rows, stopped_.trees.front(), loss_, settings_, context));
   }
-  // More rows bear a few more rounds.
-  return Calibrated(Boost(problem_.rows, stopped_.rounds + stopped_.rounds / 10, loss_, settings_,
-                          problem_.random, context));
+  return Calibrated(Boost(problem_.rows, stopped_, loss_, settings_, problem_.random, context));
 }
 
 ScorerPtr ValidatedBoosting::Calibrated(std::vector<BoostedTree> trees) const {

@@ -20,15 +20,19 @@ struct BinnedProblem {
   Random random;
 };
 
+// With this many folds, quick boosting needs to hold out only one.
+std::size_t StoppingFolds(std::size_t rows);
+
 class ValidatedBoosting {
  public:
-  // Boosts without each scored fold, until the loss on those folds stalls.
+  // Boosts without each of some folds, until the loss on them stalls. Thorough boosting takes the
+  // scored folds in order, and quick boosting as few as it needs.
   ValidatedBoosting(const BinnedProblem& problem, Effort effort, const Context& context);
 
   std::string settings() const;
-  // Returns the classifier that did not see a fold.
-  ScorerPtr Without(std::size_t fold) const { return Calibrated(stopped_.trees[fold]); }
-  // Returns a classifier of all rows. Quick boosting with one scored fold keeps its trees' splits.
+  // Returns the classifier that did not see the fold of one holdout.
+  ScorerPtr Without(std::size_t holdout) const { return Calibrated(stopped_.trees[holdout]); }
+  // Returns a classifier of all rows. Quick boosting with one holdout keeps its trees' splits.
   ScorerPtr Refit(const Context& context) const;
 
  private:

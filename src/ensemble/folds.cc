@@ -1,6 +1,7 @@
 #include "ensemble/folds.h"
 
 #include <bit>
+#include <cmath>
 #include <unordered_map>
 
 #include "base/matrix.h"
@@ -20,11 +21,18 @@ double ChancePairs(const Table& features, const Indices& rows) {
   const Indices sample = Gather(rows, Random(0).Sample(rows.size(), 2000));
   const auto size = static_cast<double>(sample.size());
   double pairs = static_cast<double>(features.rows()) * static_cast<double>(features.rows()) / 2;
+  const bool often_repeated = features.rows() >= 10 * rows.size();
   for (const Column& column : features.columns()) {
     std::unordered_map<std::uint64_t, double> counts;
     double equal = 0;
     for (const std::size_t row : sample) equal += counts[CellBits(column, row)]++;
-    pairs *= equal / std::max(size * (size - 1) / 2, 1.0);
+    // Distinct rows may all differ in a column of codes, and yet those codes recur.
+    const bool codes = often_repeated || column.type() == ColumnType::kCategory ||
+                       std::ranges::all_of(sample, [&](std::size_t row) {
+                         return !(column.number(row) > std::floor(column.number(row)));
+                       });
+    pairs *= std::max(equal / std::max(size * (size - 1) / 2, 1.0),
+                      codes ? 1 / static_cast<double>(rows.size()) : 0);
     if (pairs < 1) break;
   }
   return pairs;

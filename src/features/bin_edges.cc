@@ -26,9 +26,10 @@ void Descend(std::span<const double> tree, const double* values, std::uint8_t* b
 }  // namespace
 
 // A bin takes at most `room` values unless they are all equal, and `room` is about the smallest
-// that fits, so a frequent value never crowds out the rare ones.
+// that fits, so a frequent value never crowds out the rare ones. The outermost bins take down to a
+// quarter of that, because rare events often lie in a tail.
 BinEdges BinEdges::Fit(std::vector<double> sample, std::size_t max_bins) {
-  std::ranges::sort(sample);
+  if (!std::ranges::is_sorted(sample)) std::ranges::sort(sample);
   Indices ends;  // Each run of equal values ends at one of these.
   for (std::size_t i = 1; i <= sample.size(); ++i) {
     if (i == sample.size() || sample[i] != sample[i - 1]) ends.push_back(i);
@@ -37,7 +38,9 @@ BinEdges BinEdges::Fit(std::vector<double> sample, std::size_t max_bins) {
     std::vector<double> edges;
     for (auto end = ends.begin(); end != ends.end() && edges.size() < max_bins; ++end) {
       const std::size_t begin = end == ends.begin() ? 0 : *std::prev(end);
-      end = std::prev(std::upper_bound(std::next(end), ends.end(), begin + room));
+      const std::size_t own_room =
+          std::clamp(std::min(begin, (sample.size() - begin) / 2), room / 4, room);
+      end = std::prev(std::upper_bound(std::next(end), ends.end(), begin + own_room));
       if (*end < sample.size()) edges.push_back(Between(sample[*end - 1], sample[*end]));
     }
     if (edges.size() < max_bins) return BinEdges(std::move(edges));

@@ -12,17 +12,33 @@ namespace {
 // Rare and unseen levels share this bin, and the frequent ones follow it.
 constexpr std::uint8_t kOtherBin = 1;
 constexpr std::size_t kMaxOwnBins = simd::kSetBins - kOtherBin - 1;
+// More levels than one feature holds are spread over up to this many.
+constexpr std::size_t kMaxSetFeatures = 8;
 // Among many levels, one with fewer rows than this would only let the trees memorise them.
-constexpr std::size_t kMinLevelRows = 30;
+constexpr std::size_t kMinLevelRows = 10;
 // With more levels than this, a node seldom has the rows to put them in order by itself.
 constexpr std::size_t kManyLevels = 32;
-constexpr std::size_t kMinBins = 31;
+constexpr std::size_t kMinBins = 63;
 
 // The search for a split visits every bin, so there are only as many as the rows can pay for. A bin
 // costs more with more than two classes.
 std::size_t MaxBins(std::size_t rows, std::size_t classes) {
   const std::size_t rows_per_bin = classes > 2 ? 128 : 64;
   return std::clamp<std::size_t>(rows / rows_per_bin, kMinBins, BinEdges::kMaxBins);
+}
+
+// Returns the levels that get bins of their own, the most frequent first.
+Indices FrequentLevels(const ColumnStats& stats) {
+  const Indices rows = Map(stats.level_rows, [](const auto& level) { return level.second; });
+  Indices levels = OrderBy(rows.size(), [&](std::size_t i) { return ~rows[i]; });
+  if (levels.size() > kManyLevels)
+    std::erase_if(levels, [&](std::size_t i) { return rows[i] < kMinLevelRows; });
+  levels.resize(std::min(levels.size(), kMaxSetFeatures * kMaxOwnBins));
+  return levels;
+}
+
+std::size_t SetFeatures(const Indices& frequent) {
+  return std::max<std::size_t>(DivideUp(frequent.size(), kMaxOwnBins), 1);
 }
 
 // The place of a level in `Field::level_bins`.
@@ -46,38 +62,40 @@ void Binner::FitNumbers(const Column& column, const ColumnStats& stats,
   for (const std::size_t row : sample) {
     if (!column.missing(row)) values.push_back(column.number(row));
   }
-  const double median = Quantile(values, 0.5);
-  field.edges = BinEdges::Fit(std::move(values), max_bins);
+  std::ranges::sort(values);
+  const double median = values[values.size() / 2];
+  // Ages, counts and the like often follow exact rules, so each of their values keeps its own bin.
+  constexpr std::size_t kMaxExactValues = 127;
+  const std::size_t distinct = std::inner_product(values.begin() + 1, values.end(), values.begin(),
+                                                  std::size_t{1}, std::plus(), std::not_equal_to());
+  field.edges = BinEdges::Fit(std::move(values), distinct <= kMaxExactValues ? distinct : max_bins);
   if (stats.missing == 0) field.edges.Find({&median, 1}, &field.missing_bin);
 }
 
 void Binner::FitLevels(const Column& column, const ColumnStats& stats, const FoldedLabels& labels,
                        Field& field, BinnedTable& binned) {
-  Indices level_rows;
-  for (const auto& [level, rows] : stats.level_rows) {
-    field.levels.Add(level);
-    level_rows.push_back(rows);
-  }
-  const std::size_t count = level_rows.size();
+  for (const auto& [level, rows] : stats.level_rows) field.levels.Add(level);
+  const std::size_t count = stats.level_rows.size();
   field.level_bins = Matrix<std::uint8_t>(field.width, count + 2);
-  const std::span<std::uint8_t> own_bins = field.level_bins[0];
-  std::fill_n(own_bins.begin(), count + 1, kOtherBin);
-  std::size_t next_bin = kOtherBin + 1;
-  const std::size_t min_rows = count > kManyLevels ? kMinLevelRows : 1;
-  for (const std::size_t level : OrderBy(count, [&](std::size_t i) { return ~level_rows[i]; })) {
-    if (level_rows[level] < min_rows || next_bin > kOtherBin + kMaxOwnBins) break;
-    own_bins[level] = static_cast<std::uint8_t>(next_bin++);
-  }
-  binned.features[field.first] = {next_bin, true};
-
   const std::vector<std::uint32_t> places = PlacesOf(field.levels, column);
   std::vector<std::uint32_t> row_places(column.size());
-  for (std::size_t row = 0; row < column.size(); ++row) {
+  for (std::size_t row = 0; row < column.size(); ++row)
     row_places[row] = places[column.code(row) + 1];
-    binned.codes[field.first][row] = own_bins[row_places[row]];
+
+  const Indices frequent = FrequentLevels(stats);
+  const std::size_t sets = SetFeatures(frequent);
+  for (std::size_t k = 0; k < sets; ++k) {
+    const std::span<std::uint8_t> bins = field.level_bins[k];
+    std::fill_n(bins.begin(), count + 1, kOtherBin);
+    std::size_t next_bin = kOtherBin + 1;
+    for (std::size_t i = k * kMaxOwnBins; i < std::min(frequent.size(), (k + 1) * kMaxOwnBins); ++i)
+      bins[frequent[i]] = static_cast<std::uint8_t>(next_bin++);
+    binned.features[field.first + k] = {next_bin, true};
+    std::ranges::transform(row_places, binned.codes[field.first + k].begin(),
+                           [&](std::uint32_t place) { return bins[place]; });
   }
-  for (std::size_t k = 1; k < field.width; ++k) {
-    const TargetStatistic statistic(row_places, count + 2, labels, k - 1);
+  for (std::size_t k = sets; k < field.width; ++k) {
+    const TargetStatistic statistic(row_places, count + 2, labels, k - sets);
     constexpr std::size_t kSampleRows = 4096;
     const BinEdges edges = BinEdges::Fit(
         Gather(statistic.of_rows, Random(0).Sample(column.size(), kSampleRows)), kMinBins);
@@ -95,7 +113,8 @@ std::pair<Binner, BinnedTable> Binner::Fit(const Table& table, const TableStats&
     const bool present = column.missing < column.rows;
     const bool varies = column.min < column.max || levels > 1 || (present && column.missing > 0);
     const std::size_t statistics = levels > kManyLevels ? TargetStatistic::Count(labels) : 0;
-    binner.fields_.push_back({.width = varies ? 1 + statistics : 0});
+    binner.fields_.push_back(
+        {.width = varies ? SetFeatures(FrequentLevels(column)) + statistics : 0});
   }
   binner.Place();
 
@@ -210,7 +229,8 @@ Binner::Binner(const Record& record, const Schema& schema) {
   for (const Record& stored : record.Get<Record>("fields", schema.fields.size())) {
     const bool number = schema.fields[fields_.size()].type == ColumnType::kNumber;
     Field& field = fields_.emplace_back();
-    field.width = stored.GetCount("width", number ? 1 : 1 + TargetStatistic::kMaxCount);
+    field.width =
+        stored.GetCount("width", number ? 1 : kMaxSetFeatures + TargetStatistic::kMaxCount);
     RequireStored(stored.Get<double>("edges").size() < BinEdges::kMaxBins, "edges");
     field.edges = BinEdges(stored.Get<double>("edges"));
     field.missing_bin = stored.GetCount<std::uint8_t>("missing_bin", BinEdges::kMaxBins);

@@ -15,7 +15,7 @@
 
 namespace poolwise {
 
-// A number becomes one ordered feature. A category becomes one feature with a bin for each frequent
+// A number becomes one ordered feature. A category becomes features with a bin for each frequent
 // level, and if it has many levels, also ordered features that hold its target statistics.
 class Binner {
  public:

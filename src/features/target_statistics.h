@@ -19,7 +19,7 @@ struct FoldedLabels {
 // How much more frequent one class is within a level than overall, shrunk towards zero for a rare
 // level (Micci-Barreca 2001).
 struct TargetStatistic {
-  static constexpr std::size_t kMaxCount = 8;
+  static constexpr std::size_t kMaxCount = 32;
   // There is one for each of the heaviest classes. Of two classes, one says all there is to say.
   static std::size_t Count(const FoldedLabels& labels);
 

@@ -9,11 +9,11 @@ namespace {
 
 // Python's dictionaries, from which the weights often come, take True for 1 and False for 0.
 const double* FindWeight(const ClassWeights& weights, const std::string& name, LabelType type) {
-  static const std::map<std::string, std::string> kAliases = {
+  static const std::map<std::string, std::string> aliases = {
       {"False", "0"}, {"True", "1"}, {"0", "False"}, {"1", "True"}};
   auto found = weights.find(name);
-  if (found == weights.end() && type != LabelType::kText && kAliases.contains(name))
-    found = weights.find(kAliases.at(name));
+  if (found == weights.end() && type != LabelType::kText && aliases.contains(name))
+    found = weights.find(aliases.at(name));
   return found == weights.end() ? nullptr : &found->second;
 }
 

@@ -12,9 +12,6 @@ constexpr std::size_t kEncoderSampleRows = 20'000;
 constexpr std::size_t kRoughSampleRows = 300;
 // Past this many held-out rows, auto learns nothing more about its members' weights.
 constexpr std::size_t kEnoughHeldOut = 50'000;
-// Boosting alone needs this many held-out rows to see when to stop. A larger table spares a tenth.
-constexpr std::size_t kEnoughToStop = 500;
-constexpr std::size_t kMaxStoppingFolds = 10;
 
 std::vector<float> RowWeights(const Dataset& data, const Indices& labels, bool balance) {
   std::vector<double> weights = data.weights;
@@ -30,6 +27,16 @@ std::vector<float> RowWeights(const Dataset& data, const Indices& labels, bool b
              [&](double weight) { return static_cast<float>(std::max(weight * scale, 1e-9)); });
 }
 
+// If none does, no row could be held out without taking its whole class away.
+bool SomeClassSpansGroups(const Indices& labels, const Indices& groups) {
+  Indices last_group(std::ranges::max(labels) + 1);
+  for (std::size_t row = 0; row < labels.size(); ++row) last_group[labels[row]] = groups[row];
+  for (std::size_t row = 0; row < labels.size(); ++row) {
+    if (groups[row] != last_group[labels[row]]) return true;
+  }
+  return false;
+}
+
 // Returns the folds, and how many of them are scored.
 std::pair<Indices, std::size_t> Split(const Dataset& data, const Indices& labels,
                                       const TrainOptions& options, const Context& context) {
@@ -38,18 +45,17 @@ std::pair<Indices, std::size_t> Split(const Dataset& data, const Indices& labels
   if (CountGroups(groups) == 1 && rows > 1) {
     context.Notice("all rows are in one group, so tuning splits the rows at random");
     groups = Iota(rows);
+  } else if (CountGroups(groups) < rows && !SomeClassSpansGroups(labels, groups)) {
+    context.Notice("each class is in one group, so tuning splits the rows at random");
+    groups = Iota(rows);
   }
-  std::size_t wanted = options.folds;
-  std::size_t enough = rows;
-  if (options.method == Method::kAuto) {
-    enough = kEnoughHeldOut;
-    wanted = std::max(wanted, rows / enough);
-  } else if (options.method == Method::kBoosting) {
-    enough = kEnoughToStop;
-    wanted = std::max(wanted, std::min(rows / enough, kMaxStoppingFolds));
-  }
-  const std::size_t folds = std::min(wanted, CountGroups(groups));
-  const std::size_t scored = std::clamp<std::size_t>(enough * folds / rows, 1, folds);
+  const bool automatic = options.method == Method::kAuto;
+  const std::size_t needed = automatic                             ? rows / kEnoughHeldOut
+                             : options.method == Method::kBoosting ? StoppingFolds(rows)
+                                                                   : 0;
+  const std::size_t folds = std::min(std::max(options.folds, needed), CountGroups(groups));
+  const std::size_t scored =
+      automatic ? std::clamp<std::size_t>(kEnoughHeldOut * folds / rows, 1, folds) : folds;
   return {AssignFolds(labels, groups, folds, Random(options.seed)), scored};
 }
 

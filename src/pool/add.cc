@@ -142,8 +142,8 @@ void TrainMembers(const Dataset& data, const NamedRows& parts, const TrainOption
 
 void AddOnce(Catalog& pool, const Dataset& given, const NamedRows& parts, const AddOptions& options,
              const Context& context) {
-  std::optional<PoolInfo> info = pool.Summary(context);
-  PoolSpec spec{info ? std::move(info->schema) : given.schema,
+  const std::optional<PoolInfo> info = pool.Summary(context);
+  PoolSpec spec{info ? info->schema : given.schema,
                 info ? info->options : Overlay(pool.given(), PoolOptions::Defaults()),
                 given.labels ? given.label_type : options.label_type};
   if (options.model) spec.label_type = options.model->label_type();

@@ -192,6 +192,11 @@ bool Indexes::HasMoments() const {
           terms * static_cast<double>(snapshot_.size()) <= kMaxIndexCells);
 }
 
+bool Indexes::MayReadFile(const Context& context) const {
+  const auto lock = context.Lock(mutex_);
+  return !moments_ && HasMoments();
+}
+
 template <typename Index>
 const Index& Indexes::Get(std::optional<Index>& index, const Context& context) const {
   // Writing the whole index costs about as much as computing a fiftieth of it.

@@ -70,6 +70,8 @@ class Indexes {
   // These say whether the kernel and the pool's size allow each index.
   bool HasLandmarks() const;
   bool HasMoments() const;
+  // Returns whether a search may still have to read fingerprints from the file to build an index.
+  bool MayReadFile(const Context& context) const;
   const LandmarkIndex& landmarks(const Context& context) const;
   const MomentIndex& moments(const Context& context) const;
   std::shared_ptr<const TransformIndex> transform(double error, const Context& context) const;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <map>
 
 #include "base/fail.h"
 #include "simd/kernel_sums.h"
@@ -10,6 +11,8 @@
 
 namespace poolwise {
 namespace {
+
+constexpr const char* kIsMissing = "is missing";
 
 // Returns each target's squared distance to its nearest stored row. The search is in float, and the
 // distance is then measured in double, so that a copy of a row is at exactly zero.
@@ -53,7 +56,7 @@ double Excess(const ColumnStats& known, double value) {
 
 const char* ProblemWith(const ColumnStats& known, const Column& column, std::size_t row) {
   if (column.missing(row))
-    return kRowsPerMissingCell * known.missing < known.rows ? "is missing" : nullptr;
+    return kRowsPerMissingCell * known.missing < known.rows ? kIsMissing : nullptr;
   if (column.type() == ColumnType::kCategory) {
     return known.level_rows.contains(std::string(CanonicalLevel(column.levels()[column.code(row)])))
                ? nullptr
@@ -141,14 +144,22 @@ std::vector<Novelty::ColumnAlarm> CheckColumns(const TableStats& stats, const Ta
   std::vector<Novelty::ColumnAlarm> alarms;
   for (std::size_t k = 0; k < stats.size(); ++k) {
     const Column& column = cells.columns()[k];
-    std::vector<const char*> problems;
+    std::map<std::string_view, double> problems;
+    double rows = 0;
     for (std::size_t row = 0; row < cells.rows(); ++row) {
-      if (const char* problem = ProblemWith(stats[k], column, row)) problems.push_back(problem);
+      const char* problem = ProblemWith(stats[k], column, row);
+      if (problem == nullptr) continue;
+      ++problems[problem];
+      ++rows;
     }
-    if (2 * problems.size() <= cells.rows() && !HasWildValues(stats[k], column)) continue;
-    const double share = static_cast<double>(problems.size()) / static_cast<double>(cells.rows());
-    std::ranges::sort(problems);
-    alarms.push_back({column.name(), problems[problems.size() / 2], share});
+    const auto all = static_cast<double>(cells.rows());
+    if (2 * rows <= all) {
+      if (!HasWildValues(stats[k], column)) continue;
+      problems.erase(kIsMissing);  // The wild values are the cause, even if more cells are missing.
+    }
+    const auto& [problem, count] =
+        *std::ranges::max_element(problems, {}, [](const auto& one) { return one.second; });
+    alarms.push_back({column.name(), std::string(problem), count / all});
   }
   return alarms;
 }

@@ -23,7 +23,8 @@ void AttachChecks(const SnapshotPtr& snapshot, const std::shared_ptr<const Batch
   if (!snapshot->Holds(needed))
     context.For(needed.size(), [&](std::size_t k) { snapshot->member(needed[k], context); });
 
-  if (snapshot->Holds(Iota(snapshot->size())) && (small || !IndexesOf(*snapshot).HasMoments())) {
+  if (snapshot->Holds(Iota(snapshot->size())) &&
+      (small || !IndexesOf(*snapshot).MayReadFile(context))) {
     ranking.check_novelty = [=](const Runtime& runtime) {
       return FindNovelty(*snapshot, *sample, leaders, Context(runtime));
     };

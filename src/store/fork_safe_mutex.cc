@@ -27,7 +27,7 @@ void UnlockAll() {
 // It is never destroyed, because a pool may outlive the static objects.
 Registry& TheRegistry() {
   static Registry& registry = *new Registry;
-  [[maybe_unused]] static const int kRegistered = pthread_atfork(LockAll, UnlockAll, UnlockAll);
+  [[maybe_unused]] static const int registered = pthread_atfork(LockAll, UnlockAll, UnlockAll);
   return registry;
 }
 

@@ -65,7 +65,7 @@ const char* ScrubbingVfs() {
     copy.xOpen = Open;
     return copy;
   }();
-  [[maybe_unused]] static const int kRegistered = sqlite3_vfs_register(&vfs, /*makeDflt=*/0);
+  [[maybe_unused]] static const int registered = sqlite3_vfs_register(&vfs, /*makeDflt=*/0);
   return vfs.zName;
 }
 

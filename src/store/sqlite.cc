@@ -79,8 +79,8 @@ void Database::RollBackIfOpen() noexcept {
 
 void Database::PrepareToWrite() {
   if (prepared_to_write_) return;
-  static const std::string kLimit = fmt::format("PRAGMA max_page_count = {}", kMaxPages);
-  Run(kLimit.c_str());
+  static const std::string limit = fmt::format("PRAGMA max_page_count = {}", kMaxPages);
+  Run(limit.c_str());
   // Deleting the journal is what commits a change, and only EXTRA syncs the folder after that.
   Run("PRAGMA synchronous = EXTRA");
   prepared_to_write_ = true;

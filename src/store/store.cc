@@ -173,7 +173,8 @@ void Store::Attempt(Access access, const std::function<void()>& work) {
   }
   if (!database_) database_.emplace(path_, access == Access::kWrite || path_.empty());
   const std::shared_ptr<void> guard(nullptr, [this](void*) { database_->RollBackIfOpen(); });
-  database_->SetBusyTimeout(access == Access::kWriteIfIdle ? kAttemptTime.zero() : kAttemptTime);
+  database_->SetBusyTimeout(access == Access::kWriteIfIdle ? decltype(kAttemptTime)::zero()
+                                                           : kAttemptTime);
   if (access != Access::kRead) database_->PrepareToWrite();
   // A writer takes its lock at the start, so that it never has to wait with its work half done.
   database_->Run(access == Access::kRead ? "BEGIN" : "BEGIN EXCLUSIVE");

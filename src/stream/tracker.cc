@@ -14,11 +14,15 @@ void Coarsen(std::vector<StreamSummary::Stretch>& timeline) {
   const auto length = [&](std::size_t i) {
     return timeline[i + 1].first_row - timeline[i].first_row;
   };
-  Indices lengths = Map(Iota(timeline.size() - 1), length);
-  const std::size_t median = Quantile(lengths, 0.5);
-  timeline = Gather(timeline, Where(timeline.size(), [&](std::size_t i) {
-                      return i == 0 || i + 1 == timeline.size() || length(i) > median;
-                    }));
+  // The first and the last always stay.
+  Indices kept = OrderBy(timeline.size(), [&](std::size_t i) {
+    return i == 0 || i + 1 == timeline.size() ? 0 : ~length(i);
+  });
+  kept.resize(kept.size() / 2);
+  std::ranges::sort(kept);
+  timeline = Gather(timeline, kept);
+  const auto repeats = std::ranges::unique(timeline, {}, &StreamSummary::Stretch::model);
+  timeline.erase(repeats.begin(), repeats.end());
 }
 
 }  // namespace

@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import poolwise as pw
+
 WITHOUT_ROWS = ["--kernel", "polynomial", "--no-rows"]
 
 
@@ -81,3 +83,21 @@ def test_an_erased_category_counts_again_once_a_member_brings_it_back(cli, flags
     cli("pool", "add", "p", "later.csv", "--by", "site", *flags)
     after = [one["mmd2"] for one in cli.json("rank", "p", "c.csv")["ranking"]]
     assert after == pytest.approx(before, abs=1e-6)
+
+
+def test_the_fast_preset_gives_the_same_pool_here_and_in_python(cli, history, today):
+    cli("pool", "add", "p", "history.csv", "--target", "label", "--by", "site", "--preset", "fast")
+    cli("predict", "p", "today.csv", "--proba", "-o", "out.csv")
+    rows, batch = history, today.drop(columns=["site", "label"])
+    pool = pw.Pool(preset="fast")
+    pool.add_by(rows["site"], rows.drop(columns=["site", "label"]), rows["label"])
+    written = pd.read_csv(cli.folder / "out.csv").filter(like="p_")
+    np.testing.assert_allclose(written, pool.predict_proba(batch), atol=1e-4)
+    assert b"boosted_trees" in (content := (cli.folder / "p").read_bytes())
+    assert b"log_pool" not in content
+
+
+def test_a_stream_learns_with_the_fast_preset(cli, history):
+    flags = ["--target", "label", "--learn", "--preset", "fast"]
+    cli("stream", "new.pool", "history.csv", *flags)
+    assert b"boosted_trees" in (cli.folder / "new.pool").read_bytes()

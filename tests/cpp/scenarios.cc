@@ -37,6 +37,15 @@ std::map<std::string, double> Weights(const Blend& blend) {
   return weights;
 }
 
+Dataset Shops(std::size_t rows, std::size_t shops, std::uint64_t seed) {
+  Random random(seed);
+  const Indices numbers = Map(Iota(rows), [&](std::size_t) { return random.Below(shops); });
+  const auto names = Map(numbers, [](std::size_t shop) { return "shop " + std::to_string(shop); });
+  const auto noise = Map(numbers, [&](std::size_t) { return random.Uniform(); });
+  return Dataset(Table({Column::Numbers("noise", noise), Column::Categories("shop", names)}),
+                 Labels(Map(numbers, [](std::size_t shop) { return std::to_string(shop % 2); })));
+}
+
 Dataset Disc(std::size_t rows, std::size_t columns, std::uint64_t seed) {
   return LabelledBy(Noise(rows, columns, seed),
                     [](const auto& row) { return std::hypot(row[0], row[1]) < 1.2; });

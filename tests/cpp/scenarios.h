@@ -23,6 +23,8 @@ Dataset LabelledBy(const Rows& rows, Rule rule) {
 }
 
 Dataset Disc(std::size_t rows, std::size_t columns, std::uint64_t seed);
+// A noise column and a category of shops. The label tells whether the shop's number is odd.
+Dataset Shops(std::size_t rows, std::size_t shops, std::uint64_t seed);
 
 // Every squared MMD is promised to be within this of its value in plain double precision.
 inline constexpr double kPromise = 1e-6;

@@ -6,10 +6,12 @@ import polars as pl
 import pyarrow as pa
 import pytest
 import sklearn
+from lightgbm import LGBMClassifier
 from scipy import sparse
 from sklearn.datasets import load_wine, make_classification
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import log_loss
 from sklearn.model_selection import GridSearchCV, GroupKFold, cross_validate
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
@@ -32,7 +34,12 @@ def exceptions(_):
 
 
 @parametrize_with_checks(
-    [pw.Classifier(), pw.Classifier("odoao", folds=2), pw.PoolClassifier()],
+    [
+        pw.Classifier(),
+        pw.Classifier(preset="fast"),
+        pw.Classifier("odoao", folds=2),
+        pw.PoolClassifier(),
+    ],
     expected_failed_checks=exceptions,
 )
 def test_scikit_learns_checks(estimator, check):
@@ -192,3 +199,43 @@ def test_numbered_columns_are_matched_by_their_numbers(history):
 def test_saving_never_replaces_a_pool(pooled):
     with pytest.raises(pw.OptionError, match="is a pool"):
         pw.load(pooled).export("site0").save(pooled)
+
+
+@pytest.mark.parametrize("classes", [2, 5, 12])
+def test_the_fast_preset_fits_as_well_as_lightgbm(classes):
+    x, y = make_classification(9000, 16, n_informative=8, n_classes=classes, random_state=classes)
+    x[np.random.default_rng(0).random(x.shape) < 0.05] = np.nan
+    ours, theirs = (
+        log_loss(y[6000:], model.fit(x[:6000], y[:6000]).predict_proba(x[6000:]))
+        for model in (pw.Classifier(preset="fast"), LGBMClassifier(verbose=-1, n_jobs=1))
+    )
+    assert ours < 1.03 * theirs
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        pd.array([1, 2, None], "Int64"),
+        pd.array([True, False, None], "boolean"),
+        pd.array(["a", "b", None], "string"),
+        pd.Categorical(["a", "?", "c"]),
+        pd.Categorical([100_000, 7, None]),
+        pd.Categorical([10**17, 10**17 + 1, 3]),
+        pd.Categorical([0.1, 1e-7, 2.0]),
+        np.array([True, False, True]),
+        np.array([0.1, 0.2, np.nan], np.float32),
+        np.array([1, 2, 3], np.uint8),
+        pd.arrays.SparseArray([0.0, 1.0, 2.0]),
+        np.array(["a", 1, None], object),
+    ],
+    ids=repr,
+)
+@pytest.mark.parametrize("other", [0.5, "word", True])
+def test_one_row_of_a_frame_reads_as_it_does_in_a_batch(column, other):
+    frame = pd.DataFrame({"x": column, "other": other}).iloc[np.arange(1200) % 3]
+    model = pw.Classifier(preset="fast").fit(frame, np.arange(1200) % 3 == 1)
+    expected = model.predict_proba(frame)[:3]
+    assert list(expected.argmax(axis=1)) == [0, 1, 0]
+    np.testing.assert_array_equal(
+        [model.predict_proba(frame[i:][:1])[0] for i in range(3)], expected
+    )

@@ -72,24 +72,38 @@ Booster::Booster(const BoostingRows& rows, const Loss& loss, const BoostingSetti
       layout_(rows.table, ChannelsFor(loss.outputs())),
       grower_(rows.table, layout_),
       sampler_(rows.padded(), loss.outputs(), random.Fork(1)),
-      descent_(rows, loss, settings, &sampler_, context) {}
+      descent_(rows, loss, settings, &sampler_, context),
+      gains_(rows.table.features.size()) {}
 
+// Features are drawn evenly, except that one with many times its even share of the gains so far is
+// favoured. That keeps the few useful columns of a wide table in most trees. The draw uses the keys
+// of Efraimidis and Spirakis (2006).
 Indices Booster::DrawFeatures() {
-  Indices features = layout_.dense_features();
-  random_.Shuffle(features);
-  features.resize(BoostingSettings::FeaturesPerTree(features.size()));
-  return features;
+  constexpr double kFavoredFrom = 6;
+  const Indices& dense = layout_.dense_features();
+  const double even = Sum(gains_) / static_cast<double>(gains_.size()) + 1e-9;
+  const auto keys = Map(dense, [&](std::size_t feature) {
+    return -std::log1p(-random_.Uniform()) / std::max(even, gains_[feature] - kFavoredFrom * even);
+  });
+  Indices order = OrderBy(dense.size(), [&](std::size_t i) { return keys[i]; });
+  order.resize(BoostingSettings::FeaturesPerTree(dense.size()));
+  return Gather(dense, order);
 }
 
-void Booster::Round(const Context& context) {
-  layout_.Select(DrawFeatures());
+void Booster::Round(bool explores, const Context& context) {
+  layout_.Select(explores ? layout_.dense_features() : DrawFeatures());
   const auto [rows, gradients, scale] = sampler_.Draw(
       descent_.derivatives(), settings_.row_share * static_cast<double>(rows_.size()), context);
   const Grower::Limits limits{
       settings_.max_leaves,
       {scale * settings_.ridge, std::max(scale * settings_.min_hessian, 1.0F)},
       scale * settings_.min_gain};
-  descent_.Step(grower_.Grow(rows, gradients, limits, context), context);
+  std::vector<simd::BinSplit> splits;
+  for (const auto& [split, gain] : grower_.Grow(rows, gradients, limits, context)) {
+    gains_[split.feature] += gain / scale;
+    splits.push_back(split);
+  }
+  descent_.Step(std::move(splits), context);
 }
 
 }  // namespace poolwise

@@ -53,7 +53,8 @@ class Booster {
   Booster(const Booster&) = delete;
   Booster& operator=(const Booster&) = delete;
 
-  void Round(const Context& context);
+  // A round that `explores` may split on any feature.
+  void Round(bool explores, const Context& context);
   // The prior comes first, and then a tree for each round.
   std::vector<BoostedTree>& trees() { return descent_.trees(); }
 
@@ -67,6 +68,7 @@ class Booster {
   Grower grower_;
   GradientSampler sampler_;
   Descent descent_;
+  std::vector<double> gains_;  // These are the gains of each feature's splits so far.
 };
 
 }  // namespace poolwise

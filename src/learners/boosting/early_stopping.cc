@@ -24,8 +24,9 @@ class WatchedBooster {
         leaves_(held_out_.padded()) {}
 
   // Returns the held-out loss after `rounds` more rounds.
-  double Advance(std::size_t rounds, const Context& context) {
-    for (std::size_t i = 0; i < rounds; ++i) booster_.Round(context);
+  double Advance(std::size_t rounds, std::size_t exploring_rounds, const Context& context) {
+    for (std::size_t i = 0; i < rounds; ++i)
+      booster_.Round(booster_.trees().size() <= exploring_rounds, context);
     const auto added = std::span(booster_.trees()).subspan(scored_trees_);
     context.ForBlocks(
         held_out_.padded(), kBoostingBlockRows, [&](std::size_t begin, std::size_t end) {
@@ -92,10 +93,14 @@ StoppedBoosting BoostUntilStalled(const BoostingRows& rows, std::span<const Hold
     boosters[i] = std::make_unique<WatchedBooster>(rows, holdouts[i], loss, settings,
                                                    random.Fork(i), context);
   });
+  // The first tree sees every feature. So do later ones until something has been learned, because
+  // columns that only matter together are seldom drawn together.
+  std::size_t exploring_rounds = 1;
   const auto advance = [&](std::size_t rounds) {
     std::vector<double> losses(boosters.size());
-    context.For(boosters.size(),
-                [&](std::size_t i) { losses[i] = boosters[i]->Advance(rounds, context); });
+    context.For(boosters.size(), [&](std::size_t i) {
+      losses[i] = boosters[i]->Advance(rounds, exploring_rounds, context);
+    });
     return Sum(losses);
   };
   const auto keep = [&] { std::ranges::for_each(boosters, &WatchedBooster::KeepAsBest); };
@@ -123,20 +128,23 @@ StoppedBoosting BoostUntilStalled(const BoostingRows& rows, std::span<const Hold
         loss_at_last_gain = now;
         last_gain = rounds;
       }
+      if (last_gain == 0) exploring_rounds = rounds + kRoundsPerCheck;
     }
   } catch (const OutOfTime&) {
     if (best == 0) throw;
   }
   const float sharpness = best == 0 ? 1 : FitSharpness(boosters);
-  return {Map(boosters, [&](const auto& one) { return one->TakeTrees(best); }), best, sharpness};
+  return {Map(boosters, [&](const auto& one) { return one->TakeTrees(best); }), best,
+          exploring_rounds, sharpness};
 }
 
-std::vector<BoostedTree> Boost(const BoostingRows& rows, std::size_t rounds, const Loss& loss,
-                               const BoostingSettings& settings, Random random,
+std::vector<BoostedTree> Boost(const BoostingRows& rows, const StoppedBoosting& stopped,
+                               const Loss& loss, const BoostingSettings& settings, Random random,
                                const Context& context) {
+  const std::size_t rounds = stopped.rounds + stopped.rounds / 10;  // More rows bear a few more.
   Booster booster(rows, loss, settings, random, context);
   for (std::size_t i = 0; i < rounds; ++i) {
-    booster.Round(context);
+    booster.Round(i < stopped.exploring_rounds, context);
     context.Advance(1 / static_cast<double>(rounds));
   }
   return std::move(booster.trees());

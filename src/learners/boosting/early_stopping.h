@@ -22,6 +22,7 @@ struct Holdout {
 struct StoppedBoosting {
   std::vector<std::vector<BoostedTree>> trees;  // There is a list for each holdout.
   std::size_t rounds;
+  std::size_t exploring_rounds;  // This many of the first rounds could split on any feature.
   // The factor on the scores that suits the held-out rows best, which is the inverse of a
   // temperature (Guo et al. 2017). The trees do not include it.
   float sharpness;
@@ -33,9 +34,9 @@ StoppedBoosting BoostUntilStalled(const BoostingRows& rows, std::span<const Hold
                                   const Loss& loss, const BoostingSettings& settings, Random random,
                                   const Context& context);
 
-// Grows new trees on all rows.
-std::vector<BoostedTree> Boost(const BoostingRows& rows, std::size_t rounds, const Loss& loss,
-                               const BoostingSettings& settings, Random random,
+// Grows new trees on all rows, for about as long as `stopped` did.
+std::vector<BoostedTree> Boost(const BoostingRows& rows, const StoppedBoosting& stopped,
+                               const Loss& loss, const BoostingSettings& settings, Random random,
                                const Context& context);
 
 // Keeps the splits of `trees`, and fits their leaves to all rows. It takes a fraction of the time

@@ -13,9 +13,9 @@ constexpr std::size_t kWorkWorthThreads = 6'000;
 
 }  // namespace
 
-std::vector<simd::BinSplit> Grower::Grow(std::span<simd::SampledRow> rows,
-                                         const simd::GradientPair* gradients, Limits limits,
-                                         const Context& context) {
+std::vector<ScoredSplit> Grower::Grow(std::span<simd::SampledRow> rows,
+                                      const simd::GradientPair* gradients, Limits limits,
+                                      const Context& context) {
   const std::size_t bytes = (layout_.pairs() + 1) * sizeof(simd::GradientPair);
   limits.max_leaves = std::min(limits.max_leaves, std::max(kMinLeaves, kHistogramBytes / bytes));
   rows_ = rows;
@@ -27,13 +27,13 @@ std::vector<simd::BinSplit> Grower::Grow(std::span<simd::SampledRow> rows,
   leaves_[0].rows = rows;
   layout_.Build(rows, gradients, leaves_[0].histogram, context);
   Search(leaves_[0]);
-  std::vector<simd::BinSplit> tree;
+  std::vector<ScoredSplit> tree;
   for (Indices wave = NextWave(1); !wave.empty(); wave = NextWave(tree.size() + 1)) {
     const std::size_t first_new = tree.size() + 1;
     std::size_t work = 0;
     for (const std::size_t leaf : wave) {
-      tree.push_back(leaves_[leaf].best->split);
-      tree.back().leaf = static_cast<std::uint8_t>(leaf);
+      tree.push_back(*leaves_[leaf].best);
+      tree.back().split.leaf = static_cast<std::uint8_t>(leaf);
       work += leaves_[leaf].rows.size() + layout_.pairs() / 8;
     }
     if (tree.size() + 1 == limits.max_leaves) break;

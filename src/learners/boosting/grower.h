@@ -24,9 +24,9 @@ class Grower {
       : table_(table), layout_(layout) {}
 
   // Reorders `rows`.
-  std::vector<simd::BinSplit> Grow(std::span<simd::SampledRow> rows,
-                                   const simd::GradientPair* gradients, Limits limits,
-                                   const Context& context);
+  std::vector<ScoredSplit> Grow(std::span<simd::SampledRow> rows,
+                                const simd::GradientPair* gradients, Limits limits,
+                                const Context& context);
 
  private:
   struct Leaf {

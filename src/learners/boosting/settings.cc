@@ -1,4 +1,4 @@
-// These values were chosen on the tables that bench/boosting.py lists as tuned. 
+// These values were chosen on the tables that bench/boosting.py lists as tuned.
 #include "learners/boosting/settings.h"
 
 #include <algorithm>
@@ -21,6 +21,9 @@ constexpr PowerLaw kRidge{1, 0, -0.5};
 constexpr PowerLaw kLeaves{30, 0.4, 0.35};
 constexpr PowerLaw kRowShare{0.5, -0.2, 0};
 
+// A smaller table may have lighter leaves, or it would get no split at all.
+constexpr float kRowsForFullLeaves = 200;
+
 // Prediction tries every split, so its time grows with the leaves and the rounds.
 constexpr double kMinLeaves = 4;
 constexpr double kMaxLeaves = 128;
@@ -39,6 +42,7 @@ BoostingSettings BoostingSettings::For(std::size_t rows, std::size_t outputs, Ef
   const std::size_t slowdown = effort == Effort::kQuick ? 1 : kThoroughSlowdown;
   return {.rate = static_cast<float>(at(kRate) / static_cast<double>(slowdown)),
           .ridge = static_cast<float>(at(kRidge)),
+          .min_hessian = std::min(1.0F, static_cast<float>(rows) / kRowsForFullLeaves),
           .max_leaves = static_cast<std::size_t>(std::clamp(at(kLeaves), kMinLeaves, kMaxLeaves)),
           .row_share = std::min(1.0, at(kRowShare)),
           .max_rounds = kQuickRounds * slowdown * slowdown,

@@ -17,6 +17,7 @@ struct BoostingSettings {
 
   float rate;   // A leaf takes this share of its Newton step.
   float ridge;  // This is added to each leaf's Hessian, which shrinks the steps of light leaves.
+  float min_hessian;  // No leaf is lighter than this. A row whose class is a coin's toss has 1/4.
   std::size_t max_leaves;
   double row_share;  // A tree chooses its splits on at most about this share of the rows.
   std::size_t max_rounds;
@@ -25,7 +26,6 @@ struct BoostingSettings {
   std::size_t patience;
 
   float max_step = 0.5F;  // No leaf changes a score by more than this.
-  float min_hessian = 1;  // A leaf is at least as heavy as four rows whose class is a coin's toss.
   float min_gain = 0.03F;
 };
 

@@ -297,7 +297,7 @@ BlockSource ArrowBlocks(ArrowArrayStream& stream, const std::string& source,
       }
     }
     first = false;
-    const Table table(std::move(columns), source);
+    Table table(std::move(columns), source);
     if (options.verbatim.empty()) return table;
     return table.WithVerbatim(Map(VerbatimColumns(table.names(), options, source),
                                   [&](std::size_t k) { return batch.Spell(children[k]); }));

@@ -1,5 +1,5 @@
-#include <gtest/gtest.h>
-#include "base/sequence.h"
+#include "poolwise/backtest.h"
+
 #include "scenarios.h"
 
 namespace poolwise::test {

@@ -9,6 +9,7 @@ TEST(Train, RefusesBadOptionsBeforeAnyWork) {
       {{.learners = {"forest"}}, "unknown learner"},
       {{.method = Method::kOvo, .learners = {"svm", "knn"}}, "one learner"},
       {{.method = Method::kVote, .learners = {"boosting"}}, "only the method auto"},
+      {{.method = Method::kBoosting, .learners = {"svm"}}, "no other learners"},
       {{.meta = "knn"}, "choose from svm, mlp, tree"},
       {{.grids = {{"svm", {{"C", {-1}}}}}}, "C of svm is -1"},
       {{.grids = {{"knn", {{"k", {1.5}}}}}}, "whole number"},

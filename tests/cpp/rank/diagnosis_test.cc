@@ -1,4 +1,6 @@
 #include <cmath>
+
+#include "base/sequence.h"
 #include "support.h"
 
 namespace poolwise::test {

@@ -50,5 +50,16 @@ TEST(Alarm, IsQuietOnKnownCategoriesAndNamesUnseenOnes) {
   EXPECT_THAT(pool.Rank(colours({"pink"})).check_novelty({}).Reason(), HasSubstr("has not seen"));
 }
 
+TEST(Alarm, NamesWildValuesEvenIfMoreCellsAreMissing) {
+  std::vector<Column> columns = Blobs(100, 3, 2, 9).features.columns();
+  columns[2] = Column::Numbers("c3", Map(Iota(100), [&](std::size_t row) {
+                                 return row < 10 ? 1e6 : row < 40 ? NAN : columns[2].number(row);
+                               }));
+  const Novelty novelty = Ladder({0, 1}).Rank(Table(columns)).check_novelty({});
+  ASSERT_EQ(novelty.columns.size(), 1);
+  EXPECT_THAT(novelty.columns[0].problem, HasSubstr("far outside"));
+  EXPECT_DOUBLE_EQ(novelty.columns[0].share, 0.1);
+}
+
 }  // namespace
 }  // namespace poolwise::test

@@ -1,3 +1,5 @@
+#include "stream/tracker.h"
+
 #include "base/sequence.h"
 #include "poolwise/stream.h"
 #include "scenarios.h"
@@ -21,6 +23,18 @@ TEST(Stream, ReportsOneEventForEachChangeAndPredictsThroughIt) {
 TEST(Stream, SoundsOneAlarmForANewState) {
   const StreamOutput output = Stream(TwoStates()).Process(Runs({6, 40, 40}, 300));
   EXPECT_EQ(std::ranges::count(output.events, Kind::kNovel, &StreamEvent::kind), 1);
+}
+
+TEST(Tracker, KeepsHalfOfALongTimelineOfEqualStretches) {
+  Tracker tracker(1);
+  for (std::size_t row = 0; row < 2001; ++row) {
+    tracker.SeeLeader(row % 2 == 0 ? "a" : "b");
+    tracker.CountRows(1);
+  }
+  const auto& timeline = tracker.summary().timeline;
+  EXPECT_NEAR(static_cast<double>(timeline.size()), 1000, 2);
+  EXPECT_EQ(std::ranges::adjacent_find(timeline, {}, &StreamSummary::Stretch::model),
+            timeline.end());
 }
 
 }  // namespace
