@@ -1,13 +1,13 @@
 #include "learners/boosting/grower.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace poolwise {
 namespace {
 
-// A very wide table gets smaller trees, so that its leaves' histograms fit in this much memory.
-constexpr std::size_t kHistogramBytes = std::size_t{128} << 20U;
-constexpr std::size_t kMinLeaves = 4;
+// The histograms that leaves keep, to subtract a child's from, take at most this much memory.
+constexpr std::size_t kKeptHistogramBytes = std::size_t{16} << 20U;
 // Below this many rows and histogram cells, a wave is over before another thread could join in.
 constexpr std::size_t kWorkWorthThreads = 6'000;
 
@@ -16,16 +16,15 @@ constexpr std::size_t kWorkWorthThreads = 6'000;
 std::vector<ScoredSplit> Grower::Grow(std::span<simd::SampledRow> rows,
                                       const simd::GradientPair* gradients, Limits limits,
                                       const Context& context) {
-  const std::size_t bytes = (layout_.pairs() + 1) * sizeof(simd::GradientPair);
-  limits.max_leaves = std::min(limits.max_leaves, std::max(kMinLeaves, kHistogramBytes / bytes));
   rows_ = rows;
   gradients_ = gradients;
   limits_ = limits;
+  for (Leaf& leaf : leaves_) Release(leaf);
   leaves_.resize(limits.max_leaves);
   scratch_.resize(std::max(scratch_.size(), rows.size()));
 
   leaves_[0].rows = rows;
-  layout_.Build(rows, gradients, leaves_[0].histogram, context);
+  Build(leaves_[0], context);
   Search(leaves_[0]);
   std::vector<ScoredSplit> tree;
   for (Indices wave = NextWave(1); !wave.empty(); wave = NextWave(tree.size() + 1)) {
@@ -65,17 +64,36 @@ Indices Grower::NextWave(std::size_t leaves) const {
   return wave;
 }
 
-void Grower::Search(Leaf& leaf) const {
-  float weight = 0;
-  for (const simd::GradientPair& channel : leaf.histogram.total)
-    weight += static_cast<float>(channel.hessian);
-  leaf.best.reset();
-  if (leaf.rows.size() < 2 || weight < 2 * limits_.rule.min_hessian) return;
-  leaf.best = layout_.BestSplit(leaf.histogram, limits_.rule);
-  if (leaf.best && leaf.best->gain <= limits_.min_gain) leaf.best.reset();
+void Grower::Build(Leaf& leaf, const Context& context) {
+  if (const std::scoped_lock lock(spares_mutex_); !spares_.empty()) {
+    leaf.histogram = std::move(spares_.back());
+    spares_.pop_back();
+  } else {
+    leaf.histogram.emplace();
+  }
+  layout_.Build(leaf.rows, gradients_, *leaf.histogram, context);
 }
 
-// Only the smaller child's histogram is built. The other is what remains of the parent's.
+void Grower::Release(Leaf& leaf) {
+  if (!leaf.histogram) return;
+  const std::scoped_lock lock(spares_mutex_);
+  spares_.push_back(*std::exchange(leaf.histogram, std::nullopt));
+}
+
+void Grower::Search(Leaf& leaf) {
+  float weight = 0;
+  for (const simd::GradientPair& channel : leaf.histogram->total)
+    weight += static_cast<float>(channel.hessian);
+  leaf.best.reset();
+  if (leaf.rows.size() >= 2 && weight >= 2 * limits_.rule.min_hessian)
+    leaf.best = layout_.BestSplit(*leaf.histogram, limits_.rule);
+  if (leaf.best && leaf.best->gain <= limits_.min_gain) leaf.best.reset();
+  // A leaf's share of the memory is its share of the rows. A small one is quick to build again.
+  const std::size_t bytes = layout_.pairs() * sizeof(simd::GradientPair);
+  if (!leaf.best || bytes * rows_.size() > kKeptHistogramBytes * leaf.rows.size()) Release(leaf);
+}
+
+// If the parent kept its histogram, only the smaller child's is built, and the other is the rest.
 void Grower::Split(Leaf& stays, Leaf& moves, const Context& context) {
   const simd::BinSplit& split = stays.best->split;
   const std::size_t kept =
@@ -84,11 +102,17 @@ void Grower::Split(Leaf& stays, Leaf& moves, const Context& context) {
   moves.rows = stays.rows.subspan(kept);
   stays.rows = stays.rows.first(kept);
   const bool fewer_stay = stays.rows.size() < moves.rows.size();
-  layout_.Build(fewer_stay ? stays.rows : moves.rows, gradients_, moves.histogram, context);
-  HistogramLayout::Subtract(moves.histogram, stays.histogram);
   if (fewer_stay) std::swap(stays.histogram, moves.histogram);
-  Search(stays);
-  Search(moves);
+  Leaf& smaller = fewer_stay ? stays : moves;
+  Leaf& larger = fewer_stay ? moves : stays;
+  Build(smaller, context);
+  if (larger.histogram) {
+    HistogramLayout::Subtract(*smaller.histogram, *larger.histogram);
+  } else {
+    Build(larger, context);
+  }
+  Search(smaller);
+  Search(larger);
 }
 
 }  // namespace poolwise

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <vector>
@@ -31,18 +32,22 @@ class Grower {
  private:
   struct Leaf {
     std::span<simd::SampledRow> rows;
-    Histogram histogram;  // Its memory is kept from tree to tree.
+    std::optional<Histogram> histogram;
     std::optional<ScoredSplit> best;
   };
 
   // The leaves to split next, the largest first.
   Indices NextWave(std::size_t leaves) const;
-  void Search(Leaf& leaf) const;
+  void Build(Leaf& leaf, const Context& context);
+  void Release(Leaf& leaf);
+  void Search(Leaf& leaf);
   void Split(Leaf& stays, Leaf& moves, const Context& context);
 
   const BinnedTable& table_;
   const HistogramLayout& layout_;
   std::vector<Leaf> leaves_;
+  std::mutex spares_mutex_;
+  std::vector<Histogram> spares_;  // Their memory is used again.
   std::vector<simd::SampledRow> scratch_;
   // These three belong to the tree that is growing.
   std::span<simd::SampledRow> rows_;
