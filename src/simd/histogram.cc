@@ -5,6 +5,7 @@
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "simd/histogram.cc"
+#include <hwy/cache_control.h>
 #include <hwy/foreach_target.h>
 
 #include "simd/math-inl.h"
@@ -64,7 +65,21 @@ HWY_NOINLINE void AddFeatures(const NodeRows& node, const DenseFeature* features
     bins[k] = histogram + features[k].offset;
   }
   const GradientPair* gradients = node.gradients;
-  for (const auto [row, place] : node.rows) {
+  // Rows that lie far apart in a long table each miss the cache, so they are fetched ahead.
+  constexpr std::size_t kAhead = 12;
+  constexpr std::size_t kFarApart = 16;
+  constexpr std::size_t kCachedRows = 130'000;
+  const std::span<const SampledRow> rows = node.rows;
+  const std::size_t span = rows.back().row - rows.front().row;
+  const bool scattered =
+      rows.size() > kAhead && span > std::max(kFarApart * rows.size(), kCachedRows);
+  const std::size_t fetched = scattered ? rows.size() - kAhead : 0;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    if (i < fetched) {
+      HWY_UNROLL(8)
+      for (std::size_t k = 0; k < kFeatures; ++k) hwy::Prefetch(codes[k] + rows[i + kAhead].row);
+    }
+    const auto [row, place] = rows[i];
     const Addend<kChannels> addend(gradients + place * kChannels);
     std::array<std::size_t, kFeatures> own;
     HWY_UNROLL(8)
