@@ -178,8 +178,11 @@ HWY_INLINE void Scan(std::span<const GradientPair> group, std::size_t first_bin,
   using Sums = std::array<hn::Vec<Integers>, kBinVectors>;
   std::array<GradientPair, kGroupPairs> totals;
   for (std::size_t lane = 0; lane < kGroupPairs; ++lane) totals[lane] = total[lane % kChannels];
-  Sums all_hessians, all_gradients, hessians, gradients,
-      limits;  // NOLINT(readability-isolate-declaration)
+  Sums all_hessians;
+  Sums all_gradients;
+  Sums hessians;
+  Sums gradients;
+  Sums limits;
   BinValues best;
   BinValues all_weight;
   for (std::size_t i = 0; i < kBinVectors; ++i) {

@@ -69,6 +69,10 @@ HWY_INLINE void Replay(std::span<const BinSplit> tree, const std::uint8_t* codes
 
 void FindLeaves(std::span<const BinSplit> tree, MatrixView<const std::uint8_t> codes,
                 std::size_t first_row, std::span<std::uint8_t> leaves) {
+  if (tree.empty()) {  // A table of constant columns has no codes to point at.
+    std::ranges::fill(leaves, 0);
+    return;
+  }
   constexpr std::size_t kVectors = 8;
   std::size_t row = 0;
   for (; row + kVectors * kByteLanes <= leaves.size(); row += kVectors * kByteLanes)

@@ -16,6 +16,7 @@ constexpr std::size_t kWorkWorthThreads = 6'000;
 std::vector<ScoredSplit> Grower::Grow(std::span<simd::SampledRow> rows,
                                       const simd::GradientPair* gradients, Limits limits,
                                       const Context& context) {
+  if (layout_.pairs() == 0) return {};
   rows_ = rows;
   gradients_ = gradients;
   limits_ = limits;
