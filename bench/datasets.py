@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from sklearn.datasets import make_classification
-from sklearn.model_selection import RepeatedStratifiedKFold
+from sklearn.model_selection import RepeatedStratifiedKFold, train_test_split
 
 TWENTY = [
     "glass", "ecoli", "vehicle", "balance", "car", "vowel", "segment", "movement_libras",
@@ -124,3 +124,15 @@ def score(split: Split, probabilities: NDArray[np.float64]) -> tuple[float, floa
     right = probabilities[np.arange(len(split.y_test)), split.y_test]
     error = 100 * np.mean(probabilities.argmax(axis=1) != split.y_test)
     return float(error), float(-np.log(np.maximum(right, 1e-15)).mean())
+
+
+def business_splits(folder: Path, name: str, count: int = 5) -> Iterator[Split]:
+    """Yield stratified splits of at most 10,000 rows, of which 60% or 4,000 are for training."""
+    frame = read(folder, name)
+    for seed in range(count):
+        rows = frame.sample(min(len(frame), 10_000), random_state=seed)
+        x, y = features(rows), np.unique(rows["label"], return_inverse=True)[1]
+        train, test = train_test_split(
+            np.arange(len(y)), train_size=min(4000, len(y) * 3 // 5), stratify=y, random_state=seed
+        )
+        yield Split(f"{name}-business-{seed}", x.iloc[train], y[train], x.iloc[test], y[test])

@@ -172,7 +172,7 @@ Flags& Flags::Reading() {
   group_ = "Reading";
   return List("--ignore COLS", arguments_->roles.ignore, "Columns to leave out")
       .List("--include COLS", arguments_->roles.include,
-            "Columns to use though they look like ids or dates")
+            "Columns to use though they look like serial numbers or ids")
       .Declared(arguments_->read);
 }
 

@@ -14,8 +14,8 @@ void RunInspect(const Arguments& arguments, Console& console) {
     options.skip = arguments.roles.ignore;
     TableReader reader(arguments.data, options, console.Step());
     const Table table = reader.ReadAll();
-    console.Show(Describe(table, reader.layout(),
-                          AssignRoles(table, arguments.roles, console.Step()).schema));
+    const Roles roles = WithTypedColumns(arguments.roles, options);
+    console.Show(Describe(table, reader.layout(), AssignRoles(table, roles, console.Step())));
   }
 }
 
@@ -33,9 +33,14 @@ void RunMmd(const Arguments& arguments, Console& console) {
     if (!first.features.columns()[k].has_value())
       first.schema.fields[k].type = ColumnType::kCategory;
   }
-  Table second =
-      ReadDataset(arguments.store, {}, BatchOptions(arguments, first.schema), console.Step())
-          .features;
+  ReadOptions read = BatchOptions(arguments, first.schema);
+  read.widen = true;
+  Table second = ReadDataset(arguments.store, {}, read, console.Step()).features;
+  // The second of two sparse files may have further features, which are zero in the first.
+  std::vector<Column> columns = first.features.columns();
+  for (const Column& further : std::span(second.columns()).subspan(columns.size()))
+    columns.push_back(Column::Numbers(further.name(), std::vector<double>(first.features.rows())));
+  first.features = Table(std::move(columns), first.features.source(), first.features.named());
   const Runtime runtime = console.Step("measuring");
   console.Show(Describe(arguments.test
                             ? MmdTest(std::move(first.features), std::move(second), options,

@@ -49,6 +49,7 @@ void RunPoolAdd(const Arguments& arguments, Console& console) {
   pool.RequireWritable();
   ReadOptions read = arguments.read;
   read.schema = pool.schema(console.Step());
+  read.widen = !options.model;
   if (!read.schema && options.model) read.schema = options.model->schema();
   const Dataset data = ReadDataset(arguments.data, arguments.roles, read, console.Step());
   std::vector<std::string> names = {arguments.name};

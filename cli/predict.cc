@@ -60,8 +60,7 @@ class Writer {
       const Predictions predictions =
           predict(rows, probabilities ? Outputs::kProbabilities : Outputs::kLabels);
       output_.Write(format_.Format(predictions, rows.verbatim()));
-      filled_.missing += predictions.filled.missing;
-      filled_.unseen += predictions.filled.unseen;
+      filled_.Add(predictions.filled);
     }
   }
   void Finish() {
@@ -97,8 +96,6 @@ ReadOptions BatchOptions(const Arguments& arguments, std::optional<Schema> schem
   ReadOptions options = arguments.read;
   options.schema = std::move(schema);
   options.verbatim = arguments.keep;
-  // Without a schema every column is read, and a kept one may hold anything.
-  if (!options.schema) std::ranges::copy(arguments.keep, std::back_inserter(options.categorical));
   if (!arguments.roles.target.empty()) options.categorical.push_back(arguments.roles.target);
   return options;
 }

@@ -69,8 +69,9 @@ class Session {
     const Readers readers = Readers::Of(input_ == "-" ? "/dev/stdin" : input_);
     while (const std::optional<Table> block = reader.Next()) {
       const std::optional<Schema>& schema = stream_->schema();
-      Dataset data =
-          AssignRoles(*block, arguments_.roles, console_.Step(), schema ? &*schema : nullptr);
+      Dataset data = AssignRoles(*block, WithTypedColumns(arguments_.roles, options),
+                                 console_.Step(), schema ? &*schema : nullptr);
+      if (!schema) data.schema.missing = options.missing;
       data.readers = readers;
       if (!begun_) Begin(*block);
       const std::size_t first = std::min(skip_, block->rows());
@@ -199,8 +200,7 @@ class Session {
         stream_->Process(data, {.threads = arguments_.threads, .cancelled = cancelled});
     input_start_.clear();
     unsaved_rows_ = true;
-    filled_.missing += result.predictions.filled.missing;
-    filled_.unseen += result.predictions.filled.unseen;
+    filled_.Add(result.predictions.filled);
     const std::string text =
         writer_.Format(result.predictions, block.Slice(begin, end).verbatim(), result.models);
     output_ ? output_->Write(text) : console_.Print(text);

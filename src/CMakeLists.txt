@@ -13,15 +13,20 @@ target_include_directories(
   poolwise
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>
   PRIVATE .)
-target_include_directories(poolwise SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}
-                                                   ${FLATBUFFERS_INCLUDE_DIR} ${MUSTACHE_INCLUDE_DIR})
+target_include_directories(
+  poolwise SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR} ${FLATBUFFERS_INCLUDE_DIR}
+                          ${MUSTACHE_INCLUDE_DIR} ${DATE_INCLUDE_DIR})
 target_compile_definitions(poolwise PRIVATE POOLWISE_VERSION="${PROJECT_VERSION}"
                                             ${POOLWISE_HWY_DEFINITIONS})
 target_link_libraries(
   poolwise
   PRIVATE hwy::hwy TBB::tbb SQLite::SQLite3 ZLIB::ZLIB fmt::fmt Iconv::Iconv ${XXHASH_LIBRARY}
+          ${UTF8PROC_LIBRARY}
           $<BUILD_INTERFACE:Eigen3::Eigen> $<BUILD_INTERFACE:FastFloat::fast_float>
           $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+# The date library reads a variable that a failed stream left unset, and then discards the result.
+set_source_files_properties(table/dates.cc PROPERTIES COMPILE_OPTIONS
+                            $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 if(Parquet_FOUND)
   # Only this file sees Arrow's folder, whose other headers would hide the system's.
   get_target_property(arrow_headers Arrow::arrow_shared INTERFACE_INCLUDE_DIRECTORIES)

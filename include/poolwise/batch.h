@@ -25,6 +25,8 @@ class Batch {
 
   std::size_t rows() const { return rows_; }
   const std::optional<Column>& labels() const { return labels_; }
+  // Spells the labels as `classes` are spelled, with a notice if they seem to be other names.
+  Batch WithKnownLabels(std::span<const std::string> classes, const Runtime& runtime = {}) const;
   const std::vector<std::string>& summaries() const { return summaries_; }
   void ForEachBlock(const std::function<void(const Table&)>& visit) const;
 

@@ -23,10 +23,14 @@ struct ReadOptions {
   std::optional<bool> header;
   std::vector<std::string> missing;
   std::vector<std::string> categorical;
+  // Each is COLUMN=TYPE, where TYPE is a `ColumnType`'s name, or date:dmy or date:mdy.
+  std::vector<std::string> types;
   std::string encoding;
   // Reads these fields by their types. Of the other columns, only those in `categorical` and
   // `numeric` are read; the rest come back as missing.
   std::optional<Schema> schema;
+  // Set this to read a LIBSVM file's further features too. They come after the schema's fields.
+  bool widen = false;
   std::vector<std::string> numeric;
   // These columns come back as missing, whatever they hold.
   std::vector<std::string> skip;
@@ -36,6 +40,8 @@ struct ReadOptions {
   bool tolerant = false;
   // These columns are also copied into `Table::verbatim`, exactly as the file spells them.
   std::vector<std::string> verbatim;
+  // Set this to get only numbers and categories. Dates and the like then keep their spelling.
+  bool plain_types = false;
   // It is called several times a second while a pipe has nothing to read.
   std::function<void()> on_idle;
 
@@ -43,8 +49,15 @@ struct ReadOptions {
     return {
         {categorical,
          {.name = "categorical",
-          .help = "Columns, by name or 1-based position, whose cells are kept as text.",
+          .help = "Columns, by name or 1-based position, that are read as categories.",
           .value = "COLS"}},
+        {types,
+         {.name = "types",
+          .help = "How to read a column: as number, category, text, date, date:dmy, date:mdy, "
+                  "time, id or vector.",
+          .flag = "--type",
+          .value = "COL=TYPE",
+          .repeated = true}},
         {missing,
          {.name = "missing",
           .help = "A further spelling of a missing cell, in any column.",
@@ -105,7 +118,10 @@ Table ReadTable(const std::string& path, const ReadOptions& options = {},
 // Takes over an Arrow C stream and reads it to its end.
 Table ImportArrow(ArrowArrayStream& stream, const Runtime& runtime = {});
 
-// Reads a file and assigns its roles. Labels, groups and domains keep their exact spelling.
+// Adds the columns that `options.types` names to `roles.include`.
+Roles WithTypedColumns(Roles roles, const ReadOptions& options);
+
+// Reads a file and assigns its roles. Labels, groups and domains are read as categories.
 Dataset ReadDataset(const std::string& path, const Roles& roles, ReadOptions options = {},
                     const Runtime& runtime = {});
 

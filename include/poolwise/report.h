@@ -39,7 +39,7 @@ Report Describe(const Ranking& ranking, const Diagnosis& diagnosis, bool explain
 Report Describe(const BacktestResult& result);
 Report Describe(const StreamSummary& summary);
 // Reports how a file was understood. `features` are the columns that training would use.
-Report Describe(const Table& table, const FileLayout& layout, const Schema& features);
+Report Describe(const Table& table, const FileLayout& layout, const Dataset& features);
 
 // Formats predictions as CSV or JSON Lines, a block at a time.
 class PredictionWriter {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -17,9 +18,60 @@
 
 namespace poolwise {
 
-enum class ColumnType : std::uint8_t { kNumber, kCategory };
+enum class ColumnType : std::uint8_t {
+  kNumber,
+  kCategory,
+  kText,    // It is free text, which is read by its words.
+  kDate,    // It is held as the seconds since 1970 began, in UTC if the cell gave a zone.
+  kTime,    // It is a duration or a time of day, and is held as seconds.
+  kId,      // It is a category that names something. Distances between tables leave it out.
+  kVector,  // Each cell is a vector of numbers, dense or sparse.
+};
 template <>
-inline constexpr std::array kNames<ColumnType>{"number", "category"};
+inline constexpr std::array kNames<ColumnType>{"number", "category", "text",  "date",
+                                               "time",   "id",       "vector"};
+
+// A column of any other type holds codes, which index its levels.
+constexpr bool HoldsNumbers(ColumnType type) {
+  return type == ColumnType::kNumber || type == ColumnType::kDate || type == ColumnType::kTime;
+}
+
+// This says which comes first in a date such as 01/02/2024.
+enum class DateOrder : std::uint8_t { kUnknown, kDayFirst, kMonthFirst };
+template <>
+inline constexpr std::array kNames<DateOrder>{"", "dmy", "mdy"};
+
+// A format says how a column's cells are spelled. Models and pools store it, so that a cell that
+// could mean two things means the same in every batch.
+struct CellFormat {
+  bool operator==(const CellFormat&) const = default;
+
+  // Each of these marks is zero until some cell has shown it.
+  char decimal = 0;
+  char thousands = 0;
+  std::string unit;  // It is the currency or the unit that stands beside the numbers.
+  DateOrder date_order = DateOrder::kUnknown;
+  std::size_t dimension = 0;    // This is the length of a vector.
+  std::size_t first_index = 1;  // Sparse vectors in text count their entries from this.
+  // Spellings of one value, such as 1, 1.0 and True, become one level.
+  bool merge_spellings = false;
+  // These two hold unless training had both spellings, such as 007 and 7, or NA and an empty cell.
+  bool drop_leading_zeros = false;
+  bool na_is_missing = false;
+  std::string reason;  // This tells a user why the column has its type.
+  // The rest is not stored.
+  bool declared = false;    // The user gave the type.
+  bool coded = false;       // The column had a categorical type in a data frame.
+  bool unreadable = false;  // The cells cannot be used, and `reason` says why.
+};
+
+// A matrix in compressed sparse rows: row i has the entries from starts[i] up to starts[i + 1].
+struct SparseRows {
+  std::size_t columns = 0;
+  std::span<const std::int64_t> starts;
+  std::span<const std::int32_t> indices;
+  std::span<const double> values;
+};
 
 // A column is immutable, and its copies share its cells.
 class Column {
@@ -38,9 +90,16 @@ class Column {
                            std::vector<std::string> levels);
   // An empty string marks a missing category.
   static Column Categories(std::string name, std::span<const std::string> cells);
+  static Column Categories(std::string name, std::span<const std::string_view> cells);
+  // Copies each `dimension` values in turn into a vector. A vector of only NaN is missing.
+  static Column Vectors(std::string name, std::span<const double> values, std::size_t dimension);
+  static Column Vectors(std::string name, const SparseRows& rows);
 
   const std::string& name() const { return name_; }
-  ColumnType type() const { return levels_ ? ColumnType::kCategory : ColumnType::kNumber; }
+  ColumnType type() const { return type_; }
+  bool holds_numbers() const { return !levels_; }
+  // Returns what was found about the spelling of the cells when they were read.
+  const CellFormat& format() const;
   std::size_t size() const { return size_; }
 
   double number(std::size_t row) const { return narrow_ ? At<float>(row) : At<double>(row); }
@@ -54,14 +113,17 @@ class Column {
   bool has_value() const;
   // Returns the cells if they are doubles that lie side by side, and otherwise an empty span.
   std::span<const double> contiguous_numbers() const;
-  // Returns a category's level, a number's shortest exact form, or "" for a missing cell.
+  // Returns a level, a number's shortest exact form, a date in ISO form, or "" for a missing cell.
   std::string text(std::size_t row) const;
 
   Column Renamed(std::string name) const;
   Column Slice(std::size_t begin, std::size_t end) const;
   Column Take(std::span<const std::size_t> rows) const;
-  // Converts the cells to `type`. Throws DataError on a level that is not a number.
+  // Reads the cells as `type`. Throws DataError on one that cannot be.
   Column As(ColumnType type) const;
+  // Keeps the cells as they are held, so `type` must hold them in the same way.
+  Column Retyped(ColumnType type) const;
+  Column WithFormat(CellFormat format) const;
 
  private:
   Column(std::string name, std::shared_ptr<const void> first, std::size_t size,
@@ -76,9 +138,11 @@ class Column {
   std::string name_;
   std::shared_ptr<const void> first_;
   std::shared_ptr<const std::vector<std::string>> levels_;
+  std::shared_ptr<const CellFormat> format_;
   std::size_t size_;
   std::ptrdiff_t stride_;
   std::ptrdiff_t begin_ = 0;
+  ColumnType type_ = ColumnType::kNumber;
   bool narrow_ = false;
 };
 
@@ -125,6 +189,7 @@ struct Schema {
     std::string name;
     ColumnType type = ColumnType::kNumber;
     std::size_t position = 0;  // This is its place in the source table.
+    CellFormat format;
   };
   std::vector<Field> fields;
   bool named = true;
@@ -133,15 +198,23 @@ struct Schema {
   std::optional<std::size_t> target_position;
   // This names all the source table's columns, if it held only features and some were left out.
   std::vector<std::string> source_names;
+  std::vector<std::string> missing;  // These further spellings mean a missing cell.
 };
 
 // Counts the cells that a model or a pool could not use as they were.
 struct FilledCells {
+  // These cells have a category that training did not see.
+  struct Unseen {
+    std::size_t cells = 0;
+    std::string example;
+  };
+
+  void Add(const FilledCells& other);
   // Returns a sentence for each count that is not zero.
   std::vector<std::string> Notices() const;
 
   std::size_t missing = 0;
-  std::size_t unseen = 0;  // These cells have a category that training did not see.
+  std::map<std::string, Unseen> unseen;  // The keys are the names of columns.
 };
 
 // Labels are held as text. This records their original type, so that an interface can return it.
@@ -167,6 +240,8 @@ struct Dataset {
   std::vector<double> weights;
   // These may read the file that the rows came from. Files made from the rows allow no others.
   Readers readers;
+  // It is set if the schema has gained features of a sparse file, which earlier rows had as zeros.
+  bool widened = false;
 };
 
 // Each column is given by name or by 1-based position; an empty string means none.
@@ -176,14 +251,16 @@ struct Roles {
   std::string domains;
   std::string weights;
   std::vector<std::string> ignore;
-  // These columns are features even if they look like ids or dates.
+  // These columns are features even if they look like serial numbers.
   std::vector<std::string> include;
   // Set this to keep empty columns. They teach a model nothing, but matter in comparing two tables.
   bool keep_empty = false;
+  bool include_all = false;      // Set this to leave out no column on a guess.
+  std::optional<Column> labels;  // These are used if the table has no target.
 };
 
-// Divides a table by role. Ids, row counters and dates are left out, with a notice. With `schema`,
-// its fields are the features and nothing is guessed.
+// Divides a table by role. Columns that only name their rows are left out, with a notice. With
+// `schema`, its fields are the features and nothing is guessed.
 Dataset AssignRoles(const Table& table, const Roles& roles, const Runtime& runtime = {},
                     const Schema* schema = nullptr);
 

@@ -3,16 +3,25 @@
 #include <span>
 #include <string>
 
+#include "poolwise/read.h"
 #include "poolwise/runtime.h"
 #include "poolwise/table.h"
 
 namespace poolwise {
 
-// Settles the types of text columns that were never declared to be categories, as in a data frame.
-// Those that a file's reader would take for numbers become numbers, with a notice, and a stray word
-// in one throws DataError. The `categorical` ones, and those of a few numbered levels, stay as they
-// are.
-Table SettleTypes(const Table& table, std::span<const std::string> categorical,
-                  const Runtime& runtime = {});
+// Works out what the text in a data frame's columns means, as a file's reader would: numbers,
+// dates, times, vectors, free text or categories. Of `options`, it follows `types`, `categorical`,
+// `skip`, `missing` and `decimal`. A stray word among numbers throws DataError.
+//
+// Columns whose format is `coded` do not become plain numbers. Nor
+// do those with only a few numbered levels. A lone column of sparse vectors becomes a column for
+// each dimension, if that takes little room.
+Table SettleTypes(const Table& table, const ReadOptions& options = {}, const Runtime& runtime = {});
+
+// Returns labels as a category in which each value has one spelling, so that 1, 1.0 and True are
+// one class. That is the spelling in `classes`, if they have the value. It gives a notice if the
+// labels seem to be those classes under other names.
+Column KnownLabels(const Column& labels, std::span<const std::string> classes = {},
+                   const Runtime& runtime = {});
 
 }  // namespace poolwise

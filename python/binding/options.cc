@@ -40,6 +40,10 @@ std::vector<double> NumbersOf(nb::handle values) {
 OptionValue ValueOf(const Option& option, nb::handle given) {
   if (option.type() == Type::kList) {
     std::vector<std::string> words;
+    if (nb::hasattr(given, "keys") && option.spec().value == "COL=TYPE") {
+      for (const auto& [column, type] : MapOf(given, TextOf)) words.push_back(column + '=' + type);
+      return words;
+    }
     for (const nb::object& item : ItemsOf(given)) words.push_back(TextOf(item));
     return words;
   }

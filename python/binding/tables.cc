@@ -1,3 +1,6 @@
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/tuple.h>
+
 #include <cmath>
 
 #include "binding.h"
@@ -37,20 +40,73 @@ Column ColumnOfArray(std::string name, const Array<T, 1>& array) {
 // NaN.
 std::optional<Column> ColumnOfList(const std::string& name, const nb::list& cells) {
   std::vector<double> numbers;
-  std::vector<std::string> words;
+  std::vector<std::string_view> words;
   bool has_number = false;
   bool has_word = false;
   for (const nb::handle cell : cells) {
     const bool word = PyUnicode_CheckExact(cell.ptr());
-    const bool number = PyFloat_Check(cell.ptr()) || PyLong_CheckExact(cell.ptr());
+    const bool whole = PyLong_CheckExact(cell.ptr());
+    const bool number = whole || PyFloat_Check(cell.ptr());
     if (!word && !number && !cell.is_none()) return std::nullopt;
-    numbers.push_back(number ? nb::cast<double>(cell) : std::nan(""));
-    if (words.emplace_back(word ? nb::cast<std::string>(cell) : "") == "?") words.back().clear();
+    if (numbers.emplace_back(std::nan("")); number && !nb::try_cast(cell, numbers.back()))
+      return std::nullopt;
+    if (whole && std::abs(numbers.back()) >= 0x1p53) return std::nullopt;
+    if (words.emplace_back(word ? nb::cast<std::string_view>(cell) : "") == "?") words.back() = {};
     has_number = has_number || !std::isnan(numbers.back());
     has_word = has_word || !words.back().empty();
   }
   if (has_number && has_word) return std::nullopt;
   return has_word ? Column::Categories(name, words) : Column::Numbers(name, std::move(numbers));
+}
+
+template <typename T>
+using Vector = nb::ndarray<const T, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+
+template <typename T>
+std::span<const T> SpanOf(const Vector<T>& vector) {
+  return {vector.data(), vector.size()};
+}
+
+// A sparse matrix is one column of vectors, but it is as wide as they are long.
+std::size_t WidthOf(const Schema& schema) {
+  const bool sparse = !schema.named && schema.fields.size() == 1 &&
+                      schema.fields.front().type == ColumnType::kVector;
+  return sparse ? schema.fields.front().format.dimension : schema.fields.size();
+}
+
+// A field's type and format, as values that can be sent to Dask's workers.
+using Reading =
+    std::tuple<ColumnType, int, int, std::string, int, std::size_t, bool, bool, bool, std::string>;
+
+Reading ReadingOf(const Schema::Field& field) {
+  const CellFormat& format = field.format;
+  return {field.type,
+          format.decimal,
+          format.thousands,
+          format.unit,
+          static_cast<int>(format.date_order),
+          format.dimension,
+          format.merge_spellings,
+          format.drop_leading_zeros,
+          format.na_is_missing,
+          format.reason};
+}
+
+Schema::Field FieldOf(const std::string& name, std::size_t position, const Reading& reading) {
+  const auto& [type, decimal, thousands, unit, order, dimension, merge, zeros, na, reason] =
+      reading;
+  return {name,
+          type,
+          position,
+          {.decimal = static_cast<char>(decimal),
+           .thousands = static_cast<char>(thousands),
+           .unit = unit,
+           .date_order = static_cast<DateOrder>(order),
+           .dimension = dimension,
+           .merge_spellings = merge,
+           .drop_leading_zeros = zeros,
+           .na_is_missing = na,
+           .reason = reason}};
 }
 
 // Returns nothing unless each cell is None, a string, or a number or truth value that has the same
@@ -85,7 +141,7 @@ std::optional<Table> TableOfRow(std::vector<std::string> names, const nb::list& 
 // Returns a column's numbers without a copy, or its codes and levels. The column must come from
 // `ReadTable`, so that it is contiguous and nothing else holds it.
 nb::object CellsOf(const Column& column) {
-  if (column.type() == ColumnType::kNumber) {
+  if (column.holds_numbers()) {
     auto* first = const_cast<double*>(column.contiguous_numbers().data());
     return nb::cast(nb::ndarray<nb::numpy, double>(first, {column.size()}, nb::cast(column)));
   }
@@ -101,20 +157,43 @@ void BindColumns(nb::module_& module) {
       .def_static("numbers", ColumnOfArray<float>)
       .def_static(
           "categories",
-          [](std::string name,
-             const nb::ndarray<const std::int32_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>&
-                 codes,
-             std::vector<std::string> levels) {
+          [](std::string name, const Vector<std::int32_t>& codes, std::vector<std::string> levels) {
             return Column::Categories(std::move(name), {codes.data(), codes.data() + codes.size()},
                                       std::move(levels));
           })
-      .def_static("of_list", ColumnOfList);
+      .def_static("vectors",
+                  [](std::string name, const Vector<double>& values, std::size_t dimension) {
+                    return Column::Vectors(std::move(name), SpanOf(values), dimension);
+                  })
+      .def_static("sparse",
+                  [](std::size_t columns, const Vector<std::int64_t>& starts,
+                     const Vector<std::int32_t>& indices, const Vector<double>& values) {
+                    return Column::Vectors(
+                        Table::PositionName(0),
+                        {columns, SpanOf(starts), SpanOf(indices), SpanOf(values)});
+                  })
+      .def_static("of_list", ColumnOfList)
+      .def("retyped", &Column::Retyped)
+      .def("coded", [](const Column& column) { return column.WithFormat({.coded = true}); })
+      .def("unreadable",
+           [](const Column& column, std::string reason) {
+             return column.WithFormat({.reason = std::move(reason), .unreadable = true});
+           })
+      .def("known_labels",
+           [](const Column& column, const std::vector<std::string>& classes, const Call& call) {
+             return Run(call, [&](const Runtime& runtime) {
+               return KnownLabels(column, classes, runtime);
+             });
+           })
+      .def("cells", CellsOf);
 
   nb::class_<Table>(module, "Table")
       .def("settled",
-           [](const Table& table, const std::vector<std::string>& categorical, const Call& call) {
+           [](const Table& table, ReadOptions options, std::vector<std::string> skip,
+              const Call& call) {
+             options.skip = std::move(skip);
              return Run(call, [&](const Runtime& runtime) {
-               return SettleTypes(table, categorical, runtime);
+               return SettleTypes(table, options, runtime);
              });
            })
       .def("__init__",
@@ -133,14 +212,18 @@ void BindColumns(nb::module_& module) {
             return Run(call, [&](const Runtime& runtime) { return ImportArrow(*stream, runtime); });
           })
       .def("renamed",
-           [](const Table& table, const std::vector<std::string>& names) {
+           [](const Table& table, const std::vector<std::string>& names, bool named) {
              std::vector<Column> columns;
              for (const Column& column : table.columns())
                columns.push_back(column.Renamed(names.at(columns.size())));
-             return Table(std::move(columns), "the data frame");
+             return Table(std::move(columns), "the data frame", named);
            })
       .def_prop_ro("rows", &Table::rows)
-      .def_prop_ro("width", [](const Table& table) { return table.columns().size(); })
+      .def_prop_ro("width",
+                   [](const Table& table) {
+                     return table.columns().size() == 1 ? WidthOf(Dataset(table).schema)
+                                                        : table.columns().size();
+                   })
       .def_prop_ro("named", &Table::named)
       .def_prop_ro("names", &Table::names);
 }
@@ -149,10 +232,11 @@ void BindDatasets(nb::module_& module) {
   nb::class_<Schema>(module, "Schema")
       .def("__init__",
            [](Schema* schema, const std::vector<std::string>& names, bool named,
-              const std::map<std::size_t, ColumnType>& features) {
-             new (schema) Schema{.named = named, .source_width = names.size()};
-             for (const auto& [position, type] : features)
-               schema->fields.push_back({names.at(position), type, position});
+              const std::map<std::size_t, Reading>& features, std::vector<std::string> missing) {
+             new (schema) Schema{
+                 .named = named, .source_width = names.size(), .missing = std::move(missing)};
+             for (const auto& [position, reading] : features)
+               schema->fields.push_back(FieldOf(names.at(position), position, reading));
              if (features.size() < names.size()) schema->source_names = names;
            })
       .def_ro("named", &Schema::named)
@@ -163,19 +247,21 @@ void BindDatasets(nb::module_& module) {
                positions.push_back(field.position);
              return positions;
            })
+      .def_prop_ro("width", WidthOf)
       .def_ro("source_names", &Schema::source_names)
       .def_prop_ro("features",
                    [](const Schema& schema) {
-                     std::map<std::size_t, ColumnType> features;
+                     std::map<std::size_t, Reading> features;
                      for (const Schema::Field& field : schema.fields)
-                       features[field.position] = field.type;
+                       features[field.position] = ReadingOf(field);
                      return features;
                    })
-      .def_prop_ro("categories",
+      .def_prop_ro("non_numbers",
                    [](const Schema& schema) {
                      std::vector<std::string> names;
                      for (const Schema::Field& field : schema.fields) {
-                       if (field.type == ColumnType::kCategory) names.push_back(field.name);
+                       if (field.type != ColumnType::kNumber || field.format != CellFormat())
+                         names.push_back(field.name);
                      }
                      return names;
                    })
@@ -188,15 +274,27 @@ void BindDatasets(nb::module_& module) {
 
   nb::class_<Dataset>(module, "Dataset")
       .def("__init__", [](Dataset* data, const Table& features) { new (data) Dataset(features); })
-      .def_static("without_ids",
-                  [](const Table& table, std::vector<std::string> include, bool keep_empty,
-                     const Call& call) {
-                    return Run(call, [&](const Runtime& runtime) {
-                      return AssignRoles(table,
-                                         {.include = std::move(include), .keep_empty = keep_empty},
-                                         runtime);
-                    });
-                  })
+      .def_static(
+          "of_new_table",
+          [](const Table& table, const ReadOptions& options, std::vector<std::string> include,
+             std::vector<std::string> ignore, bool keep_empty, std::optional<Column> labels,
+             const Call& call) {
+            // An array's columns have no names to judge them by, and were chosen by hand.
+            const Roles roles{.ignore = std::move(ignore),
+                              .include = std::move(include),
+                              .keep_empty = keep_empty,
+                              .include_all = !table.named(),
+                              .labels = std::move(labels)};
+            Dataset data = Run(call, [&](const Runtime& runtime) {
+              return AssignRoles(table, WithTypedColumns(roles, options), runtime);
+            });
+            for (Schema::Field& field : data.schema.fields) {
+              if (!table.named()) field.name = Table::PositionName(field.position);
+            }
+            data.schema.missing = options.missing;
+            return data;
+          },
+          nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg())
       .def_static("of_schema",
                   [](const Table& table, const Schema& schema) {
                     Dataset data = AssignRoles(table, {}, {}, &schema);
@@ -209,27 +307,30 @@ void BindDatasets(nb::module_& module) {
       .def_rw("label_type", &Dataset::label_type)
       .def_rw("groups", &Dataset::groups)
       .def_rw("domains", &Dataset::domains)
-      .def(
-          "set_weights",
-          [](Dataset& data,
-             const nb::ndarray<const double, nb::ndim<1>, nb::c_contig, nb::device::cpu>& weights) {
-            data.weights.assign(weights.data(), weights.data() + weights.size());
-          });
+      .def("set_weights", [](Dataset& data, const Vector<double>& weights) {
+        data.weights.assign(weights.data(), weights.data() + weights.size());
+      });
 
-  module.def("read_table",
-             [](const std::filesystem::path& path, const ReadOptions& options, const Call& call) {
-               const Table table = Run(
-                   call, [&](const Runtime& runtime) { return ReadTable(path, options, runtime); });
-               nb::list columns;
-               for (const Column& column : table.columns()) columns.append(CellsOf(column));
-               return std::pair(table.names(), columns);
-             });
+  module.def(
+      "read_table", [](const std::filesystem::path& path, ReadOptions options, const Call& call) {
+        options.plain_types = true;
+        const Table table =
+            Run(call, [&](const Runtime& runtime) { return ReadTable(path, options, runtime); });
+        nb::list columns;
+        for (const Column& column : table.columns()) {
+          if (column.type() == ColumnType::kVector)
+            throw OptionError("read_table cannot give vectors; pass the column on as text");
+          columns.append(nb::make_tuple(column.type(), CellsOf(column)));
+        }
+        return std::pair(table.names(), columns);
+      });
   module.def("inspect_table",
              [](const std::filesystem::path& path, const ReadOptions& options, const Call& call) {
                return Run(call, [&](const Runtime& runtime) {
                  TableReader reader(path, options, runtime);
                  const Table table = reader.ReadAll();
-                 return Describe(table, reader.layout(), AssignRoles(table, {}, runtime).schema);
+                 return Describe(table, reader.layout(),
+                                 AssignRoles(table, WithTypedColumns({}, options), runtime));
                });
              });
 }
@@ -237,7 +338,6 @@ void BindDatasets(nb::module_& module) {
 }  // namespace
 
 void BindTables(nb::module_& module) {
-  module.def("require_room", RequireRoom);
   BindColumns(module);
   BindDatasets(module);
 }

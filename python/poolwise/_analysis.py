@@ -9,7 +9,8 @@ from ._kernels import Kernel, to_core
 from ._options import configure, take, takes
 from ._pool import Pool
 from ._results import Result
-from ._tables import to_dataset, to_table, training_table
+from ._dataset import to_dataset
+from ._tables import to_table
 
 
 def _mmd_options(
@@ -21,7 +22,7 @@ def _mmd_options(
 
 
 def _pair(x: Any, y: Any) -> tuple[_core.Table, _core.Table]:
-    return to_dataset(training_table(x), keep_empty=True).features, to_table(y)
+    return to_dataset(x, keep_empty=True).features, to_table(y)
 
 
 @takes(_core.MmdOptions)
@@ -114,10 +115,8 @@ def evaluate(
     how = estimator or Classifier()
     evaluation = configure(_core.EvaluateOptions(), options)
     evaluation.train = how._options()
-    data = to_dataset(
-        training_table(X), y, groups=groups, sample_weight=sample_weight, include=how.include
-    )
-    held_out = None if test is None else to_dataset(to_table(test[0]), test[1], find_ids=False)
+    data = to_dataset(X, y, groups=groups, sample_weight=sample_weight, how=how)
+    held_out = None if test is None else to_dataset(test[0], test[1], new=False)
     with long_call("evaluating", how.n_jobs, how.progress) as settings:
         return Result(
             _core.evaluate(data, held_out, evaluation, settings),
@@ -161,6 +160,6 @@ def backtest(
     pool = Pool(kernel=kernel, preset=preset, n_jobs=n_jobs, **options)
     how = estimator or Classifier(random_state=random_state, preset=preset)
     backtesting.pool, backtesting.train = pool._options(), how._options()
-    data = to_dataset(training_table(X), y, domains=by, include=how.include)
+    data = to_dataset(X, y, domains=by, how=how)
     with long_call("backtesting", pool._n_jobs(how), progress) as settings:
         return Result(_core.backtest(data, backtesting, settings), "strategies")

@@ -15,15 +15,16 @@ from ._estimator import TableClassifier
 from ._labels import restore, text
 from ._options import configure, defaults, is_paper, takes, with_defaults
 from ._results import Result
-from ._tables import to_dataset
+from ._dataset import to_dataset
+from ._tables import to_table
 
 
 @takes(_core.TrainOptions)
 class Classifier(TableClassifier):
     """An accurate multi-class model that needs no tuning.
 
-    Takes numbers, categories and missing cells as they are. A frame's ids and dates are left out.
-    As in scikit-learn, ``class_weight`` may also be "balanced".
+    Takes numbers, categories, dates, free text, vectors and missing cells as they are. A frame's
+    serial numbers are left out. As in scikit-learn, ``class_weight`` may also be "balanced".
 
     Parameters
     ----------
@@ -33,8 +34,15 @@ class Classifier(TableClassifier):
         "fast" trains boosted trees alone. "paper" trains by ODOAO with ten folds, and tunes each
         pair on the published grids.
     **options
+    types : dict, optional
+        Maps a column to how it is read: "number", "category", "text", "date", "date:dmy",
+        "date:mdy", "time", "id" or "vector". Otherwise its cells decide.
+    missing : list, optional
+        Further values, such as -9999, that mean a missing cell in training and in every batch.
     include : list of str, optional
-        Columns to use though they look like ids or dates.
+        Columns to use though they look like serial numbers or ids.
+    ignore : list of str, optional
+        Columns to leave out.
     n_jobs : int, optional
         Threads. By default all cores, or ``OMP_NUM_THREADS`` if that is set.
     random_state : int or RandomState, optional
@@ -61,7 +69,10 @@ class Classifier(TableClassifier):
         method: str | None = None,
         *,
         preset: str | None = None,
+        types: Mapping[Any, str] | None = None,
+        missing: Sequence[Any] | None = None,
         include: Sequence[str] | None = None,
+        ignore: Sequence[str] | None = None,
         n_jobs: int | None = None,
         random_state: Any = None,
         progress: bool | None = None,
@@ -70,7 +81,10 @@ class Classifier(TableClassifier):
         self.__dict__.update(with_defaults(_core.TrainOptions, options))
         self.method = method
         self.preset = preset
+        self.types = types
+        self.missing = missing
         self.include = include
+        self.ignore = ignore
         self.n_jobs = n_jobs
         self.random_state = random_state
         self.progress = progress
@@ -93,21 +107,19 @@ class Classifier(TableClassifier):
         Parameters
         ----------
         X : array, data frame or sparse matrix
-            NumPy, pandas, Polars, Arrow or SciPy. A sparse matrix is made dense.
+            NumPy, pandas, Polars, Arrow or SciPy.
         y : array of labels
         sample_weight : array, optional
         groups : array, optional
             Rows of one group stay on one side of every split.
         """
         options = self._options()
-        table, labels = self._check_fit_input(X, y)
-        data = to_dataset(
-            table, labels, groups=groups, sample_weight=sample_weight, include=self.include
-        )
+        labels, table = self._check_labels(X, y), to_table(X)
+        data = to_dataset(table, labels, groups=groups, sample_weight=sample_weight, how=self)
         with long_call("training", self.n_jobs, self.progress) as settings:
             self._model = _core.train(data, options, settings)
         names = table.names if table.named else None
-        self._remember(table.width, names, np.unique(labels))
+        self._remember(table.width, names, labels.classes(self._model.classes))
         return self
 
     @classmethod
@@ -116,7 +128,8 @@ class Classifier(TableClassifier):
         fitted._model = model
         names = model.schema.source_names or model.schema.names
         classes = np.sort(restore(model.classes, model.label_type))
-        fitted._remember(len(names), names if model.schema.named else None, classes)
+        width = len(names) if model.schema.source_names else model.schema.width
+        fitted._remember(width, names if model.schema.named else None, classes)
         return fitted
 
     def _native(self) -> tuple[list[str], _core.Schema | None]:

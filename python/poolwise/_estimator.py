@@ -7,13 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import NotFittedError
-from sklearn.utils import Tags, assert_all_finite
-from sklearn.utils.multiclass import type_of_target
-from sklearn.utils.validation import column_or_1d
+from sklearn.utils import Tags
 
 from . import _core
-from ._labels import plain, text
-from ._tables import batch_table, training_table
+from ._call import call
+from ._labels import Labels, check_alignment, plain, text
+from ._tables import batch_table
 
 
 class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -28,17 +27,18 @@ class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _predictions(self, table: _core.Table, outputs: _core.Outputs) -> _core.Predictions:
         raise NotImplementedError
 
-    def _check_fit_input(self, X: Any, y: Any) -> tuple[_core.Table, NDArray[Any]]:
+    def _check_labels(self, X: Any, y: Any) -> Labels:
         if y is None:
             raise ValueError(
                 f"{type(self).__name__} requires y to be passed, but the target y is None"
             )
-        table = training_table(X)
-        labels = column_or_1d(y, warn=True)
-        assert_all_finite(labels, input_name="y")
-        if type_of_target(labels, raise_unknown=True) == "continuous":
+        labels = Labels("y", y, warn_2d=True)
+        if any(isinstance(value, complex) for value in labels.values):
+            raise ValueError("Complex data not supported")
+        if labels.type is _core.LabelType.REAL and any(value % 1 != 0 for value in labels.values):
             raise ValueError("Unknown label type: continuous. A classifier needs classes in y.")
-        return table, labels
+        check_alignment(X, y)
+        return labels
 
     def _remember(self, width: int, names: Sequence[str] | None, classes: NDArray[Any]) -> None:
         """Set the fitted attributes."""
@@ -57,7 +57,7 @@ class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self._columns = None if columns == sorted(columns) else np.array(columns)
         self._labels = self.classes_[np.argsort(columns)]
         # An array may come with or without the columns that training left out.
-        self._widths = {self.n_features_in_, len(schema.names) if schema else self.n_features_in_}
+        self._widths = {self.n_features_in_, schema.width if schema else self.n_features_in_}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
@@ -95,6 +95,20 @@ class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """Return each row's likeliest class, of the type that the labels had."""
         best = self._predictions(self._check_batch(X), _core.Outputs.LABELS).labels
         return np.asarray(self._labels[best])
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Return the share of the labelled rows that are predicted rightly."""
+        best = self._predictions(self._check_batch(X), _core.Outputs.LABELS).labels
+        check_alignment(X, y)
+        classes = self._native()[0]
+        codes, levels = Labels("y", y).column.known_labels(classes, call()).cells()
+        if len(codes) != len(best):
+            raise _core.DataError(f"there are {len(best)} rows but {len(codes)} labels.")
+        places = np.array([classes.index(one) if one in classes else -1 for one in (*levels, "")])
+        weights = (codes >= 0) * np.asarray(1 if sample_weight is None else sample_weight)
+        if not weights.any():
+            raise _core.DataError("no row has a label and a weight.")
+        return float(np.average(places[codes] == best, weights=weights))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

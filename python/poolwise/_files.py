@@ -36,8 +36,8 @@ def _refuse(names: Iterable[str], path: str, kind: str) -> None:
 def read_table(path: str | PathLike[str], *, n_jobs: int | None = None, **options: Any) -> Any:
     """Read a table into a pandas data frame, as the command line reads it.
 
-    Number columns are float64, and text columns are categorical. What the options leave unset is
-    worked out from the file.
+    Number columns are float64, and text columns are categorical. Dates keep their spelling unless
+    ``types`` asks for them. What the options leave unset is worked out from the file.
 
     Parameters
     ----------
@@ -51,11 +51,16 @@ def read_table(path: str | PathLike[str], *, n_jobs: int | None = None, **option
     names, columns = _core.read_table(
         to_path(path), configure(_core.ReadOptions(), options), call(n_jobs)
     )
-    values = (
-        pd.Categorical.from_codes(*own, validate=False) if isinstance(own, tuple) else own
-        for own in columns
-    )
-    frame = pd.DataFrame(dict(enumerate(values)), copy=False)
+
+    def values(kind: _core.ColumnType, cells: Any) -> Any:
+        if kind is _core.ColumnType.DATE:
+            return pd.to_datetime(cells, unit="s")
+        if kind is _core.ColumnType.TIME:
+            return pd.to_timedelta(cells, unit="s")
+        is_text = isinstance(cells, tuple)
+        return pd.Categorical.from_codes(*cells, validate=False) if is_text else cells
+
+    frame = pd.DataFrame({k: values(*column) for k, column in enumerate(columns)}, copy=False)
     frame.columns = names
     return frame
 

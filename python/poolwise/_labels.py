@@ -1,6 +1,8 @@
 """Labels are text in the library. This takes them there and back."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -8,6 +10,7 @@ from numpy.typing import NDArray
 from sklearn.utils.validation import column_or_1d
 
 from . import _core
+from ._call import call, warn
 
 _Type = _core.LabelType
 
@@ -44,23 +47,66 @@ def factorize(values: Any) -> tuple[NDArray[np.int32], list[Any]]:
 
 def label_type(values: Sequence[Any]) -> _core.LabelType:
     """Tell what distinct labels are."""
-    kinds = {np.asarray(value).dtype.kind for value in values}
-    if kinds == {"b"}:
+    if values and all(isinstance(value, bool | np.bool_) for value in values):
         return _Type.BOOLEAN
-    if kinds <= {"i", "u"}:
+    if all(isinstance(value, Integral) for value in values):
         return _Type.INTEGER
-    return _Type.REAL if kinds <= {"i", "u", "f"} else _Type.TEXT
+    return _Type.REAL if all(isinstance(value, Real) for value in values) else _Type.TEXT
 
 
-def label_column(name: str, y: Any) -> tuple[_core.Column, _core.LabelType]:
-    """Convert labels or groups. None and NaN are missing."""
+def label_cells(y: Any, *, warn_2d: bool = False) -> NDArray[Any]:
+    """Return labels as an array, without the change of type that missing ones often bring."""
+    if getattr(y, "ndim", 1) == 2 and y.shape[1] == 1 and hasattr(y, "iloc"):
+        column_or_1d(np.zeros((1, 1)), warn=warn_2d)  # This gives the usual warning.
+        y = y.iloc[:, 0]
+    if hasattr(y, "has_nulls") and y.has_nulls():  # This is a Polars series.
+        y = y.to_list()
+    elif hasattr(y, "to_pylist") and getattr(y, "null_count", 0):  # This is an Arrow array.
+        y = y.to_pylist()
+    elif isinstance(y, np.ma.MaskedArray):
+        y = y.tolist()
+    elif hasattr(y, "isna") and not isinstance(getattr(y, "dtype", None), np.dtype | None):
+        y = y.astype(object) if y.isna().any() else y
     # NumPy would turn a NaN among strings into the string "nan".
     cells = np.array(y, dtype=object) if isinstance(y, list | tuple) else np.asarray(y)
-    codes, values = factorize(cells if cells.ndim == 1 else column_or_1d(cells))
-    levels = [text(value) for value in values]
-    if len(set(levels)) < len(levels):
-        raise _core.DataError(f"{name} has different values that read the same, such as 1 and '1'")
-    return _core.Column.categories(name, codes, levels), label_type(values)
+    return cells if cells.ndim == 1 else np.asarray(column_or_1d(cells, warn=warn_2d))
+
+
+class Labels:
+    """Labels, groups or domains as the library takes them. None and NaN are missing."""
+
+    def __init__(self, name: str, y: Any, *, warn_2d: bool = False) -> None:
+        cells = label_cells(y, warn_2d=warn_2d)
+        codes, self.values = factorize(cells)
+        self._dtype = cells.dtype
+        self.type = label_type(self.values)
+        levels: dict[str, int] = {}
+        places = [levels.setdefault(text(value), len(levels)) for value in self.values]
+        column = _core.Column.categories(name, np.array([*places, -1], np.int32)[codes], [*levels])
+        self.column = column.known_labels([], call())
+
+    def classes(self, names: Sequence[str]) -> NDArray[Any]:
+        """Return the values that have these names in the library, in scikit-learn's order."""
+        by_name = {text(value): value for value in self.values}
+        values = [by_name[name] for name in names]
+        with suppress(TypeError):  # Values of several types have no order.
+            values = sorted(values)
+        if self._dtype.kind != "O":
+            return np.array(values, self._dtype)
+        if self.type is not _Type.TEXT:
+            return restore([text(value) for value in values], self.type)
+        return np.fromiter(values, object)
+
+
+def check_alignment(X: Any, y: Any) -> None:
+    """Warn if pandas indexes show that the rows and their labels are in different orders."""
+    ours, theirs = (getattr(one, "index", None) if hasattr(one, "iloc") else None for one in (X, y))
+    if ours is None or theirs is None or len(ours) != len(theirs) or ours.equals(theirs):
+        return
+    warn(
+        "X and y have different indexes, but rows are paired by position; "
+        "pass y.loc[X.index], or y.to_numpy() if the order is right"
+    )
 
 
 def restore(classes: Sequence[str], kind: _core.LabelType) -> NDArray[Any]:

@@ -13,10 +13,11 @@ from ._call import NoveltyWarning, call, long_call, to_path, warn
 from ._classifier import Classifier, seed_of
 from ._external import ExternalModels
 from ._kernels import Kernel, to_core
-from ._labels import label_column, restore
+from ._labels import Labels, restore
 from ._options import configure, is_paper, takes
 from ._results import Ranking, Result
-from ._tables import to_dataset, to_table, training_table
+from ._dataset import to_dataset
+from ._tables import to_table
 
 
 @takes(_core.PoolOptions)
@@ -140,11 +141,9 @@ class Pool:
     def _dataset(
         self, X: Any, y: Any, model: Any, sample_weight: Any, **roles: Any
     ) -> _core.Dataset:
-        if isinstance(model, Classifier):
-            roles["include"] = model.include
-        first = self._pool.schema() is None
-        table = training_table(X) if first else to_table(X)
-        return to_dataset(table, y, sample_weight=sample_weight, find_ids=first, **roles)
+        how = model if isinstance(model, Classifier) else None
+        new = self._pool.schema() is None
+        return to_dataset(X, y, sample_weight=sample_weight, how=how, new=new, **roles)
 
     @takes(_core.AddOptions, without=("overall",))
     def add(
@@ -340,7 +339,7 @@ class Pool:
 
 
 def _batch(table: _core.Table, y: Any) -> _core.Batch:
-    return _core.Batch(table, None if y is None else label_column("y", y)[0])
+    return _core.Batch(table, None if y is None else Labels("y", y).column)
 
 
 def _check_classes(found: Sequence[str], known: Sequence[str]) -> None:

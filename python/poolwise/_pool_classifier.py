@@ -9,9 +9,9 @@ from . import _core
 from ._classifier import Classifier
 from ._estimator import TableClassifier
 from ._kernels import Kernel
-from ._labels import plain, text
 from ._options import configure, takes, with_defaults
 from ._pool import Pool
+from ._tables import to_table
 
 
 @takes(_core.PoolOptions)
@@ -76,7 +76,7 @@ class PoolClassifier(TableClassifier):
             raise _core.OptionError(
                 "estimator must be a poolwise Classifier; add other tools' models to a Pool"
             )
-        table, labels = self._check_fit_input(X, y)
+        labels, table = self._check_labels(X, y), to_table(X)
         settings = self.get_params(deep=False)
         pool = Pool(
             **{
@@ -93,9 +93,7 @@ class PoolClassifier(TableClassifier):
             overall=self.overall and self.combine == "blend",
         )
         self.pool_ = pool
-        known = pool._pool.classes()
-        classes = np.unique(labels)
-        classes = classes[[text(label) in known for label in plain(classes)]]
+        classes = labels.classes(pool._pool.classes())
         self._remember(table.width, table.names if table.named else None, classes)
         return self
 

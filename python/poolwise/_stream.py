@@ -19,7 +19,8 @@ from ._labels import restore
 from ._options import configure, takes
 from ._pool import Pool
 from ._results import Result
-from ._tables import row_table, to_dataset, to_table, training_table
+from ._dataset import to_dataset
+from ._tables import row_table
 
 _MAX_EVENTS = 10_000
 
@@ -126,8 +127,7 @@ class Stream:
         return events
 
     def _dataset(self, X: Any, y: Any) -> _core.Dataset:
-        first = self._stream.schema is None
-        return to_dataset(training_table(X) if first else to_table(X), y, find_ids=first)
+        return to_dataset(X, y, how=self._estimator, new=self._stream.schema is None)
 
     def process(self, X: Any, y: Any = None) -> StreamOutput:
         """Predict rows in order, then learn from those of their labels that are not None.
@@ -160,7 +160,7 @@ class Stream:
         table = row_table(x, schema.names if schema and schema.named else ())
         if not self._settings["learn"]:
             return table
-        return table.settled(schema.categories if schema else [], call())
+        return table.settled(_core.ReadOptions(), schema.non_numbers if schema else [], call())
 
     def predict_one(self, x: Mapping[Any, Any]) -> Any:
         """Predict one row, which enters the window. Keys that it lacks are missing cells.

@@ -12,12 +12,14 @@ from sklearn.utils import check_array
 
 from . import _core
 from ._call import call
-from ._labels import factorize, label_column, text
+from ._labels import factorize, text
 
 _FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
 _BLANKS = ("", "?")
 _PLAIN = ("int", "uint", "float", "bool", "object", "str")
 _FEW_ROWS = 1000
+_LONG = 2**53
+_LISTS = (list, tuple, np.ndarray)
 
 
 def _categories(name: str, codes: Any, values: Sequence[Any]) -> _core.Column:
@@ -31,7 +33,9 @@ def _categories(name: str, codes: Any, values: Sequence[Any]) -> _core.Column:
 
 
 def _is_number(value: Any) -> bool:
-    return isinstance(value, numbers.Real | Decimal) and not isinstance(value, bool)
+    if isinstance(value, numbers.Integral):
+        return not isinstance(value, bool) and abs(int(value)) < _LONG
+    return isinstance(value, numbers.Real | Decimal)
 
 
 def _object_column(name: str, codes: Any, values: Sequence[Any]) -> _core.Column:
@@ -40,37 +44,76 @@ def _object_column(name: str, codes: Any, values: Sequence[Any]) -> _core.Column
     return _categories(name, codes, values)
 
 
+def _vector_column(name: str, cells: Sequence[Any]) -> _core.Column:
+    """Make a column from cells that are lists or arrays. It may turn out never to be used."""
+    rows = [k for k, cell in enumerate(cells) if isinstance(cell, _LISTS)]
+    try:
+        given = np.array([cells[k] for k in rows], np.float64)
+    except (TypeError, ValueError):
+        given = np.empty(0)
+    if given.ndim != 2 or given.size == 0:
+        unusable = _core.Column.numbers(name, np.full(len(cells), np.nan))
+        return unusable.unreadable("its cells are neither values nor vectors of one length")
+    values = np.full((len(cells), given.shape[1]), np.nan)
+    values[rows] = given
+    return _core.Column.vectors(name, values.ravel(), given.shape[1])
+
+
+def _list_column(name: str, cells: list[Any]) -> _core.Column:
+    if column := _core.Column.of_list(name, cells):
+        return column
+    if any(isinstance(cell, (*_LISTS, dict, set)) for cell in cells):
+        return _vector_column(name, cells)
+    return _object_column(name, *factorize(cells))
+
+
+def _time_column(name: str, series: Any) -> _core.Column:
+    dates = series.dtype.kind == "M"
+    if dates and series.dt.tz is not None:
+        series = series.dt.tz_convert(None)
+    times = series.to_numpy(f"{series.dtype.kind}8[us]", na_value=np.datetime64("NaT"))
+    seconds = np.where(np.isnat(times), np.nan, times.view(np.int64) / 1e6)
+    kind = _core.ColumnType.DATE if dates else _core.ColumnType.TIME
+    return _core.Column.numbers(name, seconds).retyped(kind)
+
+
 def _series_column(name: str, series: Any) -> _core.Column:
     kind = series.dtype.kind
     if series.dtype in _FLOATS:
         return _core.Column.numbers(name, np.require(series.to_numpy(), requirements="A"))
     if kind in "iuf":
-        return _core.Column.numbers(name, series.to_numpy(np.float64, na_value=np.nan))
-    if series.dtype.name == "category" and len(levels := series.dtype.categories) <= len(series):
-        return _categories(name, series.array.codes, levels.tolist())
-    try:
+        values = series.to_numpy(np.float64, na_value=np.nan)
+        if kind == "f" or not _has_long_integers(values):
+            return _core.Column.numbers(name, values)
+    if series.dtype.name == "category":
+        levels = series.dtype.categories
+        if len(levels) <= len(series):
+            return _categories(name, series.array.codes, levels.tolist()).coded()
+        codes, levels = series.factorize()
+        return _categories(name, codes, levels.tolist()).coded()
+    if kind in "Mm" and type(series.dtype).__name__ != "ArrowDtype":
+        return _time_column(name, series)
+    if kind == "b":
         codes, values = series.factorize()
-    except TypeError:  # Cells such as lists cannot be hashed, but the column may never be used.
-        codes, values = series.astype(str).factorize()
-    if kind in "Mm":
-        values = values.astype(str)
-    return (_categories if series.dtype.name == "category" else _object_column)(
-        name, codes, values.tolist()
-    )
+        return _categories(name, codes, values.tolist())
+    if not isinstance(series.dtype, np.dtype):
+        series = series.to_numpy(object, na_value=None)
+    return _list_column(name, series.tolist())
+
+
+def _has_long_integers(values: Any) -> bool:
+    """Tell whether floats may have lost digits of integers, which must then be codes."""
+    return bool((np.abs(values) >= _LONG).any())
 
 
 def _lists_table(names: Sequence[str], lists: Sequence[list[Any]], named: bool) -> _core.Table:
-    columns = [
-        _core.Column.of_list(name, cells) or _object_column(name, *factorize(cells))
-        for name, cells in zip(names, lists, strict=True)
-    ]
+    columns = [_list_column(name, cells) for name, cells in zip(names, lists, strict=True)]
     return _core.Table(columns, named)
 
 
 def column_names(labels: list[Any]) -> tuple[list[str], bool]:
     """Return the names of a frame's columns, and whether they are more than positions."""
-    named = labels != list(range(len(labels)))
-    return [str(label) if named else f"c{i + 1}" for i, label in enumerate(labels)], named
+    return [str(label) for label in labels], labels != list(range(len(labels)))
 
 
 def _pandas_table(frame: Any) -> _core.Table:
@@ -78,26 +121,36 @@ def _pandas_table(frame: Any) -> _core.Table:
     # For a few rows, one copy costs less than taking the frame apart column by column.
     dtypes = set(frame.dtypes.tolist()) if len(frame) <= _FEW_ROWS else {None}
     if all(isinstance(dtype, np.dtype) and dtype.kind in "iuf" for dtype in dtypes):
-        table = _core.Table.of_array(frame.to_numpy(np.float64))
-        return table.renamed(names) if named else table
+        values = frame.to_numpy(np.float64)
+        if not _has_long_integers(values):
+            return _core.Table.of_array(values).renamed(names, named)
     if len(frame) <= _FEW_ROWS // 10 and all(str(dtype).startswith(_PLAIN) for dtype in dtypes):
         return _lists_table(names, frame.to_numpy(object).T.tolist(), named)
     columns = zip(names, frame.items(), strict=True)
     return _core.Table([_series_column(name, series) for name, (_, series) in columns], named)
 
 
+def _sparse_column(matrix: Any) -> _core.Column:
+    if not matrix.has_canonical_format:
+        matrix = matrix.copy()
+        matrix.sum_duplicates()
+    parts = (matrix.indptr, np.int64), (matrix.indices, np.int32), (matrix.data, np.float64)
+    return _core.Column.sparse(matrix.shape[1], *(np.ascontiguousarray(*part) for part in parts))
+
+
 def _array_table(x: Any) -> _core.Table:
+    if isinstance(x, np.ma.MaskedArray):
+        x = x.astype(object if x.dtype.kind in "OUS" else np.float64).filled(np.nan)
     cells = check_array(
         x if hasattr(x, "shape") else np.array(x, dtype=_list_dtype(x)),
         dtype=None,
-        accept_sparse=True,
+        accept_sparse="csr",
         ensure_all_finite=False,
     )
     if hasattr(cells, "toarray"):
-        _core.require_room(cells.shape[0], cells.shape[1], "the sparse matrix")
-        cells = cells.toarray()
+        return _core.Table([_sparse_column(cells)], False)
     if cells.dtype.kind in "OUS" and any(isinstance(cell, str) for cell in cells.flat):
-        columns = [_object_column(f"c{i + 1}", *factorize(own)) for i, own in enumerate(cells.T)]
+        columns = [_list_column(f"c{i + 1}", own.tolist()) for i, own in enumerate(cells.T)]
         return _core.Table(columns, False)
     return _core.Table.of_array(
         np.require(cells, cells.dtype if cells.dtype in _FLOATS else np.float64, "A")
@@ -119,7 +172,8 @@ def to_table(x: Any) -> _core.Table:
         return _pandas_table(x)
     if isinstance(x, str | PathLike):
         raise _core.DataError(f"expected rows, found {x!r}; read a file with read_table")
-    if hasattr(x, "__arrow_c_stream__") and len(getattr(x, "shape", (0, 0))) == 2:
+    # A DuckDB relation would run its query to give its shape.
+    if hasattr(x, "__arrow_c_stream__") and (hasattr(x, "columns") or not hasattr(x, "shape")):
         return _core.Table.of_arrow(x.__arrow_c_stream__(), call())
     return _array_table(x)
 
@@ -136,18 +190,6 @@ def batch_table(x: Any) -> _core.Table:
     return to_table(x)
 
 
-def training_table(x: Any) -> _core.Table:
-    """Convert rows whose column types are not yet known. Text may turn out to hold numbers."""
-    if isinstance(x, _core.Table):
-        return x
-    table = to_table(x)
-    types = getattr(x, "schema", getattr(x, "dtypes", {}))
-    pairs = types.items() if hasattr(types, "items") else ((f.name, f.type) for f in types)
-    kinds = ("categor", "enum", "dictionary")  # in pandas, Polars and Arrow
-    declared = [str(name) for name, kind in pairs if str(kind).lower().startswith(kinds)]
-    return table.settled(declared, call())
-
-
 def row_table(row: Mapping[Any, Any], names: Sequence[str]) -> _core.Table:
     """Convert one row given as a dictionary. Those of `names` that it lacks are missing."""
     if not hasattr(row, "items") or getattr(row, "ndim", 1) != 1:
@@ -156,38 +198,3 @@ def row_table(row: Mapping[Any, Any], names: Sequence[str]) -> _core.Table:
     given = {name.strip().lower() for name in cells}
     cells |= dict.fromkeys(name for name in names if name.lower() not in given)
     return _lists_table(list(cells), [[value] for value in cells.values()], named=True)
-
-
-def to_dataset(
-    table: _core.Table,
-    y: Any = None,
-    *,
-    groups: Any = None,
-    domains: Any = None,
-    sample_weight: Any = None,
-    include: Sequence[str] | None = None,
-    find_ids: bool = True,
-    keep_empty: bool = False,
-    schema: _core.Schema | None = None,
-) -> _core.Dataset:
-    """Put rows together with what is known about them. A frame's ids and dates are left out."""
-    if schema is not None:
-        data = _core.Dataset.of_schema(table, schema)
-    elif table.named and find_ids:
-        data = _core.Dataset.without_ids(
-            table, list(map(str, () if include is None else include)), keep_empty, call()
-        )
-    else:
-        data = _core.Dataset(table)
-    if y is not None:
-        data.labels, data.label_type = label_column("y", y)
-    if groups is not None:
-        data.groups = label_column("groups", groups)[0]
-    if domains is not None:
-        data.domains = label_column("groups", domains)[0]
-    if sample_weight is not None:
-        weights = np.ascontiguousarray(np.asarray(sample_weight), np.float64)
-        if weights.ndim != 1:
-            raise _core.DataError("sample_weight needs one number for each row")
-        data.set_weights(weights)
-    return data

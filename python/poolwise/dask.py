@@ -26,11 +26,12 @@ import pandas as pd
 from . import _core
 from ._call import call
 from ._classifier import Classifier
-from ._labels import label_column, restore
+from ._dataset import listed, to_dataset
+from ._labels import Labels, restore
 from ._options import takes
 from ._pool import Pool
 from ._results import Ranking
-from ._tables import column_names, to_dataset, to_table, training_table
+from ._tables import column_names, to_table
 
 __all__ = ["add_by", "predict", "rank"]
 
@@ -63,39 +64,48 @@ def _number_groups(part: Any, values: list[Any]) -> Any:
     return part.assign(**{_GROUP: pd.Index(values).get_indexer(part["by"])})
 
 
-def _judge_columns(
-    columns: Any, first: int, names: list[str], include: Any
-) -> dict[int, _core.ColumnType]:
-    """Return the positions and types of the features among whole columns, from `first` on."""
+def _judge_columns(columns: Any, first: int, names: list[str], how: Classifier) -> dict[int, Any]:
+    """Return the positions and readings of the features among whole columns, from `first` on."""
     columns = columns.set_axis(names, axis=1)
     # With a column that is always a feature beside them, these are judged as in the whole frame,
     # where only the very first can be a row index.
     shift = min(first, 1)
     columns.insert(0 if shift else len(names), _FILLER, 0.5)
-    table = training_table(columns)
-    features = to_dataset(table, include=names if include is None else include).schema.features
-    return {first + k - shift: kind for k, kind in features.items() if table.names[k] != _FILLER}
+    features = to_dataset(columns, how=how).schema.features
+    return {first + k - shift: one for k, one in features.items() if columns.columns[k] != _FILLER}
 
 
-def _find_features(frame: Any, include: Any) -> dict[int, _core.ColumnType]:
+def _find_features(frame: Any, model: Any, include_all: bool = False) -> dict[int, Any]:
     """Choose a new pool's columns as one process would, a partition's worth of cells at a time."""
     labels = frame.columns.tolist()
     names, named = column_names(labels)
+    given = model if isinstance(model, Classifier) else Classifier()
     tasks = []
     for part in np.array_split(np.arange(len(labels)), min(len(labels), frame.npartitions)):
         own = [names[k] for k in part]
         (whole,) = frame[[labels[k] for k in part]].repartition(npartitions=1).to_delayed()
-        kept = [name for name in own if name in map(str, include or ())] if named else None
-        tasks.append(dask.delayed(_judge_columns)(whole, int(part[0]), own, kept))
-    features = {k: kind for found in dask.compute(*tasks) for k, kind in found.items()}
-    return features or _find_features(frame, names)
+        how = Classifier(
+            types={name: kind for name, kind in (given.types or {}).items() if str(name) in own},
+            missing=given.missing,
+            include=[n for n in own if include_all or not named or n in listed(given, "include")],
+            ignore=[name for name in own if name in listed(given, "ignore")],
+        )
+        tasks.append(dask.delayed(_judge_columns)(whole, int(part[0]), own, how))
+    features = {k: one for found in dask.compute(*tasks) for k, one in found.items()}
+    return features if features or include_all else _find_features(frame, model, True)
+
+
+def _new_schema(labels: list[Any], features: dict[int, Any], model: Any) -> _core.Schema:
+    names, named = column_names(labels)
+    names = names if named else [f"c{k + 1}" for k in range(len(names))]
+    return _core.Schema(names, named, features, listed(model, "missing"))
 
 
 def _train(
     empty: Pool,
     rows: Any,
     labels: list[Any],
-    features: dict[int, _core.ColumnType],
+    features: dict[int, Any],
     roles: dict[str, Any],
     model: Any,
     classes: list[str],
@@ -103,17 +113,16 @@ def _train(
     pool = copy.deepcopy(empty)
     rows = rows.sort_values(_PLACE)  # A shuffle loses the order, which the folds depend on.
     given = {role: None if label is None else rows[role] for role, label in roles.items()}
-    schema = pool._pool.schema() or _core.Schema(*column_names(labels), features)
+    schema = pool._pool.schema() or _new_schema(labels, features, model)
     columns = rows.iloc[:, : len(schema.names)].set_axis(schema.names, axis=1)
     options = pool._add_options(model, overall=False)
     options.known_classes = classes
     data = to_dataset(
-        to_table(columns),
+        columns,
         given["y"],
         groups=given["groups"],
         domains=given["by"],
         sample_weight=given["weights"],
-        find_ids=False,
         schema=schema,
     )
     pool._pool.add_by_domain(data, options, call(pool._n_jobs(model)))
@@ -124,9 +133,9 @@ def _judge_target(pool: Pool, labels: Any, model: Any) -> list[str]:
     """Judge the target on all its rows, and return its classes."""
     counts = labels.value_counts(dropna=False).compute()
     counts = counts[counts > 0]
-    column, kind = label_column("y", counts.index.to_series())
+    given = Labels("y", counts.index.to_series())
     train = pool._add_options(model, overall=False).train
-    return _core.check_target(column, int(counts.sum()), kind, train, pool._pool.classes())
+    return _core.check_target(given.column, int(counts.sum()), given.type, train, pool._pool.classes())
 
 
 def add_by(
@@ -158,7 +167,7 @@ def add_by(
     roles = {"by": by, "y": target, "weights": weights, "groups": groups}
     labels = [label for label in frame.columns if label not in roles.values()]
     if (schema := pool._pool.schema()) is None:
-        features = _find_features(frame[labels], getattr(model, "include", None))
+        features = _find_features(frame[labels], model)
         positions = list(features)
     else:
         features = {}

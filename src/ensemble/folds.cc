@@ -12,7 +12,7 @@ namespace {
 
 std::uint64_t CellBits(const Column& column, std::size_t row) {
   if (column.missing(row)) return ~std::uint64_t{0};
-  if (column.type() == ColumnType::kCategory) return column.code(row);
+  if (!column.holds_numbers()) return column.code(row);
   return std::bit_cast<std::uint64_t>(column.number(row) + 0.0);
 }
 
@@ -28,9 +28,10 @@ double ChancePairs(const Table& features, const Indices& rows) {
     for (const std::size_t row : sample) equal += counts[CellBits(column, row)]++;
     // Distinct rows may all differ in a column of codes, and yet those codes recur.
     const bool codes = often_repeated || column.type() == ColumnType::kCategory ||
-                       std::ranges::all_of(sample, [&](std::size_t row) {
-                         return !(column.number(row) > std::floor(column.number(row)));
-                       });
+                       column.type() == ColumnType::kId ||
+                       (column.holds_numbers() && std::ranges::all_of(sample, [&](std::size_t row) {
+                          return !(column.number(row) > std::floor(column.number(row)));
+                        }));
     pairs *= std::max(equal / std::max(size * (size - 1) / 2, 1.0),
                       codes ? 1 / static_cast<double>(rows.size()) : 0);
     if (pairs < 1) break;

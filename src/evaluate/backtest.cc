@@ -10,6 +10,7 @@
 #include "pool/add.h"
 #include "predict/predictor.h"
 #include "table/labels.h"
+#include "table/suspects.h"
 
 namespace poolwise {
 namespace {
@@ -210,6 +211,7 @@ BacktestResult Run(const Dataset& data, const BacktestOptions& options, const Ru
 BacktestResult Backtest(const Dataset& data, const BacktestOptions& options,
                         const Runtime& runtime) {
   Check(data, options);
+  WarnOfSuspectColumns(data, Context(runtime));
   return Run(data.Take(UsableRows(data, Context(runtime))), options, runtime);
 }
 

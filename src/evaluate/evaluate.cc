@@ -8,7 +8,9 @@
 #include "model/parts.h"
 #include "model/target.h"
 #include "poolwise/names.h"
+#include "poolwise/types.h"
 #include "table/labels.h"
+#include "table/suspects.h"
 
 namespace poolwise {
 namespace {
@@ -160,6 +162,7 @@ Evaluation Evaluate(const Dataset& data, const EvaluateOptions& options, const R
   CheckLimits(options);
   const Dataset used = Usable(data, Context(runtime));
   CheckTarget(data, options.train);
+  WarnOfSuspectColumns(used, Context(runtime));
   const Factor labels(*used.labels);
   const Indices groups = GroupRows(used);
   const std::size_t count = std::min(options.folds, CountGroups(groups));
@@ -187,8 +190,11 @@ Evaluation EvaluateOn(const Dataset& train, const Dataset& test, const EvaluateO
   const Context context(runtime);
   const Dataset used_train = Usable(train, context);
   CheckTarget(train, options.train);
-  const Dataset used_test = Usable(test, context);
+  WarnOfSuspectColumns(used_train, context);
   std::vector<std::string> classes = Factor(*used_train.labels).values;
+  Dataset used_test = test;
+  if (test.labels) used_test.labels = KnownLabels(*test.labels, classes, runtime);
+  used_test = Usable(used_test, context);
   std::ranges::copy(Factor(*used_test.labels).values, std::back_inserter(classes));
   Evaluator evaluator(options, std::move(classes), train.label_type);
   evaluator.AddSplit(used_train, used_test, context);

@@ -14,10 +14,6 @@ constexpr std::uint8_t kOtherBin = 1;
 constexpr std::size_t kMaxOwnBins = simd::kSetBins - kOtherBin - 1;
 // More levels than one feature holds are spread over up to this many.
 constexpr std::size_t kMaxSetFeatures = 8;
-// Among many levels, one with fewer rows than this would only let the trees memorise them.
-constexpr std::size_t kMinLevelRows = 10;
-// With more levels than this, a node seldom has the rows to put them in order by itself.
-constexpr std::size_t kManyLevels = 32;
 constexpr std::size_t kMinBins = 63;
 
 // The search for a split visits every bin, so there are only as many as the rows can pay for. A bin
@@ -31,8 +27,6 @@ std::size_t MaxBins(std::size_t rows, std::size_t classes) {
 Indices FrequentLevels(const ColumnStats& stats) {
   const Indices rows = Map(stats.level_rows, [](const auto& level) { return level.second; });
   Indices levels = OrderBy(rows.size(), [&](std::size_t i) { return ~rows[i]; });
-  if (levels.size() > kManyLevels)
-    std::erase_if(levels, [&](std::size_t i) { return rows[i] < kMinLevelRows; });
   levels.resize(std::min(levels.size(), kMaxSetFeatures * kMaxOwnBins));
   return levels;
 }
@@ -72,8 +66,8 @@ void Binner::FitNumbers(const Column& column, const ColumnStats& stats,
   if (stats.missing == 0) field.edges.Find({&median, 1}, &field.missing_bin);
 }
 
-void Binner::FitLevels(const Column& column, const ColumnStats& stats, const FoldedLabels& labels,
-                       Field& field, BinnedTable& binned) {
+void Binner::FitLevels(const Column& column, const ColumnStats& stats, Field& field,
+                       BinnedTable& binned) {
   for (const auto& [level, rows] : stats.level_rows) field.levels.Add(level);
   const std::size_t count = stats.level_rows.size();
   field.level_bins = Matrix<std::uint8_t>(field.width, count + 2);
@@ -83,8 +77,7 @@ void Binner::FitLevels(const Column& column, const ColumnStats& stats, const Fol
     row_places[row] = places[column.code(row) + 1];
 
   const Indices frequent = FrequentLevels(stats);
-  const std::size_t sets = SetFeatures(frequent);
-  for (std::size_t k = 0; k < sets; ++k) {
+  for (std::size_t k = 0; k < field.width; ++k) {
     const std::span<std::uint8_t> bins = field.level_bins[k];
     std::fill_n(bins.begin(), count + 1, kOtherBin);
     std::size_t next_bin = kOtherBin + 1;
@@ -94,34 +87,23 @@ void Binner::FitLevels(const Column& column, const ColumnStats& stats, const Fol
     std::ranges::transform(row_places, binned.codes[field.first + k].begin(),
                            [&](std::uint32_t place) { return bins[place]; });
   }
-  for (std::size_t k = sets; k < field.width; ++k) {
-    const TargetStatistic statistic(row_places, count + 2, labels, k - sets);
-    constexpr std::size_t kSampleRows = 4096;
-    const BinEdges edges = BinEdges::Fit(
-        Gather(statistic.of_rows, Random(0).Sample(column.size(), kSampleRows)), kMinBins);
-    edges.Find(statistic.of_rows, binned.codes[field.first + k].data());
-    edges.Find(statistic.of_levels, field.level_bins[k].data());
-    binned.features[field.first + k] = {edges.bins() + 1, false};
-  }
 }
 
 std::pair<Binner, BinnedTable> Binner::Fit(const Table& table, const TableStats& stats,
-                                           const FoldedLabels& labels, const Context& context) {
+                                           std::size_t classes, const Context& context) {
   Binner binner;
   for (const ColumnStats& column : stats) {
     const std::size_t levels = column.level_rows.size();
     const bool present = column.missing < column.rows;
     const bool varies = column.min < column.max || levels > 1 || (present && column.missing > 0);
-    const std::size_t statistics = levels > kManyLevels ? TargetStatistic::Count(labels) : 0;
-    binner.fields_.push_back(
-        {.width = varies ? SetFeatures(FrequentLevels(column)) + statistics : 0});
+    binner.fields_.push_back({.width = varies ? SetFeatures(FrequentLevels(column)) : 0});
   }
   binner.Place();
 
   // Sorting the sample is most of the work, and a few dozen values place an edge well enough.
   constexpr std::size_t kValuesPerBin = 32;
   constexpr std::size_t kRowsPerExtraValue = 64;
-  const std::size_t max_bins = MaxBins(table.rows(), labels.classes);
+  const std::size_t max_bins = MaxBins(table.rows(), classes);
   const Indices sample =
       Random(0).Sample(table.rows(), kValuesPerBin * max_bins + table.rows() / kRowsPerExtraValue);
   BinnedTable binned(std::vector<BinnedTable::Feature>(binner.width_), table.rows());
@@ -131,7 +113,7 @@ std::pair<Binner, BinnedTable> Binner::Fit(const Table& table, const TableStats&
     const Column& column = table.columns()[i];
     if (field.width == 0) return;
     if (column.type() == ColumnType::kCategory) {
-      FitLevels(column, stats[i], labels, field, binned);
+      FitLevels(column, stats[i], field, binned);
       return;
     }
     FitNumbers(column, stats[i], sample, max_bins, field);
@@ -167,7 +149,7 @@ void Binner::ReadNumbers(const Table& table, std::size_t index, const Field& fie
       bins[i] += absent * (field.missing_bin - bins[i]);  // A branch would be mispredicted.
       missing += absent;
     }
-    if (field.missing_bin != 0) tally.missing += missing;
+    if (field.missing_bin != 0) tally.AddMissing(column, missing);
   }
 }
 
@@ -176,7 +158,7 @@ Binner::Reader::Reader(const Binner& binner, const Table& table)
   for (std::size_t i = 0; i < places_.size(); ++i) {
     const Column& column = table.columns()[i];
     // A few rows of a large table have all its levels, and it is quicker to look up their cells.
-    if (column.type() == ColumnType::kCategory && column.levels().size() <= column.size())
+    if (!column.holds_numbers() && column.levels().size() <= column.size())
       places_[i] = PlacesOf(binner.fields_[i].levels, column);
   }
 }
@@ -187,12 +169,11 @@ void Binner::Reader::Read(std::size_t begin, std::size_t end, MatrixView<std::ui
     const Field& field = binner_.fields_[i];
     const Column& column = table_.columns()[i];
     if (field.width == 0) continue;
-    if (column.type() == ColumnType::kNumber) {
+    if (column.holds_numbers()) {
       ReadNumbers(table_, i, field, begin, end, codes[field.first].data(), tally);
       continue;
     }
     const std::size_t unseen_place = field.levels.levels().size();
-    std::size_t unseen = 0;
     for (std::size_t k = 0; k < field.width; ++k) {
       const std::uint8_t* bins = field.level_bins[k].data();
       std::uint8_t* out = codes[field.first + k].data();
@@ -203,10 +184,9 @@ void Binner::Reader::Read(std::size_t begin, std::size_t end, MatrixView<std::ui
                                       ? unseen_place + 1
                                       : PlaceOf(field.levels, column.levels()[code]);
         out[row - begin] = bins[place];
-        unseen += k == 0 && place == unseen_place ? 1 : 0;
+        if (k == 0 && place == unseen_place) tally.AddUnseen(column, row);
       }
     }
-    if (unseen > 0) tally.unseen += unseen;
   }
 }
 
@@ -227,10 +207,9 @@ Record Binner::Save() const {
 
 Binner::Binner(const Record& record, const Schema& schema) {
   for (const Record& stored : record.Get<Record>("fields", schema.fields.size())) {
-    const bool number = schema.fields[fields_.size()].type == ColumnType::kNumber;
+    const bool number = HoldsNumbers(schema.fields[fields_.size()].type);
     Field& field = fields_.emplace_back();
-    field.width =
-        stored.GetCount("width", number ? 1 : kMaxSetFeatures + TargetStatistic::kMaxCount);
+    field.width = stored.GetCount("width", number ? 1 : kMaxSetFeatures);
     RequireStored(stored.Get<double>("edges").size() < BinEdges::kMaxBins, "edges");
     field.edges = BinEdges(stored.Get<double>("edges"));
     field.missing_bin = stored.GetCount<std::uint8_t>("missing_bin", BinEdges::kMaxBins);

@@ -1,4 +1,4 @@
-// The stored step from typed columns to the bins that boosted trees split on.
+// Turns numbers and categories into the bins that boosted trees split on.
 #pragma once
 
 #include <cstddef>
@@ -11,12 +11,10 @@
 #include "features/bin_edges.h"
 #include "features/binned_table.h"
 #include "features/encoder.h"
-#include "features/target_statistics.h"
 
 namespace poolwise {
 
-// A number becomes one ordered feature. A category becomes features with a bin for each frequent
-// level, and if it has many levels, also ordered features that hold its target statistics.
+// A number becomes one ordered feature. A category becomes features with a bin for each level.
 class Binner {
  public:
   // Reads one conformed table. It must not outlive the table or the binner.
@@ -36,9 +34,9 @@ class Binner {
 
   Binner() = default;
   Binner(const Record& record, const Schema& schema);
-  // Also returns the training rows, whose target statistics come from the other folds alone.
+  // Also returns the bins of the training rows.
   static std::pair<Binner, BinnedTable> Fit(const Table& table, const TableStats& stats,
-                                            const FoldedLabels& labels, const Context& context);
+                                            std::size_t classes, const Context& context);
   Record Save() const;
 
   std::size_t width() const { return width_; }
@@ -58,8 +56,8 @@ class Binner {
 
   static void FitNumbers(const Column& column, const ColumnStats& stats,
                          std::span<const std::size_t> sample, std::size_t max_bins, Field& field);
-  static void FitLevels(const Column& column, const ColumnStats& stats, const FoldedLabels& labels,
-                        Field& field, BinnedTable& binned);
+  static void FitLevels(const Column& column, const ColumnStats& stats, Field& field,
+                        BinnedTable& binned);
   static void ReadNumbers(const Table& table, std::size_t index, const Field& field,
                           std::size_t begin, std::size_t end, std::uint8_t* bins,
                           EncodingTally& tally);

@@ -7,12 +7,13 @@
 
 #include "base/fail.h"
 #include "base/sequence.h"
+#include "features/sketch.h"
+#include "table/spellings.h"
+#include "table/suspects.h"
 
 namespace poolwise {
 namespace {
 
-// Rarer levels match no known one, which keeps the width bounded.
-constexpr std::size_t kMaxLevels = 256;
 constexpr double kClip = 30;
 constexpr double kCompressFrom = 3;
 
@@ -23,7 +24,7 @@ Encoder::Field FitLevels(const ColumnStats& stats, EncoderStyle style) {
       Map(levels, [](const auto& level) { return static_cast<double>(level.second); });
   const double total = Sum(rows);
   Indices kept = OrderBy(levels.size(), [&](std::size_t i) { return -rows[i]; });
-  kept.resize(std::min(kept.size(), kMaxLevels));
+  kept.resize(std::min(kept.size(), style.max_levels));
   if (levels.size() == 1 && !(style.flag_missing && stats.missing > 0) && style.standardize) {
     kept.clear();
   }
@@ -95,6 +96,46 @@ Encoder::Field FitNumbers(const ColumnStats& stats, const Column& sample, Encode
   return field;
 }
 
+Encoder::Field FitSketches(const Column& sample, EncoderStyle style) {
+  // A text or a vector counts for as much as this many standardised columns.
+  constexpr double kColumnsOfWeight = 4;
+  Encoder::Field field{.width = Sketcher::WidthFor(sample)};
+  field.centers.resize(field.width);
+  const Indices rows = Where(sample.size(), [&](std::size_t row) { return !sample.missing(row); });
+  if (rows.empty() || field.width == 0) return {};
+  const double share = 1 / static_cast<double>(rows.size());
+  Sketcher sketcher;
+  std::vector<double> sketch(field.width);
+  double squares = 0;
+  for (const std::size_t row : rows) {
+    sketcher.Sketch(sample, row, sketch);
+    squares += share * Dot(sketch, sketch);
+    for (std::size_t k = 0; k < field.width; ++k) field.centers[k] += share * sketch[k];
+  }
+  const double variance = squares - Dot(field.centers, field.centers);
+  if (style.standardize && variance > 1e-12 * squares)
+    field.scale = std::sqrt(kColumnsOfWeight / variance);
+  return field;
+}
+
+Encoder::Field FitField(const ColumnStats& stats, const Column& sample, EncoderStyle style) {
+  switch (sample.type()) {
+    case ColumnType::kNumber:
+    case ColumnType::kTime:
+      return FitNumbers(stats, WithoutNumbers(sample, FillValues(sample)), style);
+    case ColumnType::kCategory:
+      return FitLevels(stats, style);
+    case ColumnType::kText:
+    case ColumnType::kVector:
+      return FitSketches(sample, style);
+    case ColumnType::kDate:
+      return {.centers = {0}};
+    case ColumnType::kId:
+      break;
+  }
+  return {};
+}
+
 double BoundTail(double value, EncoderStyle style) {
   // Even unscaled values must have squares that fit: in float for a model, in double for a pool.
   if (!style.standardize) {
@@ -108,29 +149,12 @@ double BoundTail(double value, EncoderStyle style) {
 
 }  // namespace
 
-std::vector<std::string> FilledCells::Notices() const {
-  std::vector<std::string> notices;
-  if (missing > 0)
-    notices.push_back(
-        fmt::format("filled in {} from the training data", Counted(missing, "missing cell")));
-  if (unseen > 0)
-    notices.push_back(
-        fmt::format("found {} with a category that training did not see", Counted(unseen, "cell")));
-  return notices;
-}
-
-void EncodingTally::Report(const Context& context) const {
-  for (const std::string& notice : Total().Notices()) context.Notice(notice);
-}
-
 Encoder::Encoder(const TableStats& stats, const Table& sample, EncoderStyle style,
                  const Context& context)
     : fields_(stats.size()), style_(style) {
   const double operations = 100.0 * static_cast<double>(sample.rows() * stats.size());
   context.ForWork(fields_.size(), operations, [&](std::size_t i) {
-    const Column& column = sample.columns()[i];
-    fields_[i] = column.type() == ColumnType::kNumber ? FitNumbers(stats[i], column, style)
-                                                      : FitLevels(stats[i], style);
+    fields_[i] = FitField(stats[i], sample.columns()[i], style);
   });
   Place();
 }
@@ -147,24 +171,35 @@ void Encoder::Place() {
 Encoder::Encoder(const Record& record, const Schema& schema)
     : style_{record.GetFlag("standardize"), record.GetFlag("center"), record.GetFlag("keep_order"),
              record.GetFlag("flag_missing")} {
-  const Indices widths = record.GetIndices("widths", kMaxLevels + 1);
+  const Indices widths = record.GetIndices("widths", EncoderStyle::kMaxLevels + 1);
   RequireStored(widths.size() == schema.fields.size(), "widths");
   const auto& scales = record.Get<double>("scales", widths.size());
   const auto& weights = record.Get<double>("weights", widths.size());
   std::span centers = record.Get<double>("centers");
   std::span levels = record.Get<std::string>("levels");
   for (std::size_t i = 0; i < widths.size(); ++i) {
-    const bool number = schema.fields[i].type == ColumnType::kNumber;
+    const bool number = HoldsNumbers(schema.fields[i].type);
+    const bool category = schema.fields[i].type == ColumnType::kCategory;
     const std::size_t count = number ? 1 : widths[i];
-    RequireStored(count <= centers.size() && widths[i] <= (number ? 2 : levels.size()), "encoder");
+    RequireStored(count <= centers.size() &&
+                      widths[i] <= (number     ? 2
+                                    : category ? levels.size()
+                                               : Sketcher::kMaxWidth) &&
+                      (widths[i] == 0 || schema.fields[i].type != ColumnType::kId),
+                  "encoder");
     Field& field = fields_.emplace_back();
     field.width = widths[i];
     field.scale = scales[i];
     field.weight = weights[i];
     field.centers.assign(centers.begin(), centers.begin() + static_cast<std::ptrdiff_t>(count));
     centers = centers.subspan(count);
-    if (number) continue;
-    for (const std::string& level : levels.first(count)) field.levels.Add(level);
+    if (!category) continue;
+    for (const std::string& level : levels.first(count)) {
+      const std::int32_t code = field.levels.Add(level);
+      if (schema.fields[i].format.merge_spellings) continue;
+      if (const auto [place, first] = field.by_value.emplace(LoosestSpelling(level), code); !first)
+        place->second = Column::kMissing;
+    }
     levels = levels.subspan(count);
   }
   Place();
@@ -206,7 +241,7 @@ void Encoder::EncodeNumbers(const Table& table, std::size_t index, std::size_t f
     if (!(std::abs(value) <= usual)) [[unlikely]] {
       if (std::isinf(raw)) FailOnInfinity(table, column, row);
       if (std::isnan(raw)) {
-        ++tally.missing;
+        tally.AddMissing(column, 1);
         value = (field.centers[0] - origin) * scale;
         if (field.width == 2) cell[1] = static_cast<T>(field.flag * weight);
       } else {
@@ -230,15 +265,39 @@ void Encoder::EncodeLevels(const Column& column, const Field& field, std::size_t
     for (std::size_t k = 0; k < field.width; ++k)
       cells[k] = static_cast<T>(field.centers[k] * factor);
     if (missing) {
-      ++tally.missing;
+      tally.AddMissing(column, 1);
       continue;
     }
-    const std::int32_t level =
-        field.levels.Find(CanonicalLevel(column.levels()[column.code(first_row + row)]));
+    const std::string& cell = column.levels()[column.code(first_row + row)];
+    std::int32_t level = field.levels.Find(CanonicalLevel(cell));
+    if (level == Column::kMissing && !field.by_value.empty()) {
+      const auto alike = field.by_value.find(LoosestSpelling(cell));
+      if (alike != field.by_value.end()) level = alike->second;
+    }
     if (level != Column::kMissing) {
       cells[level] = static_cast<T>(field.centers[level] * shift + scale);
-    } else if (field.width < kMaxLevels) {
-      ++tally.unseen;
+    } else if (field.width < EncoderStyle::kMaxLevels) {
+      tally.AddUnseen(column, first_row + row);
+    }
+  }
+}
+
+template <typename T>
+void Encoder::EncodeSketches(const Column& column, const Field& field, std::size_t first_row,
+                             MatrixView<T> out, EncodingTally& tally) const {
+  Sketcher sketcher;
+  std::vector<double> sketch(field.width);
+  for (std::size_t row = 0; row < out.rows(); ++row) {
+    if (column.missing(first_row + row)) {
+      tally.AddMissing(column, 1);
+      sketch = field.centers;
+    } else {
+      sketcher.Sketch(column, first_row + row, sketch);
+    }
+    for (std::size_t k = 0; k < field.width; ++k) {
+      const double value = (sketch[k] - (style_.center ? field.centers[k] : 0)) * field.scale;
+      out[row][field.first + k] = static_cast<T>(
+          field.weight * (std::abs(value) <= kClip ? value : BoundTail(value, style_)));
     }
   }
 }
@@ -252,10 +311,13 @@ void Encoder::Encode(const Table& table, std::size_t first_row, MatrixView<T> ou
     const MatrixView<T> part = out.Rows(begin, std::min(out.rows(), begin + kRowsInCache));
     for (std::size_t i = 0; i < fields_.size(); ++i) {
       if (fields_[i].width == 0) continue;
-      if (table.columns()[i].type() == ColumnType::kNumber) {
+      const Column& column = table.columns()[i];
+      if (column.holds_numbers()) {
         EncodeNumbers(table, i, first_row + begin, part, tally);
+      } else if (column.type() == ColumnType::kCategory) {
+        EncodeLevels(column, fields_[i], first_row + begin, part, tally);
       } else {
-        EncodeLevels(table.columns()[i], fields_[i], first_row + begin, part, tally);
+        EncodeSketches(column, fields_[i], first_row + begin, part, tally);
       }
     }
   }

@@ -1,7 +1,6 @@
-// The one way from typed columns to numbers, for models and pools alike.
+// Turns columns into points, without labels, for models and pools alike.
 #pragma once
 
-#include <atomic>
 #include <cstddef>
 #include <string>
 #include <vector>
@@ -9,6 +8,7 @@
 #include "base/context.h"
 #include "base/matrix.h"
 #include "base/record.h"
+#include "features/tally.h"
 #include "poolwise/table.h"
 #include "table/builder.h"
 #include "table/column_stats.h"
@@ -16,6 +16,8 @@
 namespace poolwise {
 
 struct EncoderStyle {
+  static constexpr std::size_t kMaxLevels = 256;
+
   // Divide by the winsorised deviation, bound the tails, and leave out constant columns.
   bool standardize = true;
   // Kernels that depend on the origin need it left where it is.
@@ -24,19 +26,13 @@ struct EncoderStyle {
   bool keep_order = false;
   // Add a column that flags missing cells, where training had any.
   bool flag_missing = false;
-};
-
-// Cells that had to be filled in, counted across blocks and threads.
-struct EncodingTally {
-  FilledCells Total() const { return {missing, unseen}; }
-  void Report(const Context& context) const;
-
-  std::atomic<std::size_t> missing = 0;
-  std::atomic<std::size_t> unseen = 0;
+  // Rarer levels match no known one, which keeps the width bounded. This is not stored.
+  std::size_t max_levels = kMaxLevels;
 };
 
 // Numbers are centred and scaled, and categories are one-hot. A missing cell takes the column's
-// centre; a category that training never saw matches no known one.
+// centre; a category that training never saw matches no known one. Texts and vectors are sketched,
+// and dates and ids are left out, since every new table has new ones.
 class Encoder {
  public:
   struct Field {
@@ -45,8 +41,10 @@ class Encoder {
     double scale = 1;
     double weight = 1;
     double flag = 2;  // What marks a missing number. Only spaces that are never stored change it.
-    std::vector<double> centers;  // one for a number; each level's share for a category
+    std::vector<double> centers;  // A number has one, and each other output has its mean.
     Dictionary levels;
+    // Only the first release stored levels as they were spelled. This finds them by their values.
+    std::map<std::string, std::int32_t> by_value;
   };
 
   Encoder() = default;
@@ -81,6 +79,9 @@ class Encoder {
   template <typename T>
   void EncodeLevels(const Column& column, const Field& field, std::size_t first_row,
                     MatrixView<T> out, EncodingTally& tally) const;
+  template <typename T>
+  void EncodeSketches(const Column& column, const Field& field, std::size_t first_row,
+                      MatrixView<T> out, EncodingTally& tally) const;
   void Place();
 
   std::vector<Field> fields_;

@@ -1,35 +1,31 @@
-// Turns a category of many levels into numbers, by how its levels go with the label.
+// How the levels of a category go with one class (Micci-Barreca 2001).
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
+#include "features/folded_labels.h"
+
 namespace poolwise {
 
-// The class, weight and fold of each training row.
-struct FoldedLabels {
-  std::size_t classes;
-  std::span<const std::size_t> labels;
-  std::span<const float> weights;
-  std::span<const std::size_t> folds;
-};
-
-// How much more frequent one class is within a level than overall, shrunk towards zero for a rare
-// level (Micci-Barreca 2001).
+// A statistic is the log of a class's odds within a level, over its odds overall. It is shrunk
+// towards zero, the more so the fewer rows the level has and the less the levels differ.
 struct TargetStatistic {
-  static constexpr std::size_t kMaxCount = 32;
-  // There is one for each of the heaviest classes. Of two classes, one says all there is to say.
-  static std::size_t Count(const FoldedLabels& labels);
-
-  // `row_levels` are below `levels`. The class is the one of that `rank` by weight.
-  TargetStatistic(std::span<const std::uint32_t> row_levels, std::size_t levels,
-                  const FoldedLabels& labels, std::size_t rank);
-
   std::vector<double> of_levels;
-  // A row's value comes from the other folds alone, or it would give its own label away.
+  // A row's value comes from the other folds, or from the earlier ones if they are in time order.
   std::vector<double> of_rows;
 };
+
+// `row_levels` are below `levels`. Returns nothing if the levels differ no more than by chance.
+std::optional<TargetStatistic> FitTargetStatistic(std::span<const std::uint32_t> row_levels,
+                                                  std::size_t levels, const FoldedLabels& labels,
+                                                  std::size_t label);
+
+// Returns whether a column holds whole numbers that are codes: its values differ in their classes,
+// and neighbouring values differ nearly as much as distant ones.
+bool BehavesLikeCodes(const Column& numbers, const FoldedLabels& labels);
 
 }  // namespace poolwise

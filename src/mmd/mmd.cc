@@ -9,6 +9,7 @@
 #include "mmd/moments.h"
 #include "mmd/permutation.h"
 #include "mmd/space.h"
+#include "table/conversion.h"
 #include "table/schema.h"
 
 namespace poolwise {
@@ -17,7 +18,9 @@ namespace {
 // Gives `b` the columns of `a`. A column that is empty in one table has no type there, so only the
 // presence of its cells is compared.
 void Align(Table& a, Table& b) {
-  const Indices positions = Locate(SchemaOf(a), b.names(), b.named(), b.source());
+  const Schema schema = SchemaOf(a);
+  b = InShapeOf(schema, b);
+  const Indices positions = Locate(schema, b.names(), b.named(), b.source());
   std::vector<Column> first = a.columns();
   std::vector<Column> second = Gather(b.columns(), positions);
   const auto presence = [](const Column& column) {
@@ -30,7 +33,8 @@ void Align(Table& a, Table& b) {
       first[k] = presence(first[k]);
       second[k] = presence(second[k]);
     }
-    second[k] = second[k].As(first[k].type()).Renamed(first[k].name());
+    const Schema::Field field = FieldOf(first[k], k);
+    second[k] = Convert(second[k], field.type, field.format).Renamed(field.name);
   }
   b = Table(std::move(second), b.source(), a.named());
   a = Table(std::move(first), a.source(), a.named());

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "simd/kernel_sums.h"
+#include "table/suspects.h"
 
 namespace poolwise {
 
@@ -17,7 +18,7 @@ Space::Space(const Kernel& kernel, bool standardize, TableStats stats, const Tab
                       .center = standardize || !has_origin,
                       .flag_missing = missing == MissingCells::kFlagged},
                      context);
-  if (!groups.empty()) WeighColumns(sample, groups, context);
+  if (!groups.empty()) WeighColumns(WithoutFillValues(sample), groups, context);
   double gamma = kernel.gamma.value_or(1);
   if (!kernel.gamma && kernel.type != Kernel::Type::kLinear &&
       kernel.type != Kernel::Type::kCustom) {

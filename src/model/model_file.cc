@@ -58,6 +58,7 @@ std::string Model::Serialize() const {
       .PutIndices("learned", parts_->learned)
       .PutOne("classifier", parts_->classifier->Save())
       .PutOne("summary", SaveSummary(parts_->summary));
+  if (!parts_->steps.empty()) record.PutOne("steps", parts_->steps.Save());
   if (parts_->binner) record.PutOne("binner", parts_->binner->Save());
   return Seal(kModelFile, record);
 }
@@ -66,8 +67,10 @@ Model Model::Parse(std::string_view bytes, const Readers& readers) {
   const Record record = Unseal(kModelFile, bytes);
   auto parts = std::make_shared<Parts>();
   parts->schema = LoadSchema(record.GetOne<Record>("schema"));
-  parts->encoder = Encoder(record.GetOne<Record>("encoder"), parts->schema);
-  if (record.Has("binner")) parts->binner.emplace(record.GetOne<Record>("binner"), parts->schema);
+  if (record.Has("steps")) parts->steps = Steps(record.GetOne<Record>("steps"), parts->schema);
+  const Schema features = parts->steps.FeatureSchema(parts->schema);
+  parts->encoder = Encoder(record.GetOne<Record>("encoder"), features);
+  if (record.Has("binner")) parts->binner.emplace(record.GetOne<Record>("binner"), features);
   parts->classes = record.Get<std::string>("classes");
   parts->label_type = record.GetEnum<LabelType>("label_type");
   parts->learned = record.GetIndices("learned", parts->classes.size());

@@ -9,6 +9,7 @@
 #include "ensemble/methods.h"
 #include "features/binner.h"
 #include "features/encoder.h"
+#include "features/steps.h"
 #include "poolwise/model.h"
 
 namespace poolwise {
@@ -18,6 +19,7 @@ struct Model::Parts {
   void OrderClasses();
 
   Schema schema;
+  Steps steps;  // The encoder and the binner read what these make of the columns.
   Encoder encoder;
   std::optional<Binner> binner;  // A model has this if boosted trees were among its learners.
   std::vector<std::string> classes;
@@ -31,7 +33,11 @@ struct Model::Parts {
 // A dataset, encoded and divided into folds.
 class Training {
  public:
-  Training(const Dataset& given, const TrainOptions& options, const Context& context);
+  // Columns that are ready have been through the steps already.
+  enum class Columns : std::uint8_t { kRaw, kReady };
+
+  Training(const Dataset& given, const TrainOptions& options, const Context& context,
+           Columns columns = Columns::kRaw);
 
   std::size_t classes() const { return parts_.learned.size(); }
   // The method boosting has no such problem.
@@ -41,6 +47,10 @@ class Training {
   Model Finish(Fitted fitted, Method method) const;
 
  private:
+  // Fits the steps, and returns the features of the rows.
+  Table FitSteps(const Dataset& data, const Indices& labels, std::span<const float> weights,
+                 const Indices& groups, Random random, const Context& context);
+
   Clock::time_point start_ = Clock::now();
   Model::Parts parts_;
   std::size_t rows_ = 0;

@@ -13,12 +13,14 @@ namespace {
 // often.
 constexpr std::size_t kBinnedBlockRows = 512;
 
-// Encodes and scores a block at a time, so that no copy of the whole batch is ever made.
-void ForEachBlock(
-    const Model::Parts& model, const Scorer& scorer, const Table& batch, EncodingTally& tally,
-    const Context& context,
-    const std::function<void(std::size_t, std::size_t, const Matrix<float>&)>& visit) {
-  const Table table = Conform(model.schema, batch);
+// The steps make features for about this many cells at a time.
+constexpr std::size_t kPartCells = std::size_t{1} << 22U;
+
+using BlockVisitor = std::function<void(std::size_t, std::size_t, const Matrix<float>&)>;
+
+void ScorePart(const Model::Parts& model, const Scorer& scorer, const Table& table,
+               std::size_t first, EncodingTally& tally, const Context& context,
+               const BlockVisitor& visit) {
   std::optional<Binner::Reader> bins;
   if (model.binner) bins.emplace(*model.binner, table);
   const bool encoded = dynamic_cast<const BoostedTrees*>(&scorer) == nullptr;
@@ -31,9 +33,23 @@ void ForEachBlock(
         EncodingTally counted_twice;
         if (encoded) model.encoder.Encode(table, begin, rows.view(), tally);
         if (bins) bins->Read(begin, end, codes, encoded ? counted_twice : tally);
-        visit(begin, end, scorer.Score(Block(rows, codes)));
+        visit(first + begin, first + end, scorer.Score(Block(rows, codes)));
         context.Advance(static_cast<double>(end - begin) / static_cast<double>(table.rows()));
       });
+}
+
+// Encodes and scores a block at a time, so that no copy of the whole batch is ever made.
+void ForEachBlock(const Model::Parts& model, const Scorer& scorer, const Table& batch,
+                  EncodingTally& tally, const Context& context, const BlockVisitor& visit) {
+  const Table table = Conform(model.schema, batch);
+  const std::size_t rows = table.rows();
+  const std::size_t step =
+      model.steps.empty() ? rows : DivideUp(kPartCells, model.encoder.fields().size());
+  for (std::size_t begin = 0; begin < rows; begin += step) {
+    const Table part = rows <= step ? table : table.Slice(begin, std::min(rows, begin + step));
+    const Context share(context, static_cast<double>(part.rows()) / static_cast<double>(rows));
+    ScorePart(model, scorer, model.steps.Apply(part, tally, share), begin, tally, share, visit);
+  }
 }
 
 }  // namespace

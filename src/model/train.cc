@@ -3,7 +3,9 @@
 #include "ensemble/folds.h"
 #include "model/parts.h"
 #include "model/target.h"
+#include "model/trend_trial.h"
 #include "table/labels.h"
+#include "table/suspects.h"
 
 namespace poolwise {
 namespace {
@@ -37,18 +39,25 @@ bool SomeClassSpansGroups(const Indices& labels, const Indices& groups) {
   return false;
 }
 
-// Returns the folds, and how many of them are scored.
-std::pair<Indices, std::size_t> Split(const Dataset& data, const Indices& labels,
-                                      const TrainOptions& options, const Context& context) {
+// Returns the sets of rows that no split may divide.
+Indices Groups(const Dataset& data, const Indices& labels, const Context& context) {
   const std::size_t rows = labels.size();
   Indices groups = GroupRows(data);
   if (CountGroups(groups) == 1 && rows > 1) {
     context.Notice("all rows are in one group, so tuning splits the rows at random");
-    groups = Iota(rows);
-  } else if (CountGroups(groups) < rows && !SomeClassSpansGroups(labels, groups)) {
-    context.Notice("each class is in one group, so tuning splits the rows at random");
-    groups = Iota(rows);
+    return Iota(rows);
   }
+  if (CountGroups(groups) < rows && !SomeClassSpansGroups(labels, groups)) {
+    context.Notice("each class is in one group, so tuning splits the rows at random");
+    return Iota(rows);
+  }
+  return groups;
+}
+
+// Returns the folds, and how many of them are scored.
+std::pair<Indices, std::size_t> Split(const Indices& labels, const Indices& groups,
+                                      const TrainOptions& options) {
+  const std::size_t rows = labels.size();
   const bool automatic = options.method == Method::kAuto;
   const std::size_t needed = automatic                             ? rows / kEnoughHeldOut
                              : options.method == Method::kBoosting ? StoppingFolds(rows)
@@ -61,7 +70,22 @@ std::pair<Indices, std::size_t> Split(const Dataset& data, const Indices& labels
 
 }  // namespace
 
-Training::Training(const Dataset& given, const TrainOptions& options, const Context& context) {
+Table Training::FitSteps(const Dataset& data, const Indices& labels, std::span<const float> weights,
+                         const Indices& groups, Random random, const Context& context) {
+  const Column* dates = TimeOrderOf(data.features);
+  const auto keep_trends = [&](const Table& features, std::size_t count) {
+    Dataset trial = data;
+    trial.features = features;
+    return TrendsHelp(trial, count, dates != nullptr ? *dates : features.columns().back(), context);
+  };
+  auto [steps, features] =
+      Steps::Fit(data.features, {labels, weights, groups, dates, random}, keep_trends, context);
+  parts_.steps = std::move(steps);
+  return features;
+}
+
+Training::Training(const Dataset& given, const TrainOptions& options, const Context& context,
+                   Columns columns) {
   options.Validate();
   if (!given.labels) Fail<OptionError>("training needs labels; {}", GiveLabels());
   CheckDataset(given);
@@ -78,22 +102,31 @@ Training::Training(const Dataset& given, const TrainOptions& options, const Cont
   parts_.readers = data.readers;
 
   rows_ = usable.size();
+  const Indices groups = Groups(used, labels.codes, context);
+  std::vector<float> weights = RowWeights(used, labels.codes, options.balance_classes);
+  const Table features =
+      columns == Columns::kReady
+          ? used.features
+          : FitSteps(used, labels.codes, weights, groups, Random(options.seed).Fork(2), context);
 
   // Boosted trees do not read the encoder, but a stream measures distances between rows with it.
   const bool only_trees = options.method == Method::kBoosting;
-  const TableStats stats = StatsOf(used.features);
-  const Table sample = used.features.Take(
-      Random(0).Sample(rows_, only_trees ? kRoughSampleRows : kEncoderSampleRows));
-  const EncoderStyle style{
-      .standardize = options.standardize, .keep_order = true, .flag_missing = true};
+  const TableStats stats = StatsOf(features);
+  const Table sample =
+      features.Take(Random(0).Sample(rows_, only_trees ? kRoughSampleRows : kEncoderSampleRows));
+  // Target statistics say most of what rarer levels would, except among many classes.
+  const EncoderStyle style{.standardize = options.standardize,
+                           .keep_order = true,
+                           .flag_missing = true,
+                           .max_levels = std::clamp<std::size_t>(4 * classes(), Steps::kFewLevels,
+                                                                 EncoderStyle::kMaxLevels)};
   parts_.encoder = Encoder(stats, sample, style, context);
 
-  auto [folds, scored] = Split(used, labels.codes, options, context);
-  std::vector<float> weights = RowWeights(used, labels.codes, options.balance_classes);
+  auto [folds, scored] = Split(labels.codes, groups, options);
   Indices order;
   if (!only_trees) {
     EncodingTally tally;
-    const Matrix<float> x = parts_.encoder.Encode<float>(used.features, tally, context);
+    const Matrix<float> x = parts_.encoder.Encode<float>(features, tally, context);
     tally.Report(context);
     order = OrderBy(rows_, [&](std::size_t row) { return labels.codes[row]; });
     const auto describe = [&, &folds = folds](std::size_t row) {
@@ -102,8 +135,7 @@ Training::Training(const Dataset& given, const TrainOptions& options, const Cont
     problem_.emplace(x.Take(order), Map(order, describe), scored, Random(options.seed));
   }
   if (classes() == 1 || !Contains(LearnerNames(options), kBoosting)) return;
-  auto [binner, table] =
-      Binner::Fit(used.features, stats, {classes(), labels.codes, weights, folds}, context);
+  auto [binner, table] = Binner::Fit(features, stats, classes(), context);
   parts_.binner = std::move(binner);
   BoostingRows rows(std::move(table), {labels.codes.begin(), labels.codes.end()},
                     std::move(weights));
@@ -155,6 +187,7 @@ Model Training::Finish(Fitted fitted, Method method) const {
 Model Train(const Dataset& data, const TrainOptions& options, const Runtime& runtime) {
   const Context context(runtime);
   CheckTarget(data, options);
+  WarnOfSuspectColumns(data, context);
   return Training(data, options, context).Fit(options, context);
 }
 

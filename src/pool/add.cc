@@ -5,9 +5,12 @@
 #include "mmd/moments.h"
 #include "model/parts.h"
 #include "model/target.h"
+#include "poolwise/types.h"
 #include "store/metadata.h"
 #include "table/labels.h"
 #include "table/schema.h"
+#include "table/spellings.h"
+#include "table/suspects.h"
 
 namespace poolwise {
 namespace {
@@ -61,14 +64,36 @@ void CheckAdd(const AddOptions& options, const PoolOptions& pool, const Schema& 
   }
 }
 
-void CheckRows(const Catalog& pool, const Dataset& data, const AddOptions& options,
-               const Context& context) {
+// Returns the rows with their labels spelled as the pool or the given model spells them.
+Dataset CheckRows(const Catalog& pool, const Dataset& given, const AddOptions& options,
+                  const Context& context) {
   pool.RequireWritable();
-  CheckDataset(data);
-  if (!data.labels) return;
-  std::vector<std::string> known = pool.Summary(context).value_or(PoolInfo()).classes;
+  CheckDataset(given);
+  if (!given.labels) return given;
+  const PoolInfo info = pool.Summary(context).value_or(PoolInfo());
+  std::vector<std::string> known = info.classes;
   std::ranges::copy(options.known_classes, std::back_inserter(known));
+  const bool by_model = options.model && known.empty();
+  Dataset data = given;
+  data.labels =
+      KnownLabels(*given.labels, by_model ? options.model->classes() : known, context.runtime());
+  // Labels that were spelled 1.0 are integers after all, if the pool's are.
+  const std::vector<std::string> own = Factor(*data.labels).values;
+  if (!info.classes.empty() && own != Factor(*given.labels).values &&
+      std::ranges::all_of(own, [&](const auto& name) { return Contains(info.classes, name); }))
+    data.label_type = info.label_type;
   CheckTarget(data, options.train, known);
+  return data;
+}
+
+// A sparse file may have features that no earlier one had, and that were zero in those.
+const Schema& WiderOf(const PoolInfo& pool, const Dataset& data, const Context& context) {
+  if (!data.widened || !Extends(data.schema, pool.schema)) return pool.schema;
+  if (!pool.pinned) return data.schema;
+  context.Notice(
+      fmt::format("left out {} that the pool did not have when it was pinned",
+                  Counted(data.schema.fields.size() - pool.schema.fields.size(), "feature")));
+  return pool.schema;
 }
 
 void CheckNames(const NamedRows& parts, const Catalog& pool, const AddOptions& options,
@@ -143,7 +168,7 @@ void TrainMembers(const Dataset& data, const NamedRows& parts, const TrainOption
 void AddOnce(Catalog& pool, const Dataset& given, const NamedRows& parts, const AddOptions& options,
              const Context& context) {
   const std::optional<PoolInfo> info = pool.Summary(context);
-  PoolSpec spec{info ? info->schema : given.schema,
+  PoolSpec spec{info ? WiderOf(*info, given, context) : given.schema,
                 info ? info->options : Overlay(pool.given(), PoolOptions::Defaults()),
                 given.labels ? given.label_type : options.label_type};
   if (options.model) spec.label_type = options.model->label_type();
@@ -153,6 +178,7 @@ void AddOnce(Catalog& pool, const Dataset& given, const NamedRows& parts, const 
   data.features = Conform(spec.schema, given.features);
   CheckAdd(options, spec.options, spec.schema, data.features);
   CheckNames(parts, pool, options, context);
+  WarnOfSuspectColumns(data, context);
   const TrainOptions train = options.no_rows ? WithoutStoredRows(options.train) : options.train;
 
   constexpr double kFingerprintShare = 0.1;  // Fingerprints take this share of the progress bar.
@@ -201,19 +227,22 @@ Model AttachOverallModel(const Dataset& data, Indices rows, const TrainOptions& 
   return model;
 }
 
-void Catalog::Add(const std::string& member, const Dataset& data, const AddOptions& options,
+void Catalog::Add(const std::string& member, const Dataset& given, const AddOptions& options,
                   const Context& context) {
-  CheckRows(*this, data, options, context);
+  const Dataset data = CheckRows(*this, given, options, context);
   const NamedRows parts = {{member, UsableRows(data, context)}};
   UntilUnchanged([&] { AddOnce(*this, data, parts, options, context); });
 }
 
-std::vector<std::string> Catalog::AddByDomain(const Dataset& data, const AddOptions& options,
+std::vector<std::string> Catalog::AddByDomain(const Dataset& given, const AddOptions& options,
                                               const Context& context) {
   // Past this many domains, most of them must have more than one row.
   constexpr std::size_t kMaxSingletons = 50;
-  if (!data.domains) Fail<OptionError>("adding by domain needs a domain for each row");
-  CheckRows(*this, data, options, context);
+  if (!given.domains) Fail<OptionError>("adding by domain needs a domain for each row");
+  Dataset data = CheckRows(*this, given, options, context);
+  data.domains =
+      MatchLabels(*data.domains,
+                  Map(Info(context).models, [](const MemberInfo& member) { return member.name; }));
   const Indices usable = UsableRows(data, context);
   const Factor domains(data.domains->Take(usable));
   if (domains.values.empty())

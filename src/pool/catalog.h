@@ -72,9 +72,9 @@ class Catalog {
                     const Context& context) const;
 
   // These two make the members first, and lock the pool only to insert them.
-  void Add(const std::string& member, const Dataset& data, const AddOptions& options,
+  void Add(const std::string& member, const Dataset& given, const AddOptions& options,
            const Context& context);
-  std::vector<std::string> AddByDomain(const Dataset& data, const AddOptions& options,
+  std::vector<std::string> AddByDomain(const Dataset& given, const AddOptions& options,
                                        const Context& context);
   // Adds all of `members` or none.
   void Insert(std::span<const NewMember> members, const PoolSpec& spec, bool replace,

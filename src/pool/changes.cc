@@ -4,7 +4,7 @@
 #include "base/fail.h"
 #include "pool/catalog.h"
 #include "pool/eraser.h"
-#include "table/cells.h"
+#include "table/amounts.h"
 #include "table/schema.h"
 
 namespace poolwise {
@@ -16,12 +16,6 @@ LabelType CommonType(LabelType pool, LabelType added, const std::vector<std::str
   if (pool == LabelType::kReal && added == LabelType::kInteger) return pool;
   if (pool != LabelType::kInteger || added != LabelType::kReal) return LabelType::kText;
   return std::ranges::all_of(classes, IsPlainInteger) ? pool : added;
-}
-
-bool SameColumns(const Schema& a, const Schema& b) {
-  return std::ranges::equal(a.fields, b.fields, [](const auto& one, const auto& other) {
-    return one.name == other.name && one.type == other.type;
-  });
 }
 
 void Write(Store::Transaction& transaction, const NewMember& member, BlobRef overall,
@@ -75,7 +69,9 @@ void Catalog::Insert(std::span<const NewMember> members, const PoolSpec& spec, b
     if (!transaction.metadata)
       transaction.metadata.emplace(spec.schema, spec.options, spec.label_type);
     // Another writer may have made or pinned the pool since these members were prepared.
-    if (!SameColumns(transaction.metadata->schema, spec.schema)) throw PoolChanged();
+    Schema& schema = transaction.metadata->schema;
+    if (Extends(spec.schema, schema) && !transaction.metadata->pinned_space) schema = spec.schema;
+    if (!SameColumns(schema, spec.schema)) throw PoolChanged();
     transaction.metadata->Resolve(spec.options);
     Eraser eraser(transaction);
     if (!spec.space.empty()) eraser.AdoptSpace(spec.space);

@@ -139,7 +139,8 @@ void Pool::Index(const Runtime& runtime) {
 
 Ranking Pool::Rank(const Batch& batch, const RankOptions& options, const Runtime& runtime) const {
   return FromOneState(*catalog_, runtime, [&](const SnapshotPtr& snapshot, const Context& context) {
-    return RankBatch(snapshot, batch, options, AccuracyOn(*snapshot, batch, options.external),
+    const Batch known = batch.WithKnownLabels(snapshot->classes(), context.runtime());
+    return RankBatch(snapshot, known, options, AccuracyOn(*snapshot, known, options.external),
                      context);
   });
 }
@@ -147,7 +148,8 @@ Ranking Pool::Rank(const Batch& batch, const RankOptions& options, const Runtime
 Blend Pool::Choose(const Batch& batch, const BlendOptions& options, const Runtime& runtime) const {
   return FromOneState(*catalog_, runtime, [&](const SnapshotPtr& snapshot, const Context& context) {
     Novelty novelty;
-    Plan plan = PlanBatch(snapshot, batch, options, context, &novelty);
+    Plan plan = PlanBatch(snapshot, batch.WithKnownLabels(snapshot->classes(), context.runtime()),
+                          options, context, &novelty);
     return Blend(
         std::make_shared<Blend::State>(snapshot, std::move(plan), std::move(novelty), context));
   });

@@ -108,6 +108,7 @@ std::vector<Diagnosis::ColumnDifference> Differences(const Snapshot& snapshot,
     const Encoder::Field& field = encoder.fields()[i];
     const Column& column = cells.columns()[i];
     Diagnosis::ColumnDifference largest{column.name()};
+    const bool sketched = !column.holds_numbers() && column.type() != ColumnType::kCategory;
     for (std::size_t k = 0; k < field.width; ++k) {
       const double to_raw = 1 / (field.scale * field.weight);
       const double origin = encoder.style().center ? field.centers[k] : 0;
@@ -118,7 +119,12 @@ std::vector<Diagnosis::ColumnDifference> Differences(const Snapshot& snapshot,
                               : std::sqrt((batch.variance + stored.variance) / 2) + 1e-300;
       const double shift = (batch.mean - stored.mean) / unit;
       const double widening = (std::sqrt(batch.variance) - std::sqrt(stored.variance)) / unit;
-      const bool number = column.type() == ColumnType::kNumber;
+      if (sketched) {
+        largest.distance = std::hypot(largest.distance, shift);
+        largest.description = column.type() == ColumnType::kText ? "other words" : "other vectors";
+        continue;
+      }
+      const bool number = column.holds_numbers();
       const double distance = number ? std::hypot(shift, widening) : std::abs(shift);
       if (distance <= largest.distance) continue;
       largest.distance = distance;

@@ -13,6 +13,7 @@ namespace poolwise {
 namespace {
 
 constexpr const char* kIsMissing = "is missing";
+constexpr const char* kUnseen = "has a category that the pool has not seen";
 
 // Returns each target's squared distance to its nearest stored row. The search is in float, and the
 // distance is then measured in double, so that a copy of a row is at exactly zero.
@@ -60,9 +61,10 @@ const char* ProblemWith(const ColumnStats& known, const Column& column, std::siz
   if (column.type() == ColumnType::kCategory) {
     return known.level_rows.contains(std::string(CanonicalLevel(column.levels()[column.code(row)])))
                ? nullptr
-               : "has a category that the pool has not seen";
+               : kUnseen;
   }
-  if (known.min > known.max) return nullptr;
+  // Every batch has new dates, ids and texts.
+  if (column.type() == ColumnType::kDate || known.min > known.max) return nullptr;
   const double value = column.number(row);
   if (known.min == known.max) {
     return std::abs(value - known.min) > kConstantTolerance * std::abs(known.min)
@@ -70,6 +72,15 @@ const char* ProblemWith(const ColumnStats& known, const Column& column, std::siz
                : nullptr;
   }
   return Excess(known, value) > kMaxExcess ? kOutside : nullptr;
+}
+
+// The share of the stored rows whose level occurs only once is the share of new rows that are
+// expected to bring a new one (Good 1953).
+bool ExpectsNewLevels(const ColumnStats& known) {
+  constexpr std::size_t kRowsPerNewLevel = 4;
+  const auto once = static_cast<std::size_t>(
+      std::ranges::count_if(known.level_rows, [](const auto& level) { return level.second == 1; }));
+  return kRowsPerNewLevel * once > known.rows;
 }
 
 // A change of unit leaves zeros as they are, so in a sparse column it shows in only a few rows.
@@ -146,9 +157,10 @@ std::vector<Novelty::ColumnAlarm> CheckColumns(const TableStats& stats, const Ta
     const Column& column = cells.columns()[k];
     std::map<std::string_view, double> problems;
     double rows = 0;
+    const bool open = ExpectsNewLevels(stats[k]);
     for (std::size_t row = 0; row < cells.rows(); ++row) {
       const char* problem = ProblemWith(stats[k], column, row);
-      if (problem == nullptr) continue;
+      if (problem == nullptr || (problem == kUnseen && open)) continue;
       ++problems[problem];
       ++rows;
     }

@@ -5,7 +5,7 @@
 
 #include "base/fail.h"
 #include "base/sequence.h"
-#include "table/cells.h"
+#include "table/amounts.h"
 
 namespace poolwise {
 namespace {

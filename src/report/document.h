@@ -40,7 +40,6 @@ std::string Percent(double share);
 // Keeps the header and `limit` rows, and says in a note how many more there are.
 void Shorten(Section& section, std::size_t limit);
 std::vector<bool> NumberColumns(const Section& section);
-Json ColumnsJson(const Schema& schema);
 // Text that is not UTF-8 cannot come from a file, but can through the API.
 std::string Dump(const Json& json, int indent = -1);
 

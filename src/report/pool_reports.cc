@@ -2,7 +2,7 @@
 #include "base/fail.h"
 #include "base/sequence.h"
 #include "poolwise/names.h"
-#include "report/document.h"
+#include "report/columns.h"
 
 namespace poolwise {
 namespace {
@@ -120,7 +120,7 @@ Report Describe(const PoolInfo& pool) {
                                  Counted(pool.schema.fields.size(), "column"),
                                  Counted(pool.classes.size(), "class"), NameOf(kernel.type), scale,
                                  pool.pinned ? ", pinned" : ""),
-                     {members},
+                     {members, ColumnsSection(pool.schema)},
                      {{"models", models},
                       {"columns", ColumnsJson(pool.schema)},
                       {"classes", pool.classes},

@@ -5,6 +5,7 @@
 #include "base/fail.h"
 #include "base/sequence.h"
 #include "report/document.h"
+#include "table/amounts.h"
 #include "table/cells.h"
 
 namespace poolwise {
@@ -18,8 +19,7 @@ bool StartsLikeFormula(std::string_view text) {
   const std::string_view rest =
       text.substr(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
   const auto leads = [&](std::string_view sign) { return rest.starts_with(sign) && rest != sign; };
-  return std::ranges::any_of(kSigns, leads) && !ParseNumber(rest) &&
-         !ParseNumber(rest, {.decimal = ','});
+  return std::ranges::any_of(kSigns, leads) && !ParseNumber(rest) && !ParseNumber(rest, ',');
 }
 
 std::string CsvCell(std::string_view text) {

@@ -1,11 +1,11 @@
-// Reports on a model, an evaluation and a table.
+// Reports on a model and an evaluation.
 #include <map>
 
 #include "base/fail.h"
 #include "base/sequence.h"
 #include "poolwise/names.h"
+#include "report/columns.h"
 #include "report/document.h"
-#include "table/column_stats.h"
 
 namespace poolwise {
 namespace {
@@ -96,12 +96,6 @@ Section Confusion(const Evaluation& evaluation) {
 
 }  // namespace
 
-Json ColumnsJson(const Schema& schema) {
-  return Map(schema.fields, [](const Schema::Field& field) {
-    return Json{{"name", field.name}, {"type", NameOf(field.type)}};
-  });
-}
-
 Report Describe(const Model& model) {
   const TrainSummary& summary = model.summary();
   Section notes{
@@ -126,7 +120,8 @@ Report Describe(const Model& model) {
        fmt::format("A model of {}, trained by {} on {} and {}.",
                    Counted(model.classes().size(), "class"), NameOf(summary.method),
                    Counted(summary.rows, "row"), Counted(model.schema().fields.size(), "column")),
-       {Members(summary), WinnerMatrix(model), HardestPairs(summary), notes},
+       {Members(summary), ColumnsSection(model.schema()), WinnerMatrix(model),
+        HardestPairs(summary), notes},
        {{"method", NameOf(summary.method)},
         {"rows", summary.rows},
         {"stored_rows", summary.stored_rows},
@@ -171,59 +166,6 @@ Report Describe(const Evaluation& evaluation) {
                    Counted(evaluation.folds, "fold")),
        {scores, Confusion(evaluation)},
        json});
-}
-
-Report Describe(const Table& table, const FileLayout& layout, const Schema& features) {
-  const TableStats stats = StatsOf(table);
-  std::vector<bool> used(stats.size());
-  for (const Schema::Field& field : features.fields) used[field.position] = true;
-  Section columns{.table = {{"", "column", "type", "missing", "values", "feature"}}};
-  Json listed = Json::array();
-  for (std::size_t i = 0; i < stats.size(); ++i) {
-    const Column& column = table.columns()[i];
-    const ColumnStats& own = stats[i];
-    const auto levels = Map(own.level_rows, [](const auto& level) { return level.first; });
-    const std::string range =
-        own.min <= own.max ? fmt::format("{:g} to {:g}", own.min, own.max) : "";
-    columns.table.push_back({std::to_string(i + 1), column.name(),
-                             std::string(NameOf(column.type())), std::to_string(own.missing),
-                             levels.empty() ? range : Abbreviated(QuotedList(levels), 60),
-                             used[i] ? "yes" : "no"});
-    listed.push_back({{"name", column.name()},
-                      {"type", NameOf(column.type())},
-                      {"missing", own.missing},
-                      {"feature", bool{used[i]}}});
-    listed.back().update(levels.empty() ? Json{{"least", own.min}, {"most", own.max}}
-                                        : Json{{"levels", levels.size()}});
-  }
-  Shorten(columns, 200);
-  // A page is made to be passed on, so it leaves out the values, which are cells of the table.
-  Section on_page = columns;
-  constexpr std::ptrdiff_t kValuesColumn = 4;
-  for (auto& row : on_page.table) row.erase(row.begin() + kValuesColumn);
-  on_page.shown = Section::Shown::kOnPage;
-  columns.shown = Section::Shown::kInText;
-  const std::string delimiter(1, layout.delimiter);
-  std::string how = layout.format;
-  if (layout.format == "delimited") {
-    how = fmt::format("text divided by {}, with {} header and a decimal {}",
-                      delimiter == " "    ? "blanks"
-                      : delimiter == "\t" ? "tabs"
-                                          : Quoted(delimiter),
-                      layout.header ? "a" : "no", layout.decimal == ',' ? "comma" : "point");
-  }
-  return MakeReport(
-      {"table",
-       fmt::format("{} has {} and {}, read as {}.", table.source(), Counted(table.rows(), "row"),
-                   Counted(stats.size(), "column"), how),
-       {columns, on_page},
-       {{"format", layout.format},
-        {"delimiter", delimiter},
-        {"decimal", std::string(1, layout.decimal)},
-        {"header", layout.header},
-        {"title_lines", layout.title_lines},
-        {"rows", table.rows()},
-        {"columns", listed}}});
 }
 
 }  // namespace poolwise

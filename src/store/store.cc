@@ -14,7 +14,7 @@
 namespace poolwise {
 namespace {
 
-constexpr FileKind kPoolFile{"\x89PWPOOL\n", 1, "pool"};
+constexpr FileKind kPoolFile{"\x89PWPOOL\n", 2, "pool"};
 constexpr std::uint64_t kApplicationId = 0x50574953;  // "PWIS"
 constexpr std::size_t kPartBytes = std::size_t{4} << 20U;
 
@@ -26,7 +26,7 @@ constexpr std::chrono::minutes kLongestWait{2};
 
 void CreateTables(Database& database) {
   database.Run("PRAGMA application_id = 0x50574953");
-  database.Run("PRAGMA user_version = 1");
+  database.Run("PRAGMA user_version = 2");
   database.Run("CREATE TABLE head (bytes BLOB NOT NULL)");
   database.Run(
       "CREATE TABLE members (name TEXT PRIMARY KEY, uri TEXT, fingerprint INT, fingerprint_hash "

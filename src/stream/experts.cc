@@ -55,8 +55,7 @@ Predictions PredictSegments(std::span<const Segment> segments, const Table& rows
   }
   Predictions predictions = sum.Finish();
   for (const Predictions& part : parts) {
-    predictions.filled.missing += part.filled.missing;
-    predictions.filled.unseen += part.filled.unseen;
+    predictions.filled.Add(part.filled);
   }
   return predictions;
 }

@@ -5,6 +5,7 @@
 #include "base/fail.h"
 #include "table/column_finder.h"
 #include "table/column_stats.h"
+#include "table/feature_choice.h"
 #include "table/labels.h"
 #include "table/schema.h"
 
@@ -17,7 +18,7 @@ std::uint64_t Digest(std::uint64_t digest, const Table& table) {
   std::vector<std::uint64_t> hashes(table.rows());
   for (const Column& column : table.columns()) {
     for (std::size_t row = 0; row < table.rows(); ++row) {
-      const bool number = column.type() == ColumnType::kNumber;
+      const bool number = column.holds_numbers();
       hashes[row] = Random(hashes[row] ^ (number ? std::bit_cast<std::uint64_t>(column.number(row))
                                                  : Hash(column.text(row))))
                         .Bits();
@@ -81,7 +82,7 @@ InputState::CheckedRows InputState::Check(const Dataset& data, bool learns) cons
     for (const Schema::Field& field : AssignRoles(table, {}).schema.fields) {
       const Column& column = table.columns()[field.position];
       if (known.Find(field.name) || !column.has_value()) continue;
-      schema.fields.push_back({field.name, field.type, schema.source_width++});
+      schema.fields.push_back({field.name, field.type, schema.source_width++, field.format});
       changed = true;
     }
   }
@@ -90,7 +91,9 @@ InputState::CheckedRows InputState::Check(const Dataset& data, bool learns) cons
     for (const std::size_t k : untyped_) {
       const Column& column = table.columns()[positions[k]];
       if (column.type() == schema.fields[k].type || !column.has_value()) continue;
-      schema.fields[k].type = column.type();
+      const Schema::Field field = FieldOf(AsFeature(column), 0);
+      schema.fields[k].type = field.type;
+      schema.fields[k].format = field.format;
       changed = true;
     }
   }

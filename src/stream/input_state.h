@@ -27,6 +27,7 @@ class InputState {
   const std::optional<Schema>& schema() const { return schema_; }
   RowCodec& codec() { return *codec_; }
   const RowCodec& codec() const { return *codec_; }
+  const std::set<std::string>& classes() const { return classes_; }
   LabelType label_type() const { return label_type_; }
 
   // Checks rows without changing anything, and throws DataError on bad ones. If the pool began

@@ -164,7 +164,12 @@ void StreamLearner::Train(std::size_t rows, const StreamParts& stream, const Con
   }
   const Model model = fit(state);
   best_member_ = stream.pool.Add(state, model, stream.tracker, quiet);
-  memory_.Refill(model.parts().encoder, recent_, stream.codec);
+  // The memory encodes raw rows, which the encoder of a model with steps cannot read.
+  const Model::Parts& parts = model.parts();
+  memory_.Refill(parts.steps.empty() ? parts.encoder
+                                     : Encoder(StatsOf(state.features), state.features,
+                                               parts.encoder.style(), quiet),
+                 recent_, stream.codec);
   errors_[kBestMember] = std::min(errors_[kBestMember], usual_error_);
   trained_at_ = labels_;
   if (state.features.rows() < labels_ &&

@@ -8,11 +8,22 @@
 
 namespace poolwise {
 
-RawRow RowCodec::Read(const Table& table, std::size_t row) {
-  return {Map(table.columns(), [&](const Column& column) -> double {
-    if (column.type() == ColumnType::kNumber) return column.number(row);
-    return column.missing(row) ? std::nan("") : levels_.Add(column.levels()[column.code(row)]);
-  })};
+RawRow RowCodec::Read(const Table& table, std::size_t row, std::string label) {
+  RawRow raw{.label = std::move(label)};
+  raw.cells = Map(table.columns(), [&](const Column& column) -> double {
+    if (column.holds_numbers()) return column.number(row);
+    if (column.missing(row)) return std::nan("");
+    const std::string& level = column.levels()[column.code(row)];
+    if (column.type() == ColumnType::kCategory) return levels_.Add(level);
+    raw.levels.push_back(level);
+    return static_cast<double>(raw.levels.size() - 1);
+  });
+  return raw;
+}
+
+const std::string& RowCodec::LevelOf(const RawRow& row, std::size_t field) const {
+  const bool shared = schema_.fields[field].type == ColumnType::kCategory;
+  return (shared ? levels_.levels() : row.levels)[static_cast<std::size_t>(row.cells[field])];
 }
 
 std::uint64_t RowCodec::Hash(const RawRow& row) const {
@@ -20,8 +31,8 @@ std::uint64_t RowCodec::Hash(const RawRow& row) const {
   for (std::size_t k = 0; k < row.cells.size(); ++k) {
     const double cell = row.cells[k];
     std::uint64_t bits = std::isnan(cell) ? 0 : std::bit_cast<std::uint64_t>(cell);
-    if (!std::isnan(cell) && schema_.fields[k].type == ColumnType::kCategory)
-      bits = poolwise::Hash(levels_.levels()[static_cast<std::size_t>(cell)]);
+    if (!std::isnan(cell) && !HoldsNumbers(schema_.fields[k].type))
+      bits = poolwise::Hash(LevelOf(row, k));
     hash = Random(hash ^ bits).Bits();
   }
   return hash;
@@ -34,10 +45,10 @@ Table RowCodec::Features(const RawRows& rows) const {
     for (const RawRow& row : rows) {
       if (k >= row.cells.size() || std::isnan(row.cells[k])) {
         builder.AddMissing();
-      } else if (builder.type() == ColumnType::kNumber) {
+      } else if (builder.holds_numbers()) {
         builder.AddNumber(row.cells[k]);
       } else {
-        builder.AddLevel(levels_.levels()[static_cast<std::size_t>(row.cells[k])]);
+        builder.AddLevel(LevelOf(row, k));
       }
     }
     return builder.Finish();
@@ -65,7 +76,7 @@ RawRows RowCodec::Load(const Record& record) {
   const auto& due = record.Get<double>("due", table.rows());
   RawRows rows;
   for (std::size_t i = 0; i < table.rows(); ++i)
-    rows.push_back({Read(table, i).cells, labels[i], static_cast<std::size_t>(due[i])});
+    rows.emplace_back(Read(table, i, labels[i])).due = static_cast<std::size_t>(due[i]);
   return rows;
 }
 

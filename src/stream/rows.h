@@ -11,8 +11,10 @@
 namespace poolwise {
 
 struct RawRow {
-  // A category is held as its number in the codec. A cell that is NaN or past the end is missing.
+  // A category is held as its number in the codec, and any other level as its place in `levels`. A
+  // cell that is NaN or past the end is missing.
   std::vector<double> cells;
+  std::vector<std::string> levels;  // These go with the row, since a stream has no end of them.
   std::string label;
   std::size_t due = 0;  // A delayed label may be used once the row count has passed this.
 };
@@ -26,7 +28,7 @@ class RowCodec {
   const Schema& schema() const { return schema_; }
   // New fields come last, and types change only where every row so far has had a missing cell.
   void Extend(Schema schema) { schema_ = std::move(schema); }
-  RawRow Read(const Table& table, std::size_t row);
+  RawRow Read(const Table& table, std::size_t row, std::string label = {});
   // The hash depends only on the row's content, so it stays the same across a checkpoint.
   std::uint64_t Hash(const RawRow& row) const;
   Table Features(const RawRows& rows) const;
@@ -36,6 +38,8 @@ class RowCodec {
   RawRows Load(const Record& record);
 
  private:
+  const std::string& LevelOf(const RawRow& row, std::size_t field) const;
+
   Schema schema_;
   Dictionary levels_;  // All the columns share it.
 };

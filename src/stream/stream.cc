@@ -9,6 +9,7 @@
 #include "rank/window.h"
 #include "stream/input_state.h"
 #include "stream/learner.h"
+#include "table/spellings.h"
 
 namespace poolwise {
 namespace {
@@ -90,7 +91,8 @@ class Stream::State {
   }
   const StreamSummary& summary() const { return tracker_.summary(); }
 
-  StreamOutput Process(const Dataset& data, const Context& context) {
+  StreamOutput Process(const Dataset& given, const Context& context) {
+    const Dataset data = WithKnownLabels(given);
     const Table table = Accept(data, context);
     input_.Count(table);
     const Indices usable = Where(table.rows(), [&](std::size_t row) {
@@ -139,7 +141,8 @@ class Stream::State {
     return output;
   }
 
-  std::vector<StreamEvent> Learn(const Dataset& data, const Context& context) {
+  std::vector<StreamEvent> Learn(const Dataset& given, const Context& context) {
+    const Dataset data = WithKnownLabels(given);
     if (!options_.learn)
       Fail<OptionError>("this stream does not learn; start it with {}",
                         Mention(&StreamOptions::learn));
@@ -147,7 +150,7 @@ class Stream::State {
     const Table table = Accept(data, context);
     for (std::size_t row = 0; row < table.rows(); ++row) {
       if (!data.labels->text(row).empty())
-        LearnFrom({input_.codec().Read(table, row).cells, data.labels->text(row)}, context);
+        LearnFrom(input_.codec().Read(table, row, data.labels->text(row)), context);
     }
     FollowPool(context);
     return tracker_.TakeEvents();
@@ -176,6 +179,15 @@ class Stream::State {
     return {input_.codec(), pool_, tracker_, input_.label_type()};
   }
 
+  Dataset WithKnownLabels(Dataset data) const {
+    if (!data.labels || !options_.learn) return data;
+    std::vector<std::string> known(input_.classes().begin(), input_.classes().end());
+    std::ranges::copy(classes(), std::back_inserter(known));
+    SortUnique(known);
+    data.labels = MatchLabels(*data.labels, known);
+    return data;
+  }
+
   Table Accept(const Dataset& data, const Context& context) {
     InputState::CheckedRows checked = input_.Check(data, options_.learn);
     const bool reshaped = checked.schema && input_.schema();
@@ -197,7 +209,8 @@ class Stream::State {
 
   void Remember(RawRow row, std::string label) {
     if (options_.learn && !label.empty())
-      waiting_.push_back({row.cells, std::move(label), summary().rows + options_.label_delay});
+      waiting_.push_back(
+          {row.cells, row.levels, std::move(label), summary().rows + options_.label_delay});
     last_rows_.push_back(std::move(row));
     if (last_rows_.size() > options_.window) last_rows_.pop_front();
     ++used_;

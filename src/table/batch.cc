@@ -2,6 +2,7 @@
 
 #include "base/descriptor.h"
 #include "base/fail.h"
+#include "poolwise/types.h"
 #include "table/schema.h"
 
 namespace poolwise {
@@ -81,6 +82,12 @@ Batch Batch::FromSummaries(std::vector<std::string> summaries) {
     batch.rows_ += Record::Parse(summary).GetCount("rows");
   if (batch.rows_ == 0) Fail<DataError>("the batch has no rows.");
   batch.summaries_ = std::move(summaries);
+  return batch;
+}
+
+Batch Batch::WithKnownLabels(std::span<const std::string> classes, const Runtime& runtime) const {
+  Batch batch = *this;
+  if (labels_) batch.labels_ = KnownLabels(*labels_, classes, runtime);
   return batch;
 }
 

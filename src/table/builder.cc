@@ -69,7 +69,7 @@ std::int32_t Dictionary::Find(std::string_view level) const {
 }
 
 void ColumnBuilder::Reserve(std::size_t rows) {
-  type_ == ColumnType::kNumber ? numbers_.reserve(rows) : codes_.reserve(rows);
+  holds_numbers() ? numbers_.reserve(rows) : codes_.reserve(rows);
 }
 
 bool ColumnBuilder::AddKnownLevel(std::string_view level) {
@@ -84,28 +84,45 @@ void ColumnBuilder::Truncate(std::size_t rows) {
 }
 
 void ColumnBuilder::AddMissing() {
-  if (type_ == ColumnType::kNumber) {
+  if (holds_numbers()) {
     numbers_.push_back(std::numeric_limits<double>::quiet_NaN());
   } else {
     codes_.push_back(Column::kMissing);
   }
 }
 
+void ColumnBuilder::ChangeType(ColumnType type) {
+  const Column cells = Finish();
+  const bool empty = !cells.has_value();
+  if (!empty && type != ColumnType::kCategory)
+    Fail<DataError>("column {} has another type in some of its rows.", Quoted(name_));
+  *this = ColumnBuilder(name_, type);
+  if (!empty) Append(cells.As(type));
+  for (std::size_t row = 0; empty && row < cells.size(); ++row) AddMissing();
+}
+
 void ColumnBuilder::Append(const Column& column) {
   if (column.type() != type_) {
-    // A live reader calls a column numeric until its first value shows it to be text.
-    if (!codes_.empty() || !std::ranges::all_of(numbers_, [](double x) { return std::isnan(x); })) {
-      Fail<DataError>("column {} has numbers in some rows and text in others.", Quoted(name_));
+    if (!column.has_value() || (type_ == ColumnType::kCategory && !dictionary_.levels().empty())) {
+      Append(column.As(type_));
+      return;
     }
-    type_ = column.type();
-    codes_.assign(std::exchange(numbers_, {}).size(), Column::kMissing);
+    ChangeType(column.type());
   }
-  if (type_ == ColumnType::kNumber) {
+  if (column.format() != CellFormat()) format_ = column.format();
+  if (holds_numbers()) {
     double* numbers = Extend(numbers_, column.size());
     for (std::size_t row = 0; row < column.size(); ++row) numbers[row] = column.number(row);
     return;
   }
   std::int32_t* codes = Extend(codes_, column.size());
+  if (column.levels().size() > column.size()) {
+    for (std::size_t row = 0; row < column.size(); ++row) {
+      codes[row] = column.missing(row) ? Column::kMissing
+                                       : dictionary_.Add(column.levels()[column.code(row)]);
+    }
+    return;
+  }
   std::vector<std::int32_t> own(column.levels().size(), Column::kMissing);
   for (std::size_t row = 0; row < column.size(); ++row) {
     const std::int32_t code = column.code(row);
@@ -116,8 +133,30 @@ void ColumnBuilder::Append(const Column& column) {
 }
 
 Column ColumnBuilder::Finish() {
-  if (type_ == ColumnType::kNumber) return Column::Numbers(name_, std::move(numbers_));
-  return Column::Categories(name_, std::move(codes_), dictionary_.levels());
+  Column column = holds_numbers() ? Column::Numbers(name_, std::move(numbers_))
+                                  : Column::Categories(name_, std::move(codes_),
+                                                       std::exchange(dictionary_, {}).Release());
+  if (column.type() != type_) column = column.Retyped(type_);
+  return format_ ? column.WithFormat(*format_) : column;
+}
+
+Column Compacted(const Column& column) {
+  if (column.holds_numbers() || column.levels().size() <= column.size()) return column;
+  ColumnBuilder builder(column.name(), column.type());
+  builder.Append(column);
+  return builder.Finish();
+}
+
+Column WithoutNumbers(const Column& column, std::span<const double> values) {
+  if (values.empty()) return column;
+  const Indices absent =
+      Where(column.size(), [&](std::size_t row) { return Contains(values, column.number(row)); });
+  if (absent.empty()) return column;
+  auto numbers = Map(Iota(column.size()), [&](std::size_t row) { return column.number(row); });
+  for (const std::size_t row : absent) numbers[row] = std::nan("");
+  return Column::Numbers(column.name(), std::move(numbers))
+      .Retyped(column.type())
+      .WithFormat(column.format());
 }
 
 void TableBuilder::Admit(const Table& table) {

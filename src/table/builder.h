@@ -21,6 +21,7 @@ class Dictionary {
   // Returns `Column::kMissing` for a text that was never added.
   std::int32_t Find(std::string_view level) const;
   const std::vector<std::string>& levels() const { return levels_; }
+  std::vector<std::string> Release() && { return std::move(levels_); }
 
  private:
   // Returns the slot that holds the level's code, or else the free one that would.
@@ -36,7 +37,7 @@ class ColumnBuilder {
  public:
   ColumnBuilder(std::string name, ColumnType type) : name_(std::move(name)), type_(type) {}
 
-  ColumnType type() const { return type_; }
+  bool holds_numbers() const { return HoldsNumbers(type_); }
   void Reserve(std::size_t rows);
   void AddNumber(double value) { numbers_.push_back(value); }
   void AddLevel(std::string_view level) { codes_.push_back(dictionary_.Add(level)); }
@@ -45,17 +46,25 @@ class ColumnBuilder {
   void AddMissing();
   // Keeps at most the first `rows` cells.
   void Truncate(std::size_t rows);
-  // `column` has this builder's type, unless every number so far is missing.
+  // If `column` has another type, cells with no value take it, and numbers among text become text.
   void Append(const Column& column);
   Column Finish();
 
  private:
+  void ChangeType(ColumnType type);
+
   std::string name_;
   ColumnType type_;
+  std::optional<CellFormat> format_;
   std::vector<double> numbers_;
   std::vector<std::int32_t> codes_;
   Dictionary dictionary_;
 };
+
+// Returns the column itself, or a copy without its unused levels if it has more levels than rows.
+Column Compacted(const Column& column);
+// Makes the cells missing that are among `values`.
+Column WithoutNumbers(const Column& column, std::span<const double> values);
 
 // Joins tables that have the same columns, one under another.
 class TableBuilder {

@@ -25,9 +25,20 @@ Indices LevelRows(const Column& column) {
   return counts;
 }
 
+Indices UsedCodes(const Column& column) {
+  const Indices rows = LevelRows(column);
+  return Where(rows.size(), [&](std::size_t code) { return rows[code] > 0; });
+}
+
+std::size_t CountMissing(const Column& column) {
+  std::size_t count = 0;
+  for (std::size_t row = 0; row < column.size(); ++row) count += column.missing(row) ? 1 : 0;
+  return count;
+}
+
 void ColumnStats::Add(const Column& column) {
   rows += column.size();
-  if (column.type() == ColumnType::kNumber) {
+  if (column.holds_numbers()) {
     for (std::size_t row = 0; row < column.size(); ++row) {
       const double value = column.number(row);
       min = std::min(min, value);  // NaN loses both comparisons
@@ -36,8 +47,9 @@ void ColumnStats::Add(const Column& column) {
     }
     return;
   }
+  missing += CountMissing(column);
+  if (column.type() != ColumnType::kCategory) return;
   const Indices counts = LevelRows(column);
-  missing += column.size() - std::reduce(counts.begin(), counts.end());
   for (std::size_t i = 0; i < counts.size(); ++i) {
     if (counts[i] > 0) level_rows[std::string(CanonicalLevel(column.levels()[i]))] += counts[i];
   }

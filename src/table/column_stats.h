@@ -13,15 +13,20 @@
 
 namespace poolwise {
 
-// Maps the ways in which spreadsheets and data frames spell true and false to one spelling each.
+// Gives true and false one spelling each. This is all that the first release did about spellings,
+// and its models and pools hold their levels in this form.
 std::string_view CanonicalLevel(std::string_view level);
 
 [[noreturn]] void FailOnInfinity(const Table& table, const Column& column, std::size_t row);
 
 // Counts the rows of a category column that have each of its levels.
 Indices LevelRows(const Column& column);
+// Returns the codes that some row has, in rising order.
+Indices UsedCodes(const Column& column);
+std::size_t CountMissing(const Column& column);
 
-// Summarises what a column holds across many tables, whatever their order.
+// Summarises what a column holds across many tables, whatever their order. It lists the levels of a
+// category, and not those of text, ids or vectors.
 struct ColumnStats {
   void Add(const Column& column);
   void Merge(const ColumnStats& other);

@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "base/fail.h"
+#include "table/amounts.h"
 #include "table/builder.h"
-#include "table/cells.h"
 #include "table/limits.h"
 
 namespace poolwise {
@@ -28,8 +28,7 @@ void RequireClasses(std::span<const std::string> classes, std::string_view targe
   constexpr std::size_t kMaxRatings = 20;
   const auto fractional =
       static_cast<std::size_t>(std::ranges::count_if(classes, [](const auto& name) {
-        const double value =
-            ParseNumber(name).value_or(ParseNumber(name, {.decimal = ','}).value_or(0));
+        const double value = ParseNumber(name).value_or(ParseNumber(name, ',').value_or(0));
         return value != std::floor(value);
       }));
   if ((2 * fractional > classes.size() && classes.size() > kMaxRatings) ||

@@ -6,6 +6,7 @@
 namespace poolwise::limits {
 
 inline constexpr std::size_t kColumns = 100'000;
+inline constexpr std::size_t kDimension = 100'000'000;  // This is the length of a sparse vector.
 inline constexpr std::size_t kClasses = 500;
 inline constexpr std::size_t kLevels = 10'000'000;
 inline constexpr std::size_t kCellBytes = std::size_t{1} << 20U;

@@ -11,8 +11,13 @@
 
 namespace poolwise {
 
+Schema::Field FieldOf(const Column& column, std::size_t position);
 // Returns a schema with a field for every column of `table`.
 Schema SchemaOf(const Table& table);
+
+bool SameColumns(const Schema& a, const Schema& b);
+// Returns whether `wider` has the fields of `schema`, followed by one or more fields of numbers.
+bool Extends(const Schema& wider, const Schema& schema);
 
 // Throws DataError if two columns have one name.
 void RequireDistinctNames(std::span<const std::string> names, std::string_view source);
@@ -22,8 +27,12 @@ void RequireDistinctNames(std::span<const std::string> names, std::string_view s
 Indices Locate(const Schema& schema, std::span<const std::string> names, bool named,
                std::string_view source);
 
-// Returns the schema's columns, in its order and of its types. A column that already has the right
-// type shares its cells.
+// An array has a column for each dimension, and a sparse matrix one column of vectors. This turns
+// either into the other, if the schema was made for that.
+Table InShapeOf(const Schema& schema, const Table& table);
+
+// Returns the schema's columns, in its order, read by its types and formats. A column that needs no
+// change shares its cells.
 Table Conform(const Schema& schema, const Table& table);
 
 Record SaveSchema(const Schema& schema);
@@ -31,6 +40,7 @@ Schema LoadSchema(const Record& record);
 
 // Stores the cells of a conformed table, with only the levels that occur.
 Record SaveCells(const Table& table);
+// Fields of numbers that have been added to the schema since then are zero.
 Table LoadCells(const Record& record, const Schema& schema);
 
 }  // namespace poolwise

@@ -5,8 +5,9 @@
 #include "base/fail.h"
 #include "base/sequence.h"
 #include "table/builder.h"
-#include "table/cells.h"
 #include "table/column_finder.h"
+#include "table/conversion.h"
+#include "table/dates.h"
 #include "table/limits.h"
 
 namespace poolwise {
@@ -52,12 +53,17 @@ Column Column::Categories(std::string name, std::vector<std::int32_t> codes,
   const std::size_t size = codes.size();
   Column column(std::move(name), Share(std::move(codes)), size, 1);
   column.levels_ = std::make_shared<const std::vector<std::string>>(std::move(levels));
+  column.type_ = ColumnType::kCategory;
   return column;
 }
 
 Column Column::Categories(std::string name, std::span<const std::string> cells) {
+  return Categories(std::move(name), std::vector<std::string_view>(cells.begin(), cells.end()));
+}
+
+Column Column::Categories(std::string name, std::span<const std::string_view> cells) {
   ColumnBuilder builder(std::move(name), ColumnType::kCategory);
-  for (const std::string& cell : cells)
+  for (const std::string_view cell : cells)
     cell.empty() ? builder.AddMissing() : builder.AddLevel(cell);
   return builder.Finish();
 }
@@ -76,7 +82,30 @@ std::span<const double> Column::contiguous_numbers() const {
 
 std::string Column::text(std::size_t row) const {
   if (missing(row)) return "";
-  return levels_ ? levels()[code(row)] : fmt::format("{}", number(row));
+  if (levels_) return levels()[code(row)];
+  if (type_ == ColumnType::kDate) return FormatDate(number(row));
+  // The shortest form of a whole number this large would have an exponent.
+  const bool large = std::abs(number(row)) >= 1e16 && std::abs(number(row)) < 1e20;
+  return large ? fmt::format("{:.0f}", number(row)) : fmt::format("{}", number(row));
+}
+
+const CellFormat& Column::format() const {
+  static const CellFormat unknown;
+  return format_ ? *format_ : unknown;
+}
+
+Column Column::Retyped(ColumnType type) const {
+  if (HoldsNumbers(type) != holds_numbers())
+    Fail<DataError>("column {} cannot be held as a {}.", Quoted(name_), NameOf(type));
+  Column column = *this;
+  column.type_ = type;
+  return column;
+}
+
+Column Column::WithFormat(CellFormat format) const {
+  Column column = *this;
+  column.format_ = std::make_shared<const CellFormat>(std::move(format));
+  return column;
 }
 
 Column Column::Renamed(std::string name) const {
@@ -93,30 +122,21 @@ Column Column::Slice(std::size_t begin, std::size_t end) const {
 }
 
 Column Column::Take(std::span<const std::size_t> rows) const {
-  if (!levels_) return Numbers(name_, Map(rows, [&](std::size_t row) { return number(row); }));
-  Column column(name_, Share(Map(rows, [&](std::size_t row) { return code(row); })), rows.size(),
-                1);
-  column.levels_ = levels_;
+  Column column = *this;
+  if (levels_) {
+    column.first_ = Share(Map(rows, [&](std::size_t row) { return code(row); }));
+  } else {
+    column.first_ = Share(Map(rows, [&](std::size_t row) { return number(row); }));
+  }
+  column.size_ = rows.size();
+  column.stride_ = 1;
+  column.begin_ = 0;
+  column.narrow_ = false;
   return column;
 }
 
 Column Column::As(ColumnType type) const {
-  if (type == this->type()) return *this;
-  ColumnBuilder builder(name_, type);
-  for (std::size_t row = 0; row < size_; ++row) {
-    const std::string cell = text(row);
-    if (IsMissingNumber(cell)) {
-      builder.AddMissing();
-    } else if (type == ColumnType::kCategory) {
-      builder.AddLevel(cell);
-    } else if (const auto value = ParseNumber(cell)) {
-      builder.AddNumber(*value);
-    } else {
-      Fail<DataError>("row {}, column {}: expected a number, found {}.", row + 1, Quoted(name_),
-                      Quoted(cell));
-    }
-  }
-  return builder.Finish();
+  return type == type_ ? *this : Convert(*this, type, format());
 }
 
 Table::Table(std::vector<Column> columns, std::string source, bool named)
@@ -138,10 +158,8 @@ Table::Table(std::vector<Column> columns, std::string source, bool named)
 void RequireRoom(std::size_t rows, std::size_t columns, std::string_view source) {
   if (columns == 0 || rows <= limits::kCells / columns) return;
   Fail<DataError>(
-      "{} has over {} cells, the limit for a table in memory. Zeros that a sparse format leaves "
-      "out "
-      "count too. Use fewer rows or columns.",
-      source, limits::kCells);
+      "{} has over {} cells, the limit for a table in memory. Use fewer rows or columns.", source,
+      limits::kCells);
 }
 
 Table Table::FromRows(std::span<const double> cells, std::size_t columns) {

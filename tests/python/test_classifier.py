@@ -121,11 +121,11 @@ def test_every_kind_of_frame_gives_one_model(history):
     forms = [
         x.convert_dtypes(),
         x.astype({"shade": "category"}),
-        x.assign(when=pd.date_range("2024", periods=len(x))),
+        x.assign(order_no=range(1000, 1000 + 3 * len(x), 3)),
         arrow,
         pa.concat_tables([arrow[:101], arrow[101:]]),
         pl.from_arrow(arrow),
-        pl.from_arrow(arrow).cast({"shade": pl.Categorical}).with_columns(when=pl.date(2024, 1, 2)),
+        pl.from_arrow(arrow).cast({"shade": pl.Categorical}),
         x.to_numpy(),
     ]
     for form in forms:

@@ -27,8 +27,3 @@ def test_unaligned_and_sliced_memory():
     shifted = pa.py_buffer(b"." + values.tobytes())[1:]
     table = pa.table({"x": pa.Array.from_buffers(pa.float64(), 2000, [None, shifted])})
     assert_same_rows(table[7:], pd.DataFrame({"x": values[7:]}))
-
-
-def test_a_sparse_matrix_past_the_limit_is_refused_at_once():
-    with pytest.raises(pw.DataError, match="over 2000000000 cells"):
-        pw.Pool().add("a", sparse.csr_matrix((10**7, 10**5)))

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "learners/trees/forest.h"
 
@@ -15,7 +16,11 @@ constexpr std::size_t kRowsPerTree = 50'000;
 class ExtraTree {
  public:
   ExtraTree(const Problem& problem, const Bins& bins, Random random)
-      : problem_(problem), bins_(bins), random_(random), columns_(Iota(bins.columns())) {
+      : problem_(problem),
+        bins_(bins),
+        random_(random),
+        columns_(Iota(bins.columns())),
+        constant_until_(bins.columns()) {
     const std::size_t classes = problem.classes();
     leaves_.resize(classes * classes);
     for (std::size_t label = 0; label < classes; ++label) leaves_[label * classes + label] = 1;
@@ -27,6 +32,8 @@ class ExtraTree {
     const Indices rows = Gather(training_rows, random_.Sample(training_rows.size(), kRowsPerTree));
     codes_.resize(rows.size());
     weights_.resize(rows.size());
+    weighted_ =
+        std::ranges::any_of(rows, [&](std::size_t row) { return problem_[row].weight != 1; });
     return GrowTree(
         bins_, {rows.begin(), rows.end()}, [&](NodeSpan node, std::size_t) { return Choose(node); },
         [&](NodeSpan node) { return MakeLeaf(node); });
@@ -71,6 +78,7 @@ class ExtraTree {
 
   // Draws a threshold evenly across the node's range, unless the column is constant there.
   std::optional<Split> Draw(NodeSpan node, std::size_t column) {
+    if (std::less()(node.data(), constant_until_[column])) return std::nullopt;
     const std::uint8_t* codes = bins_.codes(column).data();
     std::uint8_t* own = codes_.data();
     std::uint8_t lowest = codes[node.front()];
@@ -80,7 +88,10 @@ class ExtraTree {
       lowest = std::min(lowest, code);
       highest = std::max(highest, code);
     }
-    if (lowest == highest) return std::nullopt;
+    if (lowest == highest) {
+      constant_until_[column] = node.data() + node.size();
+      return std::nullopt;
+    }
     const std::span<const float> lows = bins_.lows(column);
     const std::span<const float> highs = bins_.highs(column);
     const float value =
@@ -93,6 +104,19 @@ class ExtraTree {
     return Split{column, static_cast<std::uint8_t>(bin), threshold};
   }
 
+  // The compiler can count in vectors, but must add floats one by one.
+  float LeftWeight(std::size_t begin, std::size_t end, std::uint8_t last_left) const {
+    std::uint32_t count = 0;
+    float weight = 0;
+    if (weighted_) {
+      for (std::size_t i = begin; i < end; ++i)
+        weight += static_cast<float>(codes_[i] <= last_left) * weights_[i];
+    } else {
+      for (std::size_t i = begin; i < end; ++i) count += codes_[i] <= last_left ? 1 : 0;
+    }
+    return weight + static_cast<float>(count);
+  }
+
   // This rises as Gini impurity falls.
   float Purity(std::uint8_t last_left) const {
     float left_weight = 1e-20F;
@@ -101,8 +125,7 @@ class ExtraTree {
     float right_squares = 0;
     std::size_t i = 0;
     for (const Run& run : runs_) {
-      float left = 0;
-      for (; i < run.end; ++i) left += static_cast<float>(codes_[i] <= last_left) * weights_[i];
+      const float left = LeftWeight(std::exchange(i, run.end), run.end, last_left);
       const float right = run.weight - left;
       left_weight += left;
       right_weight += right;
@@ -125,6 +148,10 @@ class ExtraTree {
   const Bins& bins_;
   Random random_;
   Indices columns_;
+  // Nodes come from left to right, so those that start before the end of one in which a column was
+  // constant lie within it.
+  std::vector<const std::uint32_t*> constant_until_;
+  bool weighted_ = false;
   std::size_t tries_;
   std::vector<float> leaves_;
   // These three describe the node that is being split.

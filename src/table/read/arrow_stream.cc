@@ -1,15 +1,17 @@
 #include "table/read/arrow_stream.h"
 
-#include <fmt/chrono.h>
-
+#include <Eigen/Core>
 #include <cmath>
 #include <cstdlib>
 #include <cstring>
-#include <ctime>
 
 #include "base/fail.h"
+#include "table/amounts.h"
 #include "table/builder.h"
+#include "table/cells.h"
+#include "table/dates.h"
 #include "table/read/arrow_abi.h"
+#include "table/vectors.h"
 
 namespace poolwise {
 namespace {
@@ -34,13 +36,29 @@ class Cursor {
 
   std::optional<ColumnType> Type() const {
     if (schema_.dictionary != nullptr) {
-      return Values().Type() ? std::optional(ColumnType::kCategory) : std::nullopt;
+      const std::optional<ColumnType> type = Values().Type();
+      return type == ColumnType::kNumber ? ColumnType::kCategory : type;
     }
-    if (IsText() || type_ == "b" || SecondsPerTick() > 0) return ColumnType::kCategory;
+    if (IsList()) {
+      if (Elements().Type() != ColumnType::kNumber) return std::nullopt;
+      return ColumnType::kVector;
+    }
+    if (IsText() || type_ == "b") return ColumnType::kCategory;
+    if (SecondsPerTick() > 0) return IsDate() ? ColumnType::kDate : ColumnType::kTime;
     const bool plain = type_.size() == 1 && std::strchr("ncCsSiIlLefg", type_[0]) != nullptr;
     const bool decimal =
         type_.starts_with("d:") && (type_.ends_with(",128") || std::ranges::count(type_, ',') == 1);
     return plain || decimal ? std::optional(ColumnType::kNumber) : std::nullopt;
+  }
+
+  // Returns whether a double would lose digits of an integer, which must then be a code.
+  bool IsLongInteger(std::int64_t row) const {
+    return (type_ == "l" || type_ == "L") && !IsNull(row) && std::abs(Number(row)) >= 0x1p53;
+  }
+  // Lists of several lengths are no vectors.
+  std::optional<std::int64_t> ListLength(std::int64_t row) const {
+    if (!IsList() || IsNull(row)) return std::nullopt;
+    return ListStart(row + 1) - ListStart(row);
   }
 
   bool IsNull(std::int64_t row) const {
@@ -81,7 +99,8 @@ class Cursor {
       case 'L':
         return use(Cell<std::uint64_t>(row));
       case 'e':
-        return use(FromHalf(Cell<std::uint16_t>(row)));
+        return use(
+            static_cast<float>(Eigen::numext::bit_cast<Eigen::half>(Cell<std::uint16_t>(row))));
       case 'f':
         return use(Cell<float>(row));
       case 'g':
@@ -102,7 +121,9 @@ class Cursor {
       return Values().Spelling(static_cast<std::int64_t>(Number(row)));
     if (IsText()) return std::string(Text(row));
     if (type_ == "b") return Bit(1, row) ? "true" : "false";
-    if (SecondsPerTick() > 0) return Date(row) + SecondsFraction(row);
+    if (IsList() || !Type()) return "";
+    if (IsDate()) return FormatDate(static_cast<double>(Time(row).first)) + SecondsFraction(row);
+    if (SecondsPerTick() > 0) return fmt::format("{}", Seconds(row));
     if (type_.starts_with("d:")) return DecimalSpelling(row);
     return WithNumber(row, [](auto value) { return fmt::format("{}", value); });
   }
@@ -112,35 +133,45 @@ class Cursor {
       builder.AddMissing();
     } else if (schema_.dictionary != nullptr) {
       Values().AddTo(static_cast<std::int64_t>(Number(row)), builder);
-    } else if (builder.type() == ColumnType::kNumber) {
-      builder.AddNumber(Number(row));
+    } else if (builder.holds_numbers()) {
+      builder.AddNumber(SecondsPerTick() > 0 ? Seconds(row) : Number(row));
+    } else if (IsList()) {
+      AddVector(row, builder);
     } else if (IsText()) {
       const std::string_view text = Text(row);
       IsBlank(text) ? builder.AddMissing() : builder.AddLevel(text);
-    } else if (type_ == "b") {
-      builder.AddLevel(Bit(1, row) ? "true" : "false");
     } else {
-      builder.AddLevel(SecondsPerTick() > 0 ? Date(row) : fmt::format("{}", Number(row)));
+      builder.AddLevel(Spelling(row));
     }
   }
 
  private:
   Cursor Values() const { return {*schema_.dictionary, *array_.dictionary, 0}; }
   bool IsText() const { return type_ == "u" || type_ == "U" || type_ == "vu"; }
+  bool IsDate() const { return type_.starts_with("td") || type_.starts_with("ts"); }
+  bool IsList() const { return type_ == "+l" || type_ == "+L" || type_.starts_with("+w:"); }
+  Cursor Elements() const { return {*schema_.children[0], *array_.children[0], 0}; }
+
+  std::int64_t ListStart(std::int64_t row) const {
+    if (type_ == "+l") return Cell<std::int32_t>(row);
+    if (type_ == "+L") return Cell<std::int64_t>(row);
+    return (offset_ + row) * std::llround(ParseNumber(type_.substr(3)).value_or(0));
+  }
+
+  void AddVector(std::int64_t row, ColumnBuilder& builder) const {
+    const Cursor elements = Elements();
+    const std::int64_t first = ListStart(row);
+    const std::int64_t length = *ListLength(row);
+    VectorWriter writer;
+    for (std::int64_t k = 0; k < length; ++k)
+      writer.Add(k, elements.IsNull(first + k) ? std::nan("") : elements.Number(first + k));
+    builder.AddLevel(writer.Finish(length));
+  }
 
   bool Bit(int buffer, std::int64_t row) const {
     const auto bit = static_cast<std::uint64_t>(offset_ + row);
     return (static_cast<const std::uint8_t*>(array_.buffers[buffer])[bit / 8] >> (bit % 8) & 1U) !=
            0;
-  }
-
-  static double FromHalf(unsigned bits) {
-    const int exponent = static_cast<int>(bits >> 10U & 31U);
-    const unsigned fraction = bits & 1023U;
-    double size =
-        exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(fraction + 1024, exponent - 25);
-    if (exponent == 31) size = fraction == 0 ? INFINITY : NAN;
-    return bits >> 15U != 0 ? -size : size;
   }
 
   int DecimalScale() const {
@@ -171,31 +202,29 @@ class Cursor {
     return {first, static_cast<std::size_t>(view[0])};
   }
 
-  // Returns zero for a type that is not a date or a time stamp.
+  // Returns zero for a type that is not a date, a time stamp, a time of day or a duration.
   double SecondsPerTick() const {
-    if (type_ == "tdD") return 86'400;
-    if (type_ == "tdm" || type_.starts_with("tsm")) return 1e-3;
-    if (type_.starts_with("tsu")) return 1e-6;
-    if (type_.starts_with("tsn")) return 1e-9;
-    return type_.starts_with("tss") ? 1 : 0;
+    if (type_.size() < 3 || type_[0] != 't' || type_[1] == 'i') return 0;
+    constexpr std::array kSeconds = {kSecondsPerDay, 1.0, 1e-3, 1e-6, 1e-9, 0.0};
+    return kSeconds[IndexOf(std::string_view("Dsmun"), type_[2])];
   }
 
   // Whole seconds since 1970, and the ticks that are left over.
   std::pair<std::int64_t, std::int64_t> Time(std::int64_t row) const {
     if (type_ == "tdD") return {std::int64_t{86'400} * Cell<std::int32_t>(row), 0};
     const std::int64_t per_second = std::llround(1 / SecondsPerTick());
-    const auto [seconds, ticks] = std::div(Cell<std::int64_t>(row), per_second);
+    const auto [seconds, ticks] = std::div(
+        type_ == "tts" || type_ == "ttm" ? Cell<std::int32_t>(row) : Cell<std::int64_t>(row),
+        per_second);
     return ticks < 0 ? std::pair(seconds - 1, ticks + per_second) : std::pair(seconds, ticks);
   }
 
-  std::string Date(std::int64_t row) const {
-    const auto seconds = std::clamp<std::time_t>(Time(row).first, -60'000'000'000, 250'000'000'000);
-    std::string text = fmt::format("{:%Y-%m-%d %H:%M:%S}", fmt::gmtime(seconds));
-    if (text.ends_with(" 00:00:00")) text.resize(text.find(' '));
-    return text;
+  double Seconds(std::int64_t row) const {
+    const auto [seconds, ticks] = Time(row);
+    return static_cast<double>(seconds) + static_cast<double>(ticks) * SecondsPerTick();
   }
 
-  // Returns the fraction of a second, which `Date` leaves out.
+  // Returns the fraction of a second, which `FormatDate` leaves out.
   std::string SecondsFraction(std::int64_t row) const {
     const auto [seconds, ticks] = Time(row);
     if (ticks == 0) return "";
@@ -222,16 +251,25 @@ class RecordBatch {
 
   std::optional<Column> Import(std::int64_t index) const {
     const Cursor cursor = CursorOf(index);
-    const std::optional<ColumnType> type = cursor.Type();
+    std::optional<ColumnType> type = cursor.Type();
     if (!type) return std::nullopt;
     const std::string_view format = schema_.children[index]->format;
     if (format == "g" && CanView<double>(index)) return View<double>(index);
     if (format == "f" && CanView<float>(index)) return View<float>(index);
+    std::optional<std::int64_t> length;
+    for (std::int64_t row = 0; row < array_->length && Contains(std::string_view("lL+"), format[0]);
+         ++row) {
+      if (cursor.IsLongInteger(row) && type == ColumnType::kNumber) type = ColumnType::kCategory;
+      if (!length) length = cursor.ListLength(row);
+      if (cursor.ListLength(row) && cursor.ListLength(row) != length) return std::nullopt;
+    }
     ColumnBuilder builder(Name(index), *type);
     builder.Reserve(array_->length);
     for (std::int64_t row = 0; row < array_->length; ++row)
       rows_.IsNull(row) ? builder.AddMissing() : cursor.AddTo(row, builder);
-    return builder.Finish();
+    const Column column = builder.Finish();
+    return schema_.children[index]->dictionary == nullptr ? column
+                                                          : column.WithFormat({.coded = true});
   }
 
   Column Spell(std::int64_t index) const {
@@ -264,10 +302,16 @@ class RecordBatch {
   Cursor rows_;
 };
 
+Column Unreadable(std::string name, std::size_t rows) {
+  return Column::Numbers(std::move(name), std::vector(rows, std::nan("")))
+      .WithFormat(
+          {.reason = "its cells are neither values nor vectors of one length", .unreadable = true});
+}
+
 }  // namespace
 
 BlockSource ArrowBlocks(ArrowArrayStream& stream, const std::string& source,
-                        const ReadOptions& options, const Context& context) {
+                        const ReadOptions& options) {
   if (stream.release == nullptr) Fail<DataError>("{} has been read already.", source);
   const auto owned = Owned(stream);
   stream.release = nullptr;
@@ -280,34 +324,31 @@ BlockSource ArrowBlocks(ArrowArrayStream& stream, const std::string& source,
   require(owned->get_schema(owned.get(), schema.get()));
   if (std::string_view(schema->format) != "+s") Fail<DataError>("{} is not a table.", source);
 
-  return {[=, &options, &context, first = true]() mutable -> std::optional<Table> {
+  return {[=, &options]() -> std::optional<Table> {
     const auto array = Owned<ArrowArray>();
     require(owned->get_next(owned.get(), array.get()));
     if (array->release == nullptr) return std::nullopt;
     const RecordBatch batch(*schema, array);
     std::vector<Column> columns;
-    std::vector<std::int64_t> children;
     for (std::int64_t i = 0; i < schema->n_children; ++i) {
       if (std::optional<Column> column = batch.Import(i)) {
         columns.push_back(std::move(*column));
-        children.push_back(i);
-      } else if (first) {
-        context.Notice(fmt::format("left out column {}, which holds neither numbers nor categories",
-                                   Quoted(batch.Name(i))));
+      } else {
+        columns.push_back(Unreadable(batch.Name(i), array->length));
       }
     }
-    first = false;
     Table table(std::move(columns), source);
     if (options.verbatim.empty()) return table;
-    return table.WithVerbatim(Map(VerbatimColumns(table.names(), options, source),
-                                  [&](std::size_t k) { return batch.Spell(children[k]); }));
+    return table.WithVerbatim(
+        Map(VerbatimColumns(table.names(), options, source),
+            [&](std::size_t k) { return batch.Spell(static_cast<std::int64_t>(k)); }));
   }};
 }
 
 Table ImportArrow(ArrowArrayStream& stream, const Runtime& runtime) {
   const Context context(runtime);
   const ReadOptions options;
-  const auto blocks = ArrowBlocks(stream, "the data frame", options, context).next;
+  const auto blocks = ArrowBlocks(stream, "the data frame", options).next;
   const std::optional<Table> first = blocks();
   if (!first) Fail<DataError>("the data frame has no rows.");
   std::optional<Table> block = blocks();

@@ -11,6 +11,6 @@ namespace poolwise {
 
 // Takes over `stream`, and gives a table for each of its record batches.
 BlockSource ArrowBlocks(ArrowArrayStream& stream, const std::string& source,
-                        const ReadOptions& options, const Context& context);
+                        const ReadOptions& options);
 
 }  // namespace poolwise

@@ -4,6 +4,8 @@
 
 #include "base/fail.h"
 #include "base/sequence.h"
+#include "table/amounts.h"
+#include "table/cells.h"
 #include "table/column_finder.h"
 #include "table/read/format.h"
 
@@ -11,7 +13,6 @@ namespace poolwise {
 namespace {
 
 constexpr std::size_t kSampleLines = 200;
-constexpr NumberStyle kComma{.decimal = ','};
 
 struct Row {
   std::size_t Filled() const { return cells.size() - std::ranges::count(cells, ""); }
@@ -49,10 +50,20 @@ struct Sample {
     if (width < 2) return 0;
     const std::vector<std::string>& last = rows.back().cells;
     const auto numbers = std::ranges::count_if(last, [](const std::string& cell) {
-      return !cell.ends_with(',') && (ParseNumber(cell) || ParseNumber(cell, kComma));
+      return !cell.ends_with(',') && (ParseNumber(cell) || ParseNumber(cell, ','));
     });
     return static_cast<double>(regular_rows) / static_cast<double>(rows.size()) +
            0.5 * static_cast<double>(numbers) / static_cast<double>(last.size());
+  }
+
+  bool Regular() const { return width > 1 && 10 * regular_rows >= 9 * rows.size(); }
+
+  // Returns whether the first row is a header that names every stored column.
+  bool Names(const std::optional<Schema>& schema) const {
+    if (!schema || !schema->named || rows.empty()) return false;
+    const ColumnFinder finder(rows.front().cells);
+    return std::ranges::all_of(
+        schema->fields, [&](const auto& field) { return finder.Find(field.name).has_value(); });
   }
 
   char delimiter;
@@ -60,6 +71,18 @@ struct Sample {
   std::size_t width = 0;  // This is the most common number of cells in a row.
   std::size_t regular_rows = 0;
 };
+
+// Blanks also stand inside cells, as in "36 months", so they need more evidence than a delimiter.
+bool BlanksWin(const Sample& blanks, const Sample& other) {
+  if (blanks.Fitness() <= other.Fitness()) return false;
+  const auto numbers = [](const Row& row) { return std::ranges::all_of(row.cells, LooksNumeric); };
+  if (other.Regular())
+    return blanks.Regular() && numbers(blanks.rows.back()) && !numbers(other.rows.back());
+  // A lone column of text has a short header over rows of any number of words.
+  return 2 * blanks.regular_rows > blanks.rows.size() &&
+         (other.width > 1 || blanks.rows.front().cells.size() + 1 >= blanks.width ||
+          std::ranges::any_of(blanks.rows.back().cells, LooksNumeric));
+}
 
 Sample BestSample(Input& input, const ReadOptions& options) {
   if (options.delimiter) return {input, *options.delimiter, options};
@@ -71,9 +94,12 @@ Sample BestSample(Input& input, const ReadOptions& options) {
   }
   Sample best(input, ',', options);
   for (const char delimiter : {';', '\t', '|', ' '}) {
+    if (best.Names(options.schema)) break;
     if (input.held().substr(0, 4 * kHeadBytes).find(delimiter) == std::string_view::npos) continue;
     Sample sample(input, delimiter, options);
-    if (sample.Fitness() > best.Fitness()) best = std::move(sample);
+    const bool better =
+        delimiter == ' ' ? BlanksWin(sample, best) : sample.Fitness() > best.Fitness();
+    if (better || sample.Names(options.schema)) best = std::move(sample);
   }
   return best;
 }
@@ -129,10 +155,37 @@ bool CountsFromZero(std::span<const Row> rows) {
          (cells.size() >= 2 && std::ranges::any_of(rows.back().cells, fraction));
 }
 
+// Years or wavelengths may name columns. They rise or fall along the row, they are unlike the cells
+// under them, and any word beside them does not recur.
+bool HasNumbersForNames(std::span<const Row> rows) {
+  constexpr std::size_t kMinRows = 10;
+  const std::vector<std::string>& first = rows.front().cells;
+  std::vector<double> numbers;
+  std::size_t outside = 0;
+  for (std::size_t i = 0; i < first.size(); ++i) {
+    const std::optional<double> name = ParseNumber(first[i]);
+    if (!name) continue;
+    numbers.push_back(*name);
+    const auto cell = [&](const Row& row) {
+      return ParseNumber(i < row.cells.size() ? row.cells[i] : "").value_or(std::nan(""));
+    };
+    const auto [low, high] = std::ranges::minmax(Map(rows.subspan(1), cell));
+    outside += *name < low || *name > high ? 1 : 0;
+  }
+  const auto steps = Map(Iota(numbers.size() - std::min<std::size_t>(numbers.size(), 1)),
+                         [&](std::size_t i) { return numbers[i + 1] - numbers[i]; });
+  if (rows.size() < kMinRows || steps.empty() || Contrast(rows).recurring_words > 0) return false;
+  const auto [least, most] = std::ranges::minmax(steps);
+  const bool has_word = numbers.size() < first.size();
+  const bool unlike = outside == numbers.size() && (has_word || steps.size() > 2);
+  return least * most > 0 && (unlike || (has_word && least == most && steps.size() > 1));
+}
+
 bool HasHeader(std::span<const Row> rows, const ReadOptions& options, const std::string& source) {
   const std::vector<std::string>& first = rows.front().cells;
   const Contrast contrast(rows);
-  if (contrast.IsHeader() || CountsFromZero(rows)) return true;
+  if (contrast.IsHeader() || CountsFromZero(rows) || (rows.size() > 1 && HasNumbersForNames(rows)))
+    return true;
   const ColumnFinder finder(first);
   const auto is_name = [&](const std::string& name) { return IsWord(name) && finder.Find(name); };
   if (std::ranges::any_of(options.categorical, is_name) ||
@@ -183,16 +236,15 @@ std::vector<std::string> ColumnNames(std::span<const Row> rows, bool header, std
 }
 
 // Counts the cells that only one of the marks can explain. "1,234" favours neither.
-char DecimalMark(std::span<const Row> rows) {
-  std::ptrdiff_t commas = 0;
+char ShownDecimalMark(std::span<const Row> rows) {
+  std::ptrdiff_t lead = 0;  // This is the lead of points over commas.
   for (const Row& row : rows) {
     for (const std::string& cell : row.cells) {
-      const bool point = ParseNumber(cell, {'.', true}).has_value();
-      if (point && !Contains(cell, '.') && !Contains(cell, ',')) continue;
-      commas += (ParseNumber(cell, {',', true}) ? 1 : 0) - (point ? 1 : 0);
+      if (const std::optional<Amount> amount = ParseAmount(cell); amount && !amount->attached)
+        lead += (amount->point ? 1 : 0) - (amount->comma ? 1 : 0);
     }
   }
-  return commas > 0 ? ',' : '.';
+  return lead > 0 ? '.' : lead < 0 ? ',' : 0;
 }
 
 }  // namespace
@@ -202,7 +254,8 @@ TextFormat OpenDelimited(Input& input, const ReadOptions& options, const Context
   std::span<const Row> rows = sample.rows;
   if (rows.empty()) Fail<DataError>("{} has no rows.", input.name());
   constexpr std::size_t kMaxTitleLines = 50;
-  while (sample.rows.size() - rows.size() < kMaxTitleLines && IsTitle(rows, sample.width)) {
+  while (!sample.Names(options.schema) && sample.rows.size() - rows.size() < kMaxTitleLines &&
+         IsTitle(rows, sample.width)) {
     rows = rows.subspan(1);
   }
   const bool header = options.header ? *options.header : HasHeader(rows, options, input.name());
@@ -215,14 +268,11 @@ TextFormat OpenDelimited(Input& input, const ReadOptions& options, const Context
   TextFormat format;
   format.names = ColumnNames(rows, header, sample.width);
   format.named = header;
-  format.numbers = {options.decimal ? *options.decimal : DecimalMark(rows.subspan(header ? 1 : 0)),
-                    options.decimal.has_value()};
-  const auto marked = [](const Row& row) {
-    return row.text.find_first_of(".,") != std::string_view::npos;
-  };
-  format.decimal_open = !options.decimal && sample.delimiter != ',' &&
-                        std::ranges::none_of(rows.subspan(header ? 1 : 0), marked);
-  format.layout = {"delimited", sample.delimiter, format.numbers.decimal, header, titles};
+  format.decimal = options.decimal.value_or(ShownDecimalMark(rows.subspan(header ? 1 : 0)));
+  format.layout = {"delimited", sample.delimiter, format.decimal == ',' ? ',' : '.', header,
+                   titles};
+  // A stream must keep its lines in step, and in a lone column a cell may well equal the name.
+  if (header && !options.tolerant && format.names.size() > 1) format.header = rows.front().text;
   format.quoting = {sample.delimiter, false, !options.tolerant};
   format.split = [quoting = format.quoting](std::string_view record, Cells& cells) {
     SplitCells(record, quoting, cells);

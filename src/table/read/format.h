@@ -11,9 +11,9 @@
 #include "base/context.h"
 #include "base/sequence.h"
 #include "poolwise/read.h"
-#include "table/cells.h"
 #include "table/read/input.h"
 #include "table/read/lines.h"
+#include "table/requests.h"
 
 namespace poolwise {
 
@@ -23,6 +23,8 @@ struct BlockSource {
   // Set if the format can tell, before any block is read, that the table is too large to hold in
   // memory. It then throws DataError.
   std::function<void()> require_room;
+  // Set if the format reads all the rows that are left better than block by block.
+  std::function<Table()> all;
 };
 
 // A text format, once its header has been read and consumed.
@@ -31,10 +33,9 @@ struct TextFormat {
   std::vector<std::string> names;
   bool named = true;
   bool sparse = false;  // A short file may then stand for a table that is too large to hold.
-  // It is empty if the types must be inferred from the cells.
-  std::vector<ColumnType> declared_types;
-  NumberStyle numbers;
-  bool decimal_open = false;  // No cell so far has shown which decimal mark is used.
+  std::vector<Request> declared;  // It is empty unless the file says how to read its columns.
+  char decimal = '.';             // It is zero if the first lines do not show the decimal mark.
+  std::string header;             // Files that were joined repeat this line.
   Quoting quoting;
   std::size_t next_line = 1;
   // Gives a record's cells, or none for a comment. Throws DataError without saying where.
@@ -42,18 +43,15 @@ struct TextFormat {
 };
 
 TextFormat OpenDelimited(Input& input, const ReadOptions& options, const Context& context);
+// ARFF rows may end with a weight, which becomes a column of this name.
+inline constexpr std::string_view kArffWeight = "{weight}";
 bool IsArff(std::string_view head);
-TextFormat OpenArff(Input& input);
+TextFormat OpenArff(Input& input, const ReadOptions& options);
 bool IsLibsvm(std::string_view head);
 TextFormat OpenLibsvm(Input& input, const ReadOptions& options);
+// Adds a field for each feature of a LIBSVM table that the schema lacks.
+Schema WithAllFeatures(Schema schema, const Table& table);
 
-// A request says how the options want one column read.
-struct Request {
-  std::optional<ColumnType> type;
-  bool skip = false;
-};
-std::vector<Request> RequestsFor(const std::vector<std::string>& names, bool named,
-                                 const ReadOptions& options, const std::string& source);
 // Returns the positions of the columns in `options.verbatim`.
 Indices VerbatimColumns(const std::vector<std::string>& names, const ReadOptions& options,
                         const std::string& source);
@@ -61,7 +59,6 @@ Indices VerbatimColumns(const std::vector<std::string>& names, const ReadOptions
 BlockSource TextBlocks(Input& input, TextFormat format, const ReadOptions& options,
                        const Context& context);
 BlockSource NpyBlocks(Input& input, const ReadOptions& options);
-BlockSource ParquetBlocks(Input& input, const std::string& path, const ReadOptions& options,
-                          const Context& context);
+BlockSource ParquetBlocks(Input& input, const std::string& path, const ReadOptions& options);
 
 }  // namespace poolwise

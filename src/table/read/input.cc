@@ -6,6 +6,7 @@
 #include <zlib.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <cstdio>
 #include <memory>
@@ -114,7 +115,7 @@ std::shared_ptr<void> OpenConverter(const std::string& encoding) {
 }
 
 // Moves every whole letter from `raw` to `out`. False on bytes that are not a letter.
-bool Convert(void* converter, std::string& raw, std::string& out) {
+bool Transcode(void* converter, std::string& raw, std::string& out) {
   char* from = raw.data();
   std::size_t left = raw.size();
   std::size_t room = 4 * left;
@@ -127,6 +128,15 @@ bool Convert(void* converter, std::string& raw, std::string& out) {
   return valid;
 }
 
+// Some converters hold a letter back, in case an accent follows it.
+void Flush(void* converter, std::string& out) {
+  std::array<char, 16> last{};
+  char* to = last.data();
+  std::size_t room = last.size();
+  iconv(converter, nullptr, nullptr, &to, &room);
+  out.append(last.data(), to);
+}
+
 }  // namespace
 
 bool IsUtf8(std::string_view text) {
@@ -136,7 +146,7 @@ bool IsUtf8(std::string_view text) {
   thread_local const std::shared_ptr<void> converter = OpenConverter("UTF-8");
   std::string raw(text);
   std::string out;
-  return text.find('\0') == std::string_view::npos && Convert(converter.get(), raw, out) &&
+  return text.find('\0') == std::string_view::npos && Transcode(converter.get(), raw, out) &&
          raw.empty();
 }
 
@@ -153,10 +163,11 @@ Input::Input(const std::string& path, const ReadOptions& options, const Context&
   source_ = [converter = OpenConverter(encoding), source = source_, name = name_, encoding,
              raw = std::exchange(buffer_, {}), started = false](std::string& out) mutable {
     const bool more = !std::exchange(started, true) || source(raw);
-    if (!Convert(converter.get(), raw, out) || (!more && !raw.empty())) {
+    if (!Transcode(converter.get(), raw, out) || (!more && !raw.empty())) {
       Fail<DataError>("{} is not valid {}. Name its real encoding with {}.", name, encoding,
                       Mention(&ReadOptions::encoding));
     }
+    if (!more) Flush(converter.get(), out);
     return more;
   };
   ended_ = false;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/fail.h"
+#include "base/sequence.h"
 #include "table/cells.h"
 #include "table/limits.h"
 
@@ -10,6 +11,9 @@ namespace poolwise {
 namespace {
 
 constexpr std::size_t kNowhere = std::string_view::npos;
+// In ARFF, a backslash before one of the first letters gives the one below it.
+constexpr std::string_view kEscaped = "nrt";
+constexpr std::string_view kUnescaped = "\n\r\t";
 
 bool Separates(char letter, Quoting quoting) {
   return letter == quoting.delimiter || (quoting.delimiter == ' ' && letter == '\t');
@@ -45,6 +49,11 @@ std::string_view TakeQuoted(std::string_view& rest, Quoting quoting, Cells& cell
       if (copy == nullptr) copy = &cells.unescaped.emplace_back();
       copy->append(rest.substr(begin, i - begin));
       begin = ++i;
+      if (const std::size_t letter = IndexOf(kEscaped, rest[i]);
+          quoting.arff && letter < kEscaped.size()) {
+        copy->push_back(kUnescaped[letter]);
+        ++begin;
+      }
     } else if (rest[i] == quote) {
       const std::string_view last = rest.substr(begin, i - begin);
       rest.remove_prefix(i + 1);

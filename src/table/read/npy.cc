@@ -1,4 +1,5 @@
 // NumPy's array file: a Python dictionary that describes the array, then its bytes.
+#include <Eigen/Core>
 #include <algorithm>
 #include <charconv>
 #include <cmath>
@@ -7,6 +8,7 @@
 
 #include "base/fail.h"
 #include "base/sequence.h"
+#include "table/cells.h"
 #include "table/limits.h"
 #include "table/read/format.h"
 
@@ -27,6 +29,14 @@ std::string Spell(const char* bytes) {
   return std::isnan(value) ? "" : fmt::format("{}", value);
 }
 
+double LoadHalf(const char* bytes) {
+  return Eigen::numext::bit_cast<Eigen::half>(
+      static_cast<std::uint16_t>(Load<std::uint16_t>(bytes)));
+}
+std::string SpellHalf(const char* bytes) {
+  return std::isnan(LoadHalf(bytes)) ? "" : fmt::format("{}", LoadHalf(bytes));
+}
+
 struct CellType {
   double (*load)(const char*);
   std::string (*spell)(const char*);
@@ -40,6 +50,7 @@ struct Header {
   std::size_t rows = 0;
   std::size_t columns = 1;
   bool by_column = false;
+  bool big_endian = false;
 };
 
 // What lies between `open` and `close` after `key`.
@@ -73,13 +84,16 @@ Header ReadHeader(Input& input) {
       {"<i2", kCellsOf<std::int16_t>},  {"|i1", kCellsOf<std::int8_t>},
       {"<u8", kCellsOf<std::uint64_t>}, {"<u4", kCellsOf<std::uint32_t>},
       {"<u2", kCellsOf<std::uint16_t>}, {"|u1", kCellsOf<std::uint8_t>},
-      {"|b1", kCellsOf<std::uint8_t>}};
-  const std::string_view type = Between(text, "'descr'", '\'', '\'');
+      {"|b1", kCellsOf<std::uint8_t>},  {"<f2", {LoadHalf, SpellHalf}}};
+  std::string type(Between(text, "'descr'", '\'', '\''));
+  const bool big_endian = type.starts_with('>');
+  if (big_endian) type.front() = '<';
   if (!loaders.contains(type)) {
     Fail<DataError>("{} holds {} values. Save it as numbers, with array.astype(float).",
                     input.name(), Quoted(type));
   }
   Header header{loaders.at(type), static_cast<std::size_t>(type.back() - '0')};
+  header.big_endian = big_endian;
   header.by_column = Trim(Between(text, "'fortran_order'", ':', ',')) == "True";
   Cells shape;
   SplitCells(Between(text, "'shape'", '(', ')'), {}, shape);
@@ -111,7 +125,10 @@ BlockSource NpyBlocks(Input& input, const ReadOptions& options) {
     header.rows -= rows;
     const std::size_t bytes = rows * header.columns * header.cell_bytes;
     Require(input, bytes);
-    const char* first = input.held().data();
+    std::string swapped(header.big_endian ? input.held().substr(0, bytes) : "");
+    for (std::size_t at = 0; at < swapped.size(); at += header.cell_bytes)
+      std::ranges::reverse(std::span(swapped).subspan(at, header.cell_bytes));
+    const char* first = header.big_endian ? swapped.data() : input.held().data();
     input.Consume(bytes);
     const auto cell = [&](std::size_t row, std::size_t column) {
       return first + (header.by_column ? column * rows + row : row * header.columns + column) *

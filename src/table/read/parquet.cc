@@ -21,8 +21,7 @@ namespace poolwise {
 
 #ifdef POOLWISE_PARQUET
 
-BlockSource ParquetBlocks(Input& input, const std::string& path, const ReadOptions& options,
-                          const Context& context) {
+BlockSource ParquetBlocks(Input& input, const std::string& path, const ReadOptions& options) {
   const auto require = [&](const arrow::Status& status) {
     if (!status.ok())
       Fail<DataError>("{} is not valid Parquet: {}", input.name(), status.message());
@@ -50,15 +49,15 @@ BlockSource ParquetBlocks(Input& input, const std::string& path, const ReadOptio
     BlockSource source;
   };
   const auto metadata = reader->parquet_reader()->metadata();
-  return {Blocks{reader, ArrowBlocks(stream, input.name(), options, context)}, [&input, metadata] {
+  return {Blocks{reader, ArrowBlocks(stream, input.name(), options)}, [&input, metadata] {
             RequireRoom(metadata->num_rows(), metadata->num_columns(), input.name());
           }};
 }
 
 #else
 
-BlockSource ParquetBlocks(Input& input, const std::string& /*path*/, const ReadOptions& /*options*/,
-                          const Context& /*context*/) {
+BlockSource ParquetBlocks(Input& input, const std::string& /*path*/,
+                          const ReadOptions& /*options*/) {
   Fail<DataError>(
       "{} is Parquet, and this build has no Arrow C++. Install it (conda-forge's libparquet) and "
       "build again with Parquet_ROOT set to its folder, or pass a data frame from Python.",

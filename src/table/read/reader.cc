@@ -3,9 +3,9 @@
 
 #include "base/fail.h"
 #include "poolwise/read.h"
+#include "poolwise/types.h"
 #include "table/builder.h"
 #include "table/column_finder.h"
-#include "table/limits.h"
 #include "table/read/format.h"
 #include "table/schema.h"
 
@@ -37,45 +37,26 @@ void RequireText(const Input& input) {
   }
 }
 
-// Formats that bring their own types are converted to those that the options ask for.
-BlockSource Retyped(BlockSource blocks, const ReadOptions& options) {
-  blocks.next = [next = std::move(blocks.next), &options]() -> std::optional<Table> {
-    const std::optional<Table> block = next();
-    if (!block) return std::nullopt;
-    const auto requests = RequestsFor(block->names(), block->named(), options, block->source());
-    std::vector<Column> columns = block->columns();
-    for (std::size_t i = 0; i < columns.size(); ++i) {
-      if (requests[i].type) columns[i] = columns[i].As(*requests[i].type);
-    }
-    return Table(std::move(columns), block->source(), block->named())
-        .WithVerbatim(block->verbatim());
+// Formats that bring their own types are read as data frames are.
+BlockSource Retyped(BlockSource blocks, const ReadOptions& options, const Context& context) {
+  const auto raw = blocks.next;
+  const auto settle = [&options](const Table& block) {
+    return SettleTypes(block, options).WithVerbatim(block.verbatim());
+  };
+  blocks.next = [=]() -> std::optional<Table> {
+    const std::optional<Table> block = raw();
+    return block ? std::optional(settle(*block)) : std::nullopt;
+  };
+  blocks.all = [=, &context] {
+    TableBuilder all;
+    while (const std::optional<Table> block = raw()) all.Append(*block, context);
+    const Table table = all.Finish();
+    return table.rows() == 0 ? table : settle(table);
   };
   return blocks;
 }
 
 }  // namespace
-
-std::vector<Request> RequestsFor(const std::vector<std::string>& names, bool named,
-                                 const ReadOptions& options, const std::string& source) {
-  if (names.size() > limits::kColumns) {
-    Fail<DataError>("{} has {} columns; the limit is {}.", source, names.size(), limits::kColumns);
-  }
-  std::vector<Request> requests(names.size(), {std::nullopt, options.schema.has_value()});
-  const ColumnFinder finder(names, source);
-  const auto request = [&](const std::vector<std::string>& columns, Request wanted) {
-    for (const std::string& name : columns) requests[finder.Position(name)] = wanted;
-  };
-  request(options.skip, {std::nullopt, true});
-  request(options.numeric, {ColumnType::kNumber});
-  request(options.categorical, {ColumnType::kCategory});
-  if (options.schema) {
-    const Indices positions = Locate(*options.schema, names, named, source);
-    for (std::size_t i = 0; i < positions.size(); ++i) {
-      requests[positions[i]] = {options.schema->fields[i].type};
-    }
-  }
-  return requests;
-}
 
 Indices VerbatimColumns(const std::vector<std::string>& names, const ReadOptions& options,
                         const std::string& source) {
@@ -92,10 +73,10 @@ struct TableReader::State {
     input.Fill(options.live ? 1 : kHeadBytes);
     if (input.held().starts_with("\x93NUMPY")) {
       layout = {.format = "npy", .header = false};
-      blocks = Retyped(NpyBlocks(input, options), options);
+      blocks = Retyped(NpyBlocks(input, options), options, context);
     } else if (input.held().starts_with("PAR1\x15")) {
       layout.format = "parquet";
-      blocks = Retyped(ParquetBlocks(input, path, options, context), options);
+      blocks = Retyped(ParquetBlocks(input, path, options), options, context);
     } else {
       OpenText();
     }
@@ -108,7 +89,7 @@ struct TableReader::State {
     const std::string_view head = input.held().substr(0, kHeadBytes);
     TextFormat format;
     if (IsArff(head)) {
-      format = OpenArff(input);
+      format = OpenArff(input, options);
     } else if (!options.delimiter && IsLibsvm(head)) {
       format = OpenLibsvm(input, options);
     } else {
@@ -130,7 +111,9 @@ struct TableReader::State {
 TableReader::TableReader(const std::string& path, const ReadOptions& options,
                          const Runtime& runtime) {
   CheckOptions(options);
-  state_ = std::make_unique<State>(path, options, runtime);
+  ReadOptions all = options;
+  if (all.schema) std::ranges::copy(all.schema->missing, std::back_inserter(all.missing));
+  state_ = std::make_unique<State>(path, std::move(all), runtime);
 }
 
 TableReader::~TableReader() = default;
@@ -154,24 +137,35 @@ bool TableReader::ended_mid_line() const {
 
 Table TableReader::ReadAll() {
   if (state_->blocks.require_room) state_->blocks.require_room();
-  TableBuilder all;
-  while (const std::optional<Table> block = Next()) all.Append(*block, state_->context);
-  return all.Finish();
+  Table table = state_->blocks.all();
+  if (table.rows() == 0 && !state_->has_rows)
+    Fail<DataError>("{} has no rows.", state_->input.name());
+  return table;
 }
 
 Table ReadTable(const std::string& path, const ReadOptions& options, const Runtime& runtime) {
   return TableReader(path, options, runtime).ReadAll();
 }
 
-Dataset ReadDataset(const std::string& path, const Roles& roles, ReadOptions options,
+Dataset ReadDataset(const std::string& path, const Roles& given, ReadOptions options,
                     const Runtime& runtime) {
+  Roles roles = WithTypedColumns(given, options);
   for (const std::string& name : {roles.target, roles.groups, roles.domains}) {
     if (!name.empty()) options.categorical.push_back(name);
   }
   if (!roles.weights.empty()) options.numeric.push_back(roles.weights);
   std::ranges::copy(roles.ignore, std::back_inserter(options.skip));
-  Dataset data = AssignRoles(ReadTable(path, options, runtime), roles, runtime,
-                             options.schema ? &*options.schema : nullptr);
+  TableReader reader(path, options, runtime);
+  const Table table = reader.ReadAll();
+  if (reader.layout().format == "arff" && roles.weights.empty() &&
+      table.columns().back().name() == kArffWeight)
+    roles.weights = kArffWeight;
+  const bool widened = options.schema && options.widen && reader.layout().format == "libsvm";
+  if (widened) options.schema = WithAllFeatures(*options.schema, table);
+  Dataset data = AssignRoles(table, roles, runtime, options.schema ? &*options.schema : nullptr);
+  std::ranges::copy(options.missing, std::back_inserter(data.schema.missing));
+  data.widened = widened;
+  SortUnique(data.schema.missing);
   data.readers = Readers::Of(path == "-" ? "/dev/stdin" : path);
   return data;
 }

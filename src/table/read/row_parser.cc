@@ -1,25 +1,30 @@
 #include "table/read/row_parser.h"
 
+#include <fast_float/fast_float.h>
+
 #include <algorithm>
 #include <bit>
 
 #include "base/fail.h"
 #include "base/sequence.h"
+#include "table/cells.h"
 #include "table/limits.h"
 #include "table/schema.h"
 
 namespace poolwise {
 namespace {
 
-// Returns the end of the finite number that starts at `first`, or null. Signs are hard to predict,
-// so this takes them off without a branch.
+// Returns the end of the finite number that starts at `first`, or null. A run of digits too long
+// for a double is none. Signs are hard to predict, so this takes them off without a branch.
 [[gnu::flatten]] const char* ScanNumber(const char* first, const char* last, char decimal,
                                         double& value) {
   const std::uint64_t negative = first != last && *first == '-' ? 1 : 0;
   first += negative;
   const auto [stop, error] = fast_float::from_chars_advanced(
       first, last, value, fast_float::parse_options(fast_float::chars_format::general, decimal));
-  if (error != std::errc() || *first == '-' || !std::isfinite(value)) return nullptr;
+  if (error != std::errc() || *first == '-') return nullptr;
+  if (!(value <= 0x1p53) && (!std::isfinite(value) || std::all_of(first, stop, IsDigit)))
+    return nullptr;
   value = std::bit_cast<double>(std::bit_cast<std::uint64_t>(value) | negative << 63U);
   return stop;
 }
@@ -33,18 +38,21 @@ bool IsBare(std::string_view cell) {
 
 RowParser::RowParser(const std::string& source, const TextFormat& format,
                      const ReadOptions& options, std::span<const Request> requests,
-                     std::span<const ColumnType> types, std::span<const std::size_t> verbatim)
+                     std::span<const ColumnType> types, std::span<const std::size_t> verbatim,
+                     char decimal)
     : source_(source),
       format_(format),
       options_(options),
       requests_(requests),
       types_(types),
-      verbatim_(verbatim) {}
+      verbatim_(verbatim),
+      decimal_(decimal) {}
 
 bool RowParser::Split(const Line& line, Cells& cells) const {
   const std::size_t width = format_.names.size();
   try {
     cells.Clear();
+    if (line.text == format_.header) return false;
     format_.split(line.text, cells);
     if (cells.views.empty()) return false;
     // Spreadsheets pad with rows of bare delimiters, but a stream must keep its lines in step.
@@ -62,17 +70,17 @@ bool RowParser::Split(const Line& line, Cells& cells) const {
   return true;
 }
 
-Table RowParser::Parse(std::span<const Line> lines) const {
+Table RowParser::Parse(std::span<const Line> lines) {
   const char delimiter = format_.layout.delimiter;
-  const bool plain = format_.layout.format == "delimited" && options_.missing.empty() &&
-                     Contains(std::string_view(",;|\t"), delimiter) &&
-                     delimiter != format_.numbers.decimal;
+  const bool plain = format_.layout.format == "delimited" &&
+                     Contains(std::string_view(",;|\t"), delimiter) && delimiter != decimal_;
   std::vector<ColumnBuilder> builders = Builders(lines.size());
   Cells cells;
   std::size_t rows = 0;
   for (const Line& line : lines) {
     cells.views.resize(types_.size());
-    if (!plain || !AddPlainRow(line, std::span(builders).first(types_.size()), cells.views)) {
+    if (!plain || line.text == format_.header ||
+        !AddPlainRow(line, std::span(builders).first(types_.size()), cells.views)) {
       for (ColumnBuilder& builder : builders) builder.Truncate(rows);
       if (!Split(line, cells)) continue;
       for (std::size_t i = 0; i < types_.size(); ++i) AddCell(line, i, cells.views[i], builders[i]);
@@ -86,9 +94,9 @@ Table RowParser::Parse(std::span<const Line> lines) const {
 // Most lines hold only bare cells, and take one pass in which a number's parser finds its end.
 // Gives up on any other line, perhaps after adding its first cells.
 bool RowParser::AddPlainRow(const Line& line, std::span<ColumnBuilder> builders,
-                            std::span<std::string_view> cells) const try {
+                            std::span<std::string_view> cells) try {
   const char delimiter = format_.layout.delimiter;
-  const char decimal = format_.numbers.decimal;
+  const char decimal = decimal_;
   const char* first = line.text.data();
   const char* const last = first + line.text.size();
   if (line.text.size() < builders.size()) return false;  // it may have only delimiters
@@ -115,18 +123,19 @@ bool RowParser::AddPlainRow(const Line& line, std::span<ColumnBuilder> builders,
 }
 
 inline void RowParser::AddCell(const Line& line, std::size_t column, std::string_view cell,
-                               ColumnBuilder& builder) const {
+                               ColumnBuilder& builder) {
+  const char* const last = cell.data() + cell.size();
   if (requests_[column].skip || IsBlank(cell) ||
       (!options_.missing.empty() && Contains(options_.missing, cell))) {
     builder.AddMissing();
-  } else if (builder.type() == ColumnType::kCategory) {
+  } else if (!builder.holds_numbers()) {
     if (builder.AddKnownLevel(cell)) return;
     CheckText(line, column, cell);
     builder.AddLevel(cell);
-  } else if (const auto value = ParseNumber(cell, format_.numbers)) {
-    builder.AddNumber(*value);
+  } else if (double value = 0; ScanNumber(cell.data(), last, decimal_, value) == last) {
+    builder.AddNumber(value);
   } else {
-    if (!IsMissingNumber(cell)) FailOnNumber(line, column, cell);
+    if (!IsMissingNumber(cell)) misfits_.insert(column);
     builder.AddMissing();
   }
 }
@@ -145,7 +154,7 @@ void RowParser::AddVerbatim(const Line& line, std::span<const std::string_view> 
   }
 }
 
-Table RowParser::Placeholder(const Line& line) const {
+Table RowParser::Placeholder(const Line& line) {
   Cells cells;
   try {
     Split(line, cells);
@@ -163,7 +172,7 @@ Table RowParser::Placeholder(const Line& line) const {
                                : Iota(types_.size());
   for (const std::size_t i : features) cells.views[i] = {};
   for (std::size_t i = 0; i < types_.size(); ++i)
-    AddCell(line, i, types_[i] == ColumnType::kCategory ? cells.views[i] : "", builders[i]);
+    AddCell(line, i, requests_[i].type == ColumnType::kCategory ? cells.views[i] : "", builders[i]);
   return Finish(builders);
 }
 
@@ -198,18 +207,6 @@ void RowParser::CheckText(const Line& line, std::size_t column, std::string_view
     Fail<DataError>("{}: the text is not UTF-8. Name its encoding, as in {}.", Place(line, column),
                     Mention(&ReadOptions::encoding, "latin1"));
   }
-}
-
-void RowParser::FailOnNumber(const Line& line, std::size_t column, std::string_view cell) const {
-  CheckText(line, column, cell);
-  const bool marks = ParseNumber(cell, {'.', true}) || ParseNumber(cell, {',', true});
-  std::string fix = marks
-                        ? "Say which mark is the decimal one with " + Mention(&ReadOptions::decimal)
-                        : "Fix the cell, or read such cells as missing with " +
-                              Mention(&ReadOptions::missing, cell);
-  if (!requests_[column].type)
-    fix += ", or the column as text with " + Mention(&ReadOptions::categorical);
-  Fail<DataError>("{}: expected a number, found {}.\n{}.", Place(line, column), Quoted(cell), fix);
 }
 
 }  // namespace poolwise

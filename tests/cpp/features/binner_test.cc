@@ -23,7 +23,7 @@ TEST(Binner, ReadsAFewRowsAsItReadsThemInTheWholeTable) {
   const Model model = Train(Shops(2000, 100, 1), TrainOptions::Fast());
   const Table batch = Shops(1500, 120, 2).features;
   const Predictions all = model.Predict(batch);
-  EXPECT_GT(all.filled.unseen, 150);
+  EXPECT_GT(all.filled.unseen.at("shop").cells, 150);
   for (const std::size_t rows : {1, 3, 4, 70}) {
     const auto own = std::span(all.probabilities).subspan(1200, 2 * rows);
     EXPECT_THAT(model.Predict(batch.Slice(600, 600 + rows)).probabilities,

@@ -1,0 +1,1 @@
+"""Business tables, free text and sparse input, beside AutoGluon, CatBoost and scikit-learn."""

@@ -1,0 +1,230 @@
+// The machines have the squared hinge loss, and are fitted by dual coordinate descent (Hsieh and
+// others 2008). Fetching a feature's weights costs more than using them, so the machines of all the
+// folds and settings lie side by side in one cache line, and learn in one pass over the rows.
+#include "features/linear_scores.h"
+
+#include <Eigen/Core>
+#include <cmath>
+
+namespace poolwise {
+namespace {
+
+using Lanes = Eigen::Array<float, 16, 1>;
+
+struct Setting {
+  float cost;
+  // Scales each feature by its log-count ratio, as in NBSVM (Wang and Manning 2012).
+  bool naive_bayes;
+};
+constexpr std::array<Setting, 3> kSettings = {{{1, false}, {0.05F, false}, {0.5F, true}}};
+constexpr std::size_t kFolds = 5;
+
+constexpr float kBiasValue = 0.5F;
+// A score is kept if its correlation with the class is this many standard errors above zero.
+constexpr double kMinSignificance = 3;
+
+int LaneOf(std::size_t setting, std::size_t fold) {
+  return static_cast<int>(setting * kFolds + fold);
+}
+
+// The loss is smooth, so a few passes come close enough. Many rows need fewer.
+std::size_t Passes(std::size_t rows) { return rows < 50'000 ? 5 : 3; }
+
+struct alignas(64) Feature {
+  Lanes weights = Lanes::Zero();
+  Lanes gains = Lanes::Zero();  // Each is the square of the feature's scale.
+};
+
+struct Score {
+  std::vector<float> weights;
+  std::vector<double> of_rows;
+  double significance = 0;
+};
+
+// The machines that tell one class from the rest.
+class Machines {
+ public:
+  Machines(const SparseProblem& problem, const FoldedLabels& labels, std::size_t label)
+      : problem_(problem), labels_(labels), label_(label), features_(problem.features + 1) {
+    for (std::size_t fold = 0; fold < kFolds; ++fold) {
+      costs_[fold].setZero();
+      for (std::size_t k = 0; k < kSettings.size(); ++k) {
+        for (std::size_t other = 0; other < kFolds; ++other)
+          costs_[fold][LaneOf(k, other)] = other == fold ? 0 : kSettings[k].cost;
+      }
+    }
+  }
+
+  std::vector<Score> Fit(std::span<const float> overlaps, const Context& context) {
+    SetGains();
+    std::vector<Lanes> duals(labels_.labels.size(), Lanes::Zero());
+    Indices order = Iota(duals.size());
+    Random random = labels_.random.Fork(label_);
+    for (std::size_t pass = 0; pass < Passes(order.size()); ++pass) {
+      random.Shuffle(order);
+      for (std::size_t i = 0; i < order.size(); ++i) {
+        if (i % 1024 == 0) context.Check();
+        Descend(order[i], overlaps[order[i]], duals[order[i]]);
+      }
+    }
+    return Scores();
+  }
+
+ private:
+  std::size_t FoldOf(std::size_t row) const {
+    return labels_.folds[row] * kFolds / FoldedLabels::kFolds;
+  }
+  bool IsPositive(std::size_t row) const { return labels_.labels[row] == label_; }
+
+  std::span<const VectorEntry> Read(std::size_t row) {
+    entries_.clear();
+    problem_.read(row, entries_);
+    entries_.push_back({static_cast<std::uint32_t>(problem_.features), kBiasValue});
+    return entries_;
+  }
+
+  void SetGains() {
+    // For now, `weights` counts a feature's positive rows and `gains` its negative ones.
+    Feature all;
+    for (std::size_t row = 0; row < labels_.labels.size(); ++row) {
+      const Lanes trains = (costs_[FoldOf(row)] > 0).cast<float>();
+      const auto counts = IsPositive(row) ? &Feature::weights : &Feature::gains;
+      for (const VectorEntry& entry : Read(row)) features_[entry.index].*counts += trains;
+      all.*counts += static_cast<float>(entries_.size()) * trains;
+    }
+    // Each feature gets made-up rows that follow the classes' shares.
+    constexpr float kPriorRows = 1;
+    const Lanes share = (all.weights + 1) / (all.weights + all.gains + 2);
+    Lanes naive = Lanes::Zero();
+    for (std::size_t k = 0; k < kSettings.size(); ++k)
+      naive.segment<kFolds>(LaneOf(k, 0)).setConstant(kSettings[k].naive_bayes ? 1 : 0);
+    for (Feature& feature : features_) {
+      const Lanes ratio =
+          (feature.weights / share + kPriorRows) / (feature.gains / (1 - share) + kPriorRows);
+      feature = {Lanes::Zero(), 1 - naive + naive * ratio.log().square()};
+    }
+    features_.back().gains.setOnes();
+  }
+
+  void Descend(std::size_t row, float overlap, Lanes& duals) {
+    Lanes margins = Lanes::Zero();
+    Lanes squares = Lanes::Zero();
+    for (const auto [index, value] : Read(row)) {
+      margins += value * features_[index].weights;
+      squares += value * value * features_[index].gains;
+    }
+    const float sign = IsPositive(row) ? 1 : -1;
+    const Lanes costs = 2 * labels_.weights[row] * costs_[FoldOf(row)];
+    const Lanes steps =
+        ((costs * (1 - sign * margins) - duals) / (1 + overlap * costs * squares)).max(-duals);
+    if ((steps == 0).all()) return;
+    duals += steps;
+    const Lanes signed_steps = sign * steps;
+    for (const auto [index, value] : entries_)
+      features_[index].weights += value * signed_steps * features_[index].gains;
+  }
+
+  std::vector<Score> Scores() {
+    std::vector<Score> scores(kSettings.size());
+    for (std::size_t row = 0; row < labels_.labels.size(); ++row) {
+      Lanes margins = Lanes::Zero();
+      for (const auto [index, value] : Read(row)) margins += value * features_[index].weights;
+      for (std::size_t k = 0; k < scores.size(); ++k)
+        scores[k].of_rows.push_back(margins[LaneOf(k, FoldOf(row))]);
+    }
+    // New rows get the mean of the folds' machines.
+    for (std::size_t k = 0; k < scores.size(); ++k) {
+      scores[k].weights = Map(features_, [&](const Feature& feature) {
+        return feature.weights.segment<kFolds>(LaneOf(k, 0)).mean();
+      });
+      scores[k].weights.back() *= kBiasValue;
+      scores[k].significance = Significance(scores[k].of_rows);
+    }
+    return scores;
+  }
+
+  // Rows are compared within their fold. Between folds, the biases go against the classes' shares.
+  double Significance(std::span<const double> scores) const {
+    std::array<std::array<double, 3>, kFolds> sums{};
+    for (std::size_t row = 0; row < scores.size(); ++row) {
+      auto& [count, score, positive] = sums[FoldOf(row)];
+      ++count;
+      score += scores[row];
+      positive += IsPositive(row) ? 1 : 0;
+    }
+    double products = 0;
+    double score_squares = 0;
+    double label_squares = 0;
+    for (std::size_t row = 0; row < scores.size(); ++row) {
+      const auto [count, score, positive] = sums[FoldOf(row)];
+      const double score_gap = scores[row] - score / count;
+      const double label_gap = (IsPositive(row) ? 1 : 0) - positive / count;
+      products += score_gap * label_gap;
+      score_squares += score_gap * score_gap;
+      label_squares += label_gap * label_gap;
+    }
+    return products *
+           std::sqrt(static_cast<double>(scores.size()) / (score_squares * label_squares + 1e-12));
+  }
+
+  const SparseProblem& problem_;
+  const FoldedLabels& labels_;
+  std::size_t label_;
+  std::vector<Feature> features_;    // The last one is the bias.
+  std::array<Lanes, kFolds> costs_;  // A fold's rows cost nothing to the machines that hold it out.
+  std::vector<VectorEntry> entries_;
+};
+
+// Returns the factor by which a row's repeated features lengthen its square. A step that ignored
+// them could overshoot.
+std::vector<float> Overlaps(const SparseProblem& problem, std::size_t rows) {
+  std::vector<float> sums(problem.features);
+  std::vector<VectorEntry> entries;
+  return Map(Iota(rows), [&](std::size_t row) {
+    entries.clear();
+    problem.read(row, entries);
+    float apart = 1e-9F;
+    float joined = 1e-9F;
+    for (const auto [index, value] : entries) sums[index] += value;
+    for (const auto [index, value] : entries) {
+      apart += value * value;
+      joined += value * sums[index];
+    }
+    for (const VectorEntry& entry : entries) sums[entry.index] = 0;
+    return joined / apart;
+  });
+}
+
+}  // namespace
+
+std::size_t MaxLinearFeatures(const FoldedLabels& labels) {
+  constexpr std::size_t kMaxFeatures = 1U << 20U;
+  constexpr std::size_t kMaxWeights = 1U << 24U;
+  return std::min(kMaxFeatures, kMaxWeights / labels.shares.size());
+}
+
+LinearScores FitLinearScores(const SparseProblem& problem, const FoldedLabels& labels,
+                             const Context& context) {
+  const Indices classes = labels.ScoredClasses(labels.shares.size());
+  const std::vector<float> overlaps = Overlaps(problem, labels.labels.size());
+  std::vector<std::vector<Score>> by_class(classes.size());
+  context.For(classes.size(), [&](std::size_t c) {
+    std::vector<Score> scores = Machines(problem, labels, classes[c]).Fit(overlaps, context);
+    std::erase_if(scores,
+                  [](const Score& score) { return !(score.significance > kMinSignificance); });
+    std::ranges::stable_sort(scores, std::greater<>(), &Score::significance);
+    // With more than two classes, the learners have enough to do with one score for each.
+    scores.resize(std::min<std::size_t>(scores.size(), classes.size() == 1 ? 2 : 1));
+    by_class[c] = std::move(scores);
+  });
+  std::vector<Score> scores;
+  for (std::vector<Score>& own : by_class) std::ranges::move(own, std::back_inserter(scores));
+  LinearScores result{Matrix<float>(scores.size(), problem.features + 1)};
+  for (std::size_t k = 0; k < scores.size(); ++k) {
+    std::ranges::copy(scores[k].weights, result.weights[k].begin());
+    result.columns.push_back(Column::Numbers("", std::move(scores[k].of_rows)));
+  }
+  return result;
+}
+
+}  // namespace poolwise

@@ -1,0 +1,256 @@
+#include "table/conversion.h"
+
+#include <cmath>
+
+#include "base/fail.h"
+#include "poolwise/read.h"
+#include "table/amounts.h"
+#include "table/builder.h"
+#include "table/cells.h"
+#include "table/column_stats.h"
+#include "table/dates.h"
+#include "table/spellings.h"
+#include "table/vectors.h"
+
+namespace poolwise {
+namespace {
+
+// Reads each level of a column of text once, however many rows have it.
+class LevelReader {
+ public:
+  LevelReader(const Column& column, CellFormat known, const Origin& origin)
+      : column_(Compacted(column)), format_(std::move(known)), origin_(origin) {
+    for (const std::size_t code : UsedCodes(column_)) {
+      if (!IsMissingNumber(level(code))) codes_.push_back(code);
+    }
+  }
+
+  Column Numbers() {
+    const auto amounts = Map(codes_, [&](std::size_t code) {
+      const std::optional<bool> truth = ParseBoolean(Trim(level(code)));
+      const std::optional<Amount> amount =
+          ParseAmount(truth ? (*truth ? "1" : "0") : std::string_view(level(code)));
+      if (!amount) FailOnCell(code, "a number");
+      CheckUnit(code, *amount);
+      return *amount;
+    });
+    const char decimal = DecimalMark(amounts);
+    return Finish(ColumnType::kNumber, [&](std::size_t k) {
+      const Amount& amount = amounts[k];
+      if (!amount.Under(decimal))
+        FailOnDecimal(codes_[k], "has another decimal mark than the rest");
+      if (amount.has_point) (decimal == '.' ? format_.decimal : format_.thousands) = '.';
+      if (amount.has_comma) (decimal == ',' ? format_.decimal : format_.thousands) = ',';
+      return *amount.Under(decimal);
+    });
+  }
+
+  Column Dates() {
+    DateParser parser;
+    const auto dates = Map(codes_, [&](std::size_t code) {
+      if (const std::optional<Date> date = parser.ParseDate(level(code))) return *date;
+      // Words such as "unknown", and the 0000-00-00 of databases, say that there is no date.
+      std::optional<double> value = std::nan("");
+      if (level(code).find_first_of("123456789") != std::string::npos)
+        value = DateOfNumber(ParseNumber(level(code)).value_or(0));
+      if (!value) FailOnCell(code, "a date");
+      return Date{value, value};
+    });
+    const DateOrder order = format_.date_order = OrderOf(dates);
+    return Finish(ColumnType::kDate, [&](std::size_t k) {
+      if (!dates[k].Under(order)) {
+        FailOnOrder(codes_[k], fmt::format("does not have its {} first, as the column's dates do",
+                                           order == DateOrder::kDayFirst ? "day" : "month"));
+      }
+      return *dates[k].Under(order);
+    });
+  }
+
+  Column Times() {
+    DateParser parser;
+    return Finish(ColumnType::kTime, [&](std::size_t k) {
+      const std::optional<double> seconds = parser.ParseTime(level(codes_[k]));
+      if (!seconds && ParseNumber(level(codes_[k])) != 0)
+        FailOnCell(codes_[k], "a time such as 14:30 or 90 min");
+      return seconds.value_or(0);
+    });
+  }
+
+  Column Vectors() const {
+    VectorWriter writer;
+    return Respelled(column_,
+                     [&](const std::string& cell) {
+                       if (!cell.empty() && IsMissingNumber(cell)) return std::string();
+                       const auto vector = ParseVector(cell, format_.first_index, writer);
+                       if (!vector)
+                         FailOnCell(&cell - column_.levels().data(), "a vector such as [0.5, 2]");
+                       return std::string(*vector);
+                     })
+        .Retyped(ColumnType::kVector)
+        .WithFormat(format_);
+  }
+
+ private:
+  const std::string& level(std::size_t code) const { return column_.levels()[code]; }
+
+  // `value_of` takes a position in `codes_`.
+  template <typename Value>
+  Column Finish(ColumnType type, Value value_of) {
+    std::vector<double> of_levels(column_.levels().size() + 1, std::nan(""));
+    for (std::size_t k = 0; k < codes_.size(); ++k) of_levels[codes_[k] + 1] = value_of(k);
+    std::vector<double> values(column_.size());
+    for (std::size_t row = 0; row < values.size(); ++row)
+      values[row] = of_levels[column_.code(row) + 1];
+    return Column::Numbers(column_.name(), std::move(values)).Retyped(type).WithFormat(format_);
+  }
+
+  void CheckUnit(std::size_t code, const Amount& amount) {
+    if (amount.unit.empty() || Lowercase(amount.unit) == Lowercase(format_.unit)) return;
+    if (!format_.unit.empty()) FailOnCell(code, "a number of " + Quoted(format_.unit));
+    if (amount.attached) FailOnCell(code, "a number");
+    format_.unit = amount.unit;
+  }
+
+  char DecimalMark(std::span<const Amount> amounts) const {
+    if (origin_.given_decimal != 0) return origin_.given_decimal;
+    std::ptrdiff_t lead = 0;  // This is the lead of points over commas.
+    for (const Amount& amount : amounts) lead += (amount.point ? 1 : 0) - (amount.comma ? 1 : 0);
+    const auto doubt = std::ranges::find_if(amounts, &Amount::ambiguous);
+    if (lead != 0 || doubt == amounts.end()) return lead < 0 ? ',' : '.';
+
+    const char mark = doubt->has_point ? '.' : ',';
+    const char other = doubt->has_point ? ',' : '.';
+    if (format_.decimal == mark) return mark;
+    if (format_.thousands == mark) return other;
+    if (origin_.shown_decimal != 0) return origin_.shown_decimal;
+    const auto bare = [](const Amount& amount) { return !amount.has_point && !amount.has_comma; };
+    const auto large = [&](const Amount& one) { return bare(one) && std::abs(*one.point) >= 1000; };
+    const auto small = [&](const Amount& one) { return bare(one) && *one.point != 0; };
+    if (std::ranges::any_of(amounts, large)) return mark;  // Thousands have no mark here.
+    // Many fractions would not all have three digits beside numbers with none, as 4.268 and 998 do.
+    constexpr std::ptrdiff_t kManyAmounts = 5;
+    if (std::ranges::any_of(amounts, small) &&
+        std::ranges::count_if(amounts, &Amount::ambiguous) >= kManyAmounts)
+      return other;
+    if (mark == origin_.usual_decimal) return mark;
+    if (format_.decimal == other) return other;
+    if (format_.unit == "$" || format_.unit == "\u00A3") return '.';
+    FailOnDecimal(codes_[doubt - amounts.begin()], "may have a decimal mark or a thousands mark");
+  }
+
+  DateOrder OrderOf(std::span<const Date> dates) const {
+    if (format_.date_order != DateOrder::kUnknown) return format_.date_order;
+    for (const Date& date : dates) {
+      if (date.ShownOrder() != DateOrder::kUnknown) return date.ShownOrder();
+    }
+    const auto doubt = std::ranges::find_if(
+        dates, [](const Date& date) { return date.ambiguous() && !std::isnan(*date.day_first); });
+    if (doubt == dates.end()) return DateOrder::kUnknown;
+    if (doubt->dotted) return DateOrder::kDayFirst;
+    // Months are often dated by their first day. The other reading would be a few days of January
+    // in each of several years.
+    for (const DateOrder order : {DateOrder::kDayFirst, DateOrder::kMonthFirst}) {
+      const auto day = [&](const Date& date) { return CalendarDay(*date.Under(order)); };
+      const auto known = [](const Date& date) { return !std::isnan(*date.day_first); };
+      const auto first = [&](const Date& date) { return !known(date) || day(date).day == 1; };
+      const auto later = [&](const Date& date) {
+        return known(date) && day(date).year != day(*doubt).year;
+      };
+      if (std::ranges::all_of(dates, first) && std::ranges::any_of(dates, later)) return order;
+    }
+    FailOnOrder(codes_[doubt - dates.begin()], "may have its day or its month first");
+  }
+
+  std::string Place(std::size_t code) const {
+    std::size_t row = 0;
+    while (!std::cmp_equal(column_.code(row), code)) ++row;
+    return origin_.Place(column_, row);
+  }
+
+  [[noreturn]] void FailOnCell(std::size_t code, const std::string& expected) const {
+    Fail<DataError>(
+        "{}: expected {}, found {}.\nFix the cell, or read such cells as missing with {}{}.",
+        Place(code), expected, Quoted(level(code)), Mention(&ReadOptions::missing, level(code)),
+        origin_.may_retype ? ", or the column as text with " +
+                                 Mention(&ReadOptions::types, column_.name() + "=category")
+                           : "");
+  }
+
+  [[noreturn]] void FailOnDecimal(std::size_t code, std::string_view problem) const {
+    Fail<DataError>("{}: {} {}.\nSay which mark is the decimal one with {}.", Place(code),
+                    Quoted(level(code)), problem, Mention(&ReadOptions::decimal));
+  }
+
+  [[noreturn]] void FailOnOrder(std::size_t code, std::string_view problem) const {
+    Fail<DataError>("{}: {} {}.\nSay which comes first with {} or {}.", Place(code),
+                    Quoted(level(code)), problem,
+                    Mention(&ReadOptions::types, column_.name() + "=date:dmy"),
+                    Mention(&ReadOptions::types, column_.name() + "=date:mdy"));
+  }
+
+  Column column_;
+  CellFormat format_;
+  const Origin& origin_;
+  Indices codes_;  // These are the levels that occur and are not missing.
+};
+
+Column AllMissing(const Column& column, ColumnType type) {
+  ColumnBuilder builder(column.name(), type);
+  for (std::size_t row = 0; row < column.size(); ++row) builder.AddMissing();
+  return builder.Finish();
+}
+
+Column AsText(const Column& numbers) {
+  ColumnBuilder builder(numbers.name(), ColumnType::kCategory);
+  for (std::size_t row = 0; row < numbers.size(); ++row)
+    numbers.missing(row) ? builder.AddMissing() : builder.AddLevel(numbers.text(row));
+  return builder.Finish();
+}
+
+void CheckDimension(const Column& column, std::size_t dimension, const Origin& origin) {
+  for (std::size_t row = 0; row < column.size(); ++row) {
+    if (column.missing(row)) continue;
+    const std::size_t own = VectorView(column.levels()[column.code(row)]).dimension();
+    if (dimension == 0) dimension = own;
+    if (own == 0 || own == dimension) continue;
+    Fail<DataError>("{}: the vector has {}, but the column's vectors have {}.",
+                    origin.Place(column, row), Counted(own, "number"), dimension);
+  }
+}
+
+Column ChangeType(const Column& column, ColumnType type, const CellFormat& known,
+                  const Origin& origin) {
+  if (!column.has_value()) return AllMissing(column, type);
+  // A number may stand for a date, but no other held value stands for one of another type.
+  const bool to_text = !HoldsNumbers(type) && type != ColumnType::kVector;
+  if (column.type() == ColumnType::kVector ||
+      (column.holds_numbers() && !to_text &&
+       (column.type() != ColumnType::kNumber || type != ColumnType::kDate))) {
+    Fail<DataError>("column {} holds {}s, where {}s belong.", Quoted(column.name()),
+                    NameOf(column.type()), NameOf(type));
+  }
+  const Column text = column.holds_numbers() ? AsText(column) : column;
+  if (to_text) return text.Retyped(type);
+  LevelReader reader(text, known, origin);
+  if (type == ColumnType::kNumber) return reader.Numbers();
+  if (type == ColumnType::kDate) return reader.Dates();
+  return type == ColumnType::kTime ? reader.Times() : reader.Vectors();
+}
+
+}  // namespace
+
+std::string Origin::Place(const Column& column, std::size_t row) const {
+  return fmt::format("{}, column {}", row_name ? row_name(row) : fmt::format("row {}", row + 1),
+                     Quoted(column.name()));
+}
+
+Column Convert(const Column& column, ColumnType type, const CellFormat& known,
+               const Origin& origin) {
+  Column result = WithoutValues(column, origin.missing);
+  if (result.type() != type)
+    result = WithoutValues(ChangeType(result, type, known, origin), origin.missing);
+  if (type == ColumnType::kVector) CheckDimension(result, known.dimension, origin);
+  return known.merge_spellings && !result.holds_numbers() ? MergeSpellings(result, known) : result;
+}
+
+}  // namespace poolwise

@@ -1,0 +1,259 @@
+#include "table/dates.h"
+
+// Names of months are English, whatever the host's locale is.
+#define ONLY_C_LOCALE 1
+#include <date/date.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <istream>
+#include <vector>
+
+#include "base/sequence.h"
+#include "table/amounts.h"
+#include "table/cells.h"
+
+namespace poolwise {
+namespace {
+
+constexpr std::size_t kMaxCellBytes = 64;
+// %Y also reads the 24 of 24/1/2, which is then no year.
+constexpr int kFirstYear = 1000;
+
+struct DayPattern {
+  const char* pattern;
+  bool either_order = false;  // The day and the month may change places.
+};
+
+// They are in the order of trying. Patterns with no day stand for the first of the month.
+constexpr std::array<DayPattern, 27> kDayPatterns = {{
+    {"%Y-%m-%d"},       {"%Y/%m/%d"},       {"%Y.%m.%d"},       {"%Y年%m月%d日"},
+    {"%d/%m/%Y", true}, {"%d-%m-%Y", true}, {"%d.%m.%Y", true}, {"%d/%m/%y", true},
+    {"%d-%m-%y", true}, {"%d.%m.%y", true}, {"%d %b %Y"},       {"%d-%b-%Y"},
+    {"%d/%b/%Y"},       {"%d. %b %Y"},      {"%d %b, %Y"},      {"%b %d, %Y"},
+    {"%b %d %Y"},       {"%b. %d, %Y"},     {"%d %b %y"},       {"%d-%b-%y"},
+    {"%Y-%b-%d"},       {"%Y-%m"},          {"%Y/%m"},          {"%m/%Y"},
+    {"%b %Y"},          {"%b-%Y"},          {"%b-%y"},
+}};
+
+double SecondsOf(date::year_month_day day) {
+  return kSecondsPerDay * date::sys_days(day).time_since_epoch().count();
+}
+
+// Returns the seconds in a unit. A lone m or d could be metres or anything, and so needs company.
+std::optional<double> SecondsPer(std::string_view unit, bool alone) {
+  constexpr std::array<std::pair<std::string_view, double>, 15> kUnits = {{
+      {"w", 604'800},
+      {"week", 604'800},
+      {"d", 86'400},
+      {"day", 86'400},
+      {"h", 3600},
+      {"hr", 3600},
+      {"hour", 3600},
+      {"m", 60},
+      {"min", 60},
+      {"minute", 60},
+      {"s", 1},
+      {"sec", 1},
+      {"second", 1},
+      {"ms", 1e-3},
+      {"us", 1e-6},
+  }};
+  if (alone && unit.size() == 1 && unit != "h" && unit != "s") return std::nullopt;
+  if (unit.size() > 2) RemoveSuffix(unit, "s");
+  const auto* found = std::ranges::find(kUnits, unit, [](const auto& one) { return one.first; });
+  return found == kUnits.end() ? std::nullopt : std::optional(found->second);
+}
+
+// Lets a stream read text without copying it.
+class ViewBuffer : public std::streambuf {
+ public:
+  void Show(std::string_view text) {
+    char* first = const_cast<char*>(text.data());  // NOLINT(*-const-cast): it is only read
+    setg(first, first, first + text.size());
+  }
+  std::string_view rest() const { return {gptr(), egptr()}; }
+};
+
+}  // namespace
+
+class DateParser::Fields {
+ public:
+  using Values = date::fields<std::chrono::nanoseconds>;
+
+  // Reads what `text` starts with by `pattern`, and moves past it.
+  std::optional<Values> Take(std::string_view& text, const char* pattern,
+                             std::chrono::minutes* offset = nullptr) {
+    Values values;
+    buffer_.Show(text);
+    stream_.clear();
+    date::from_stream(stream_, pattern, values, static_cast<std::string*>(nullptr), offset);
+    if (stream_.fail() || LeadingDigits(buffer_.rest()) > 0) return std::nullopt;
+    text = buffer_.rest();
+    return values;
+  }
+
+  // Reads 14:30, 14:30:05.25 or 2:30 PM as seconds. The hours of a duration may pass 23.
+  std::optional<double> TakeClock(std::string_view& text) {
+    const std::size_t digits = LeadingDigits(text);
+    const std::optional<double> hours = ParseNumber(text.substr(0, digits));
+    std::string_view rest = text.substr(digits);
+    if (!hours || !rest.starts_with(':') || LeadingDigits(rest.substr(1)) != 2) return std::nullopt;
+    const std::optional<Values> values =
+        Take(rest, rest.size() > 3 && rest[3] == ':' ? ":%M:%S" : ":%M");
+    if (!values || !values->tod.in_conventional_range()) return std::nullopt;
+    const std::string half = Lowercase(Trim(rest).substr(0, 2));
+    const bool twelve_hours = (half == "am" || half == "pm") && *hours <= 12;
+    text = twelve_hours ? Trim(rest).substr(2) : rest;
+    const double hour = twelve_hours ? std::fmod(*hours, 12) + (half == "pm" ? 12 : 0) : *hours;
+    return 3600 * hour + std::chrono::duration<double>(values->tod.to_duration()).count();
+  }
+
+  // Reads all that follows a day, and returns the seconds to add to it.
+  std::optional<double> TimeOfDay(std::string_view text) {
+    if (text.empty()) return 0;
+    if (!RemovePrefix(text, "T") && !RemovePrefix(text, ":")) RemovePrefix(text, ",");
+    text = Trim(text);
+    const std::optional<double> clock = TakeClock(text);
+    if (!clock || *clock > kSecondsPerDay) return std::nullopt;
+    text = Trim(text);
+    if (!RemovePrefix(text, "Z") && !RemovePrefix(text, "UTC")) RemovePrefix(text, "GMT");
+    std::chrono::minutes offset{0};
+    if (!text.empty()) Take(text, Contains(text, ':') ? "%Ez" : "%z", &offset);
+    if (!text.empty()) return std::nullopt;
+    return *clock - std::chrono::duration<double>(offset).count();
+  }
+
+  std::optional<Date> ParseBy(std::string_view text, const DayPattern& form) {
+    const std::string_view pattern = form.pattern;
+    // 1.2.10 is a version, and a date with points and a short year has all its six digits.
+    if (pattern == "%d.%m.%y" && (text.size() < 8 || text[5] != '.')) return std::nullopt;
+    const auto read = [&](const char* one) -> std::optional<double> {
+      std::string_view rest = text;
+      const std::optional<Values> values = Take(rest, one);
+      if (!values) return std::nullopt;
+      const bool monthly = pattern.find("%d") == std::string_view::npos;
+      const date::year_month_day day =
+          values->ymd.year() / values->ymd.month() / (monthly ? date::day(1) : values->ymd.day());
+      const std::size_t taken = text.size() - rest.size();
+      const bool short_year = pattern.ends_with("%y") && !IsDigit(text[taken - 2]);
+      const int year = static_cast<int>(day.year());
+      // Many codes look like a year and a month, so only a recent year will do for one.
+      const bool plausible = monthly ? year >= 1900 && year < 2100 : year >= kFirstYear;
+      if (!day.ok() || !plausible || short_year) return std::nullopt;
+      const std::optional<double> time = TimeOfDay(rest);
+      return time ? std::optional(SecondsOf(day) + *time) : std::nullopt;
+    };
+    Date result;
+    result.month_first = result.day_first = read(form.pattern);
+    if (form.either_order) {
+      std::string swapped(pattern);
+      std::swap(swapped[1], swapped[4]);
+      result.month_first = read(swapped.c_str());
+      result.dotted = Contains(pattern, '.');
+    }
+    return result.day_first || result.month_first ? std::optional(result) : std::nullopt;
+  }
+
+  std::size_t last_pattern = 0;
+
+ private:
+  ViewBuffer buffer_;
+  std::istream stream_{&buffer_};
+};
+
+DateParser::DateParser() : fields_(std::make_unique<Fields>()) {}
+DateParser::~DateParser() = default;
+
+std::optional<Date> DateParser::ParseDate(std::string_view cell) {
+  cell = Trim(cell);
+  if (cell.size() > kMaxCellBytes || std::ranges::count_if(cell, IsDigit) < 2) return std::nullopt;
+  if (std::string_view rest = cell;
+      IsAsciiLetter(cell.front()) && fields_->Take(rest, "%a") && rest.size() > 1)
+    cell = Trim(rest.substr(1));  // A weekday adds nothing.
+  if (auto result = fields_->ParseBy(cell, kDayPatterns[fields_->last_pattern])) return result;
+  for (std::size_t i = 0; i < kDayPatterns.size(); ++i) {
+    if (auto result = fields_->ParseBy(cell, kDayPatterns[i])) {
+      fields_->last_pattern = i;
+      return result;
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<double> DateParser::ParseTime(std::string_view cell) {
+  if (cell.size() > kMaxCellBytes) return std::nullopt;
+  const std::string lower = Lowercase(Trim(cell));
+  std::string_view rest = lower;
+  const double sign = RemovePrefix(rest, "-") ? -1 : 1;
+  const bool iso = RemovePrefix(rest, "p");
+  bool iso_time = false;  // Before its T, the M of ISO 8601 means months, which vary in length.
+  std::optional<double> total;
+  while (!rest.empty()) {
+    iso_time = iso_time || (iso && RemovePrefix(rest, "t"));
+    // pandas writes minus one hour as "-1 days +23:00:00".
+    const bool plus = total && RemovePrefix(rest, "+");
+    if (const std::optional<double> clock = fields_->TakeClock(rest)) {
+      if (!rest.empty()) return std::nullopt;
+      return total.value_or(0) + (plus ? 1 : sign) * *clock;
+    }
+    const std::string_view number = rest.substr(0, rest.find_first_not_of("0123456789."));
+    rest = Trim(rest.substr(number.size()));
+    const std::size_t letters = std::ranges::find_if_not(rest, IsAsciiLetter) - rest.begin();
+    const std::string_view unit = rest.substr(0, iso ? 1 : letters);
+    rest.remove_prefix(unit.size());
+    RemovePrefix(rest, ",");
+    rest = Trim(rest);
+    const std::optional<double> count = ParseNumber(number);
+    const std::optional<double> seconds = SecondsPer(unit, !iso && !total && rest.empty());
+    if (!count || !seconds || (iso && !iso_time && unit != "d" && unit != "w")) return std::nullopt;
+    total = total.value_or(0) + sign * *count * *seconds;
+  }
+  return total;
+}
+
+bool LooksLikeDate(std::string_view cell) {
+  DateParser parser;
+  return parser.ParseDate(cell) || parser.ParseTime(cell);
+}
+
+std::optional<double> DateOfNumber(double number) {
+  // Unix times before 1973 cannot be told from the other forms.
+  constexpr double kFirstUnixTime = 1e8;
+  constexpr double kLastUnixTime = 1e11;
+  for (const double ticks : {1.0, 1e3, 1e6, 1e9}) {
+    if (const double seconds = number / ticks; seconds >= kFirstUnixTime && seconds < kLastUnixTime)
+      return seconds;
+  }
+  if (number != std::floor(number) || number < kFirstYear || number > kFirstUnixTime)
+    return std::nullopt;
+  const auto digits = static_cast<int>(number < 10'000 ? number * 10'000 + 101 : number);
+  const date::year_month_day day =
+      date::year(digits / 10'000) / (digits / 100 % 100) / (digits % 100);
+  return day.ok() && day.year() >= date::year(kFirstYear) ? std::optional(SecondsOf(day))
+                                                          : std::nullopt;
+}
+
+CalendarDay::CalendarDay(double seconds) {
+  constexpr double kMaxDays = 2'900'000;  // This keeps the year within four digits.
+  const double days = std::floor(seconds / kSecondsPerDay);
+  const date::sys_days point{date::days(static_cast<int>(std::clamp(days, -kMaxDays, kMaxDays)))};
+  const date::year_month_day parts(point);
+  year = static_cast<int>(parts.year());
+  month = static_cast<unsigned>(parts.month());
+  day = static_cast<unsigned>(parts.day());
+  weekday = date::weekday(point).iso_encoding();
+  seconds_of_day = std::clamp(seconds - days * kSecondsPerDay, 0.0, kSecondsPerDay);
+}
+
+std::string FormatDate(double seconds) {
+  const CalendarDay at(seconds);
+  const std::string day = fmt::format("{:04}-{:02}-{:02}", at.year, at.month, at.day);
+  const auto time = static_cast<int>(at.seconds_of_day);
+  if (time == 0) return day;
+  return fmt::format("{} {:02}:{:02}:{:02}", day, time / 3600, time / 60 % 60, time % 60);
+}
+
+}  // namespace poolwise
