@@ -160,7 +160,10 @@ class Automatic {
       Problem sample = rows->Take(rows->SampleRows(tuning_rows));
       sample.ScoreMoreFolds(tuning_rows / 2);
       std::atomic<std::size_t> unconverged = 0;
-      tuned = Tune(learner, {sample, Context(context, 0.6), unconverged}, pairs, settings,
+      // A grid that the user chose is searched whole.
+      const bool cut = learner.slows_down && classes == 2 && !options_.paper_grids &&
+                       !options_.grids.contains(std::string(learner.name));
+      tuned = Tune(learner, {sample, Context(context, 0.6), unconverged, cut}, pairs, settings,
                    options_.tune_per_pair);
     }
     const auto scorers = learner.fit({*rows, Context(context, 0.3), unconverged_},

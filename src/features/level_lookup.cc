@@ -132,6 +132,7 @@ FittedStep FitLevelLookup(const Table& table, std::size_t source, const FoldedLa
   add(Map(counts, [](std::size_t count) { return std::log1p(count); }),
       Map(places, [&](std::uint32_t place) { return logs[place]; }));
   fitted.step = std::make_shared<LevelLookup>(source, std::move(keys), Table(std::move(lookup)));
+  fitted.only_for_trees = column.holds_numbers();
   return fitted;
 }
 

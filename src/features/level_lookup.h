@@ -6,8 +6,9 @@
 
 namespace poolwise {
 
-// Gives each level its target statistics and the log of its count. The frequent levels also form a
-// category, in which the rare and the unseen ones share a level. It stores hashes, and no cells.
+// Gives each level its target statistics and the log of its count. The frequent
+// levels also form a category, in which the rare and the unseen ones share a level. The step stores
+// hashes of the values, and no cells.
 FittedStep FitLevelLookup(const Table& table, std::size_t source, const FoldedLabels& labels);
 
 StepPtr LoadLevelLookup(const Record& record, const Schema& schema);

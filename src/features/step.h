@@ -43,6 +43,8 @@ struct FittedStep {
   // These are for the training rows. Where they use labels, they are cross-fitted, and so differ
   // from what `Apply` would give. A step that found nothing of use has none.
   std::vector<Column> columns;
+  // Trees can ignore a column, but learners that measure distances would be thrown by these.
+  bool only_for_trees = false;
 };
 
 }  // namespace poolwise

@@ -80,8 +80,8 @@ const Column* TimeOrderOf(const Table& table) {
   return found == table.columns().end() ? nullptr : &*found;
 }
 
-std::pair<Steps, Table> Steps::Fit(const Table& table, const FoldedLabels& labels,
-                                   const TrendJudge& keep_trends, const Context& context) {
+Steps::Fitted Steps::Fit(const Table& table, const FoldedLabels& labels,
+                         const TrendJudge& keep_trends, const Context& context) {
   const std::size_t width = table.columns().size();
   std::vector<Outcome> outcomes(width);
   context.ForWork(width, 100.0 * static_cast<double>(table.rows() * width),
@@ -89,10 +89,14 @@ std::pair<Steps, Table> Steps::Fit(const Table& table, const FoldedLabels& label
   Steps steps;
   steps.passed_ = Where(width, [&](std::size_t i) { return outcomes[i].passed; });
   std::vector<Column> columns = Gather(table.columns(), *steps.passed_);
+  Indices only_for_trees;
   const auto add = [&](const FittedStep& fitted) {
     if (fitted.columns.empty()) return;
     steps.steps_.push_back(fitted.step);
-    std::ranges::copy(fitted.columns, std::back_inserter(columns));
+    for (const Column& column : fitted.columns) {
+      if (fitted.only_for_trees) only_for_trees.push_back(columns.size());
+      columns.push_back(column);
+    }
   };
   for (const Outcome& outcome : outcomes) std::ranges::for_each(outcome.steps, add);
   if (steps.steps_.empty() && columns.size() == width) return {Steps(), table};
@@ -110,7 +114,7 @@ std::pair<Steps, Table> Steps::Fit(const Table& table, const FoldedLabels& label
     columns.erase(columns.begin() + static_cast<std::ptrdiff_t>(before), columns.end());
     steps.steps_.resize(steps.steps_.size() - trends);
   }
-  return {std::move(steps), FeatureTable(std::move(columns), table)};
+  return {std::move(steps), FeatureTable(std::move(columns), table), std::move(only_for_trees)};
 }
 
 Table Steps::Apply(const Table& table, EncodingTally& tally, const Context& context) const {

@@ -21,11 +21,12 @@ class Steps {
   // should stay.
   using TrendJudge = std::function<bool(const Table& features, std::size_t count)>;
 
+  struct Fitted;
+
   Steps() = default;
   Steps(const Record& record, const Schema& schema);
-  // Also returns the features of the training rows.
-  static std::pair<Steps, Table> Fit(const Table& table, const FoldedLabels& labels,
-                                     const TrendJudge& keep_trends, const Context& context);
+  static Fitted Fit(const Table& table, const FoldedLabels& labels, const TrendJudge& keep_trends,
+                    const Context& context);
   Record Save() const;
 
   bool empty() const { return !passed_; }
@@ -37,6 +38,12 @@ class Steps {
  private:
   std::optional<Indices> passed_;
   std::vector<StepPtr> steps_;
+};
+
+struct Steps::Fitted {
+  Steps steps;
+  Table features;  // These are for the training rows.
+  Indices only_for_trees;
 };
 
 // Returns the column of dates that orders the rows in time, if there is one.

@@ -104,6 +104,7 @@ bool BehavesLikeCodes(const Column& numbers, const FoldedLabels& labels) {
   constexpr std::size_t kFewValues = 20;
   constexpr double kMinSignificance = 4;
   constexpr double kMinRoughness = 0.25;
+  constexpr double kMinEffect = 0.1;
   constexpr std::size_t kMaxClasses = 3;
   KeyIndex index;
   std::vector<double> values;
@@ -119,6 +120,8 @@ bool BehavesLikeCodes(const Column& numbers, const FoldedLabels& labels) {
   const Indices order = OrderBy(values.size(), [&](std::size_t i) { return values[i]; });
   ChiSquare spread;
   ChiSquare steps;
+  double roughness = 0;
+  double pairs = 0;
   for (const std::size_t label : labels.ScoredClasses(kMaxClasses)) {
     std::vector<Tally> tallies(values.size());
     for (std::size_t row = 0; row < row_levels.size(); ++row) {
@@ -128,13 +131,21 @@ bool BehavesLikeCodes(const Column& numbers, const FoldedLabels& labels) {
       const Tally& low = tallies[order[k - 1]];
       const Tally& high = tallies[order[k]];
       spread.Add(high.mean(), high.rows(), Variance(labels, label));
-      steps.Add(high.mean() - low.mean(), 1 / (1 / low.rows() + 1 / high.rows()),
-                Variance(labels, label));
+      // Chance is judged by the class's share at the two values, which may be far from its overall
+      // one.
+      const double rows = low.rows() + high.rows();
+      const double share =
+          labels.shares[label] + (low.excess + high.excess) / (low.weight + high.weight);
+      const double variance = share * (1 - share) * rows / (rows - 1);
+      const double pair_rows = low.rows() * high.rows() / rows;
+      if (variance > 1e-9) steps.Add(high.mean() - low.mean(), pair_rows, variance);
+      roughness += pair_rows * std::pow(high.mean() - low.mean(), 2) - variance;
+      pairs += pair_rows * Variance(labels, label);
     }
   }
   // If the effects are independent, their differences have twice their variance.
   return steps.Significance() > kMinSignificance &&
-         steps.Effect() > 2 * kMinRoughness * spread.Effect();
+         roughness / pairs > std::max(kMinEffect, 2 * kMinRoughness * spread.Effect());
 }
 
 }  // namespace poolwise

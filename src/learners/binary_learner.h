@@ -41,6 +41,15 @@ struct TaskRows {
     }
     return weights;
   }
+  // Returns the share of pairs, one of each class, that `scores` put in the wrong order. That is
+  // one minus the area under the ROC curve.
+  double Disorder(Indices among, std::span<const float> scores) const {
+    std::ranges::stable_sort(among, {}, [&](std::size_t i) { return scores[i]; });
+    double firsts = 0;
+    double wrong = 0;
+    for (const std::size_t i : among) targets[i] > 0 ? ++firsts : wrong += firsts;
+    return wrong / std::max(firsts * (static_cast<double>(among.size()) - firsts), 1.0);
+  }
 
   BinaryTask task;
   Indices rows;
@@ -60,6 +69,10 @@ inline Indices LargestFirst(const Problem& problem, std::span<const BinaryTask> 
 template <typename Solver>
 void ValidateEachTask(const Job& job, std::span<const BinaryTask> tasks,
                       std::span<const Setting> settings, const ValidationSink& sink) {
+  // Fits on nearly clean labels stay quick. Otherwise each rise must cut the disorder to this
+  // share.
+  constexpr double kCleanDisorder = 0.02;
+  constexpr double kUsefulRatio = 0.99;
   const Problem& problem = job.problem;
   const typename Solver::Shared shared(job);
   const auto on_first_path = [&](const Setting& setting) {
@@ -74,17 +87,23 @@ void ValidateEachTask(const Job& job, std::span<const BinaryTask> tasks,
     const TaskRows rows(problem, tasks[task]);
     Solver solver(job, shared, rows);
     Matrix<float> scores(path, rows.targets.size());
+    std::size_t tried = path;
     for (std::size_t fold = 0; fold < problem.scored_folds(); ++fold) {
       const Indices held_out = Where(
           rows.rows.size(), [&](std::size_t i) { return problem[rows.rows[i]].fold == fold; });
-      for (std::size_t s = 0; s < path && !held_out.empty(); ++s) {
+      double last_disorder = 1;
+      for (std::size_t s = 0; s < tried && !held_out.empty(); ++s) {
         solver.Fit(settings[first + s], fold, s > 0);
         const std::span<const float> fitted = solver.Scores();
         for (const std::size_t i : held_out) scores[s][i] = fitted[i];
+        if (!job.cut_paths || fold > 0) continue;
+        const double disorder = rows.Disorder(held_out, fitted);
+        if (disorder > std::max(kCleanDisorder, kUsefulRatio * last_disorder)) tried = s + 1;
+        last_disorder = disorder;
       }
       step.Advance(1 / static_cast<double>(problem.scored_folds()));
     }
-    for (std::size_t s = 0; s < path; ++s) sink(task, first + s, scores[s]);
+    for (std::size_t s = 0; s < path; ++s) sink(task, first + s, scores[std::min(s, tried - 1)]);
   });
 }
 

@@ -39,6 +39,9 @@ struct Job {
   const Problem& problem;
   const Context& context;
   std::atomic<std::size_t>& unconverged;
+  // Validation stops raising the last parameter once that no longer helps on the first fold. The
+  // higher settings then get the scores of the last one tried.
+  bool cut_paths = false;
 };
 
 // Receives the out-of-fold score of each of `RowsOf(task)`, padded. Called from any thread.
@@ -56,6 +59,8 @@ struct Learner {
                                 std::span<const std::size_t> folds);
   // If this is set, the scorer keeps some training rows, and the cost grows faster than the rows.
   bool keeps_rows = false;
+  // If this is set, each rise of the last parameter makes a fit on noisy labels much slower.
+  bool slows_down = false;
 };
 
 // Lists every pair learner.

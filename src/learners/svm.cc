@@ -81,12 +81,14 @@ class LinearSvm : public SvmSolver {
 
 Learner SvmLearner() {
   // The paper's widths are sigma = 2^-5 .. 2^5, and gamma is 1 / (2 sigma^2).
-  return BinaryLearner<GaussianSvm>(
+  Learner learner = BinaryLearner<GaussianSvm>(
       "svm",
       {{"gamma", 1e-30, 1e30, false, PowersOfTwo(-4, 2, 2), PowersOfTwo(-4, 2, 1),
         PowersOfTwo(-11, 9, 2), [](const Problem& problem) { return 1 / problem.TotalVariance(); }},
        {"C", 1e-9, 1e9, false, PowersOfTwo(0, 9, 3), PowersOfTwo(0, 9, 3), PowersOfTwo(-3, 10, 1)}},
       /*keeps_rows=*/true);
+  learner.slows_down = true;
+  return learner;
 }
 
 Learner LinearSvmLearner() {

@@ -47,10 +47,6 @@ class Training {
   Model Finish(Fitted fitted, Method method) const;
 
  private:
-  // Fits the steps, and returns the features of the rows.
-  Table FitSteps(const Dataset& data, const Indices& labels, std::span<const float> weights,
-                 const Indices& groups, Random random, const Context& context);
-
   Clock::time_point start_ = Clock::now();
   Model::Parts parts_;
   std::size_t rows_ = 0;

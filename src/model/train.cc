@@ -68,21 +68,18 @@ std::pair<Indices, std::size_t> Split(const Indices& labels, const Indices& grou
   return {AssignFolds(labels, groups, folds, Random(options.seed)), scored};
 }
 
-}  // namespace
-
-Table Training::FitSteps(const Dataset& data, const Indices& labels, std::span<const float> weights,
-                         const Indices& groups, Random random, const Context& context) {
+Steps::Fitted FitSteps(const Dataset& data, const Indices& labels, std::span<const float> weights,
+                       const Indices& groups, Random random, const Context& context) {
   const Column* dates = TimeOrderOf(data.features);
   const auto keep_trends = [&](const Table& features, std::size_t count) {
     Dataset trial = data;
     trial.features = features;
     return TrendsHelp(trial, count, dates != nullptr ? *dates : features.columns().back(), context);
   };
-  auto [steps, features] =
-      Steps::Fit(data.features, {labels, weights, groups, dates, random}, keep_trends, context);
-  parts_.steps = std::move(steps);
-  return features;
+  return Steps::Fit(data.features, {labels, weights, groups, dates, random}, keep_trends, context);
 }
+
+}  // namespace
 
 Training::Training(const Dataset& given, const TrainOptions& options, const Context& context,
                    Columns columns) {
@@ -104,10 +101,12 @@ Training::Training(const Dataset& given, const TrainOptions& options, const Cont
   rows_ = usable.size();
   const Indices groups = Groups(used, labels.codes, context);
   std::vector<float> weights = RowWeights(used, labels.codes, options.balance_classes);
-  const Table features =
+  const Steps::Fitted stepped =
       columns == Columns::kReady
-          ? used.features
+          ? Steps::Fitted{.features = used.features}
           : FitSteps(used, labels.codes, weights, groups, Random(options.seed).Fork(2), context);
+  const Table& features = stepped.features;
+  parts_.steps = stepped.steps;
 
   // Boosted trees do not read the encoder, but a stream measures distances between rows with it.
   const bool only_trees = options.method == Method::kBoosting;
@@ -120,7 +119,9 @@ Training::Training(const Dataset& given, const TrainOptions& options, const Cont
                            .flag_missing = true,
                            .max_levels = std::clamp<std::size_t>(4 * classes(), Steps::kFewLevels,
                                                                  EncoderStyle::kMaxLevels)};
-  parts_.encoder = Encoder(stats, sample, style, context);
+  TableStats encoded = stats;
+  for (const std::size_t i : stepped.only_for_trees) encoded[i] = {};
+  parts_.encoder = Encoder(encoded, sample, style, context);
 
   auto [folds, scored] = Split(labels.codes, groups, options);
   Indices order;

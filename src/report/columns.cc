@@ -6,10 +6,14 @@
 namespace poolwise {
 
 std::string HowRead(const Schema::Field& field) {
+  constexpr std::array kPlurals = {"numbers", "names", "texts", "dates", "times", "ids", "vectors"};
+  static_assert(kPlurals.size() == kEnumeratorCount<ColumnType>);
   const CellFormat& format = field.format;
   if (format.unreadable) return "its cells cannot be read as one type";
   std::string text =
-      format.reason.empty() ? fmt::format("it holds {} values", NameOf(field.type)) : format.reason;
+      format.reason.empty()
+          ? "its cells are " + std::string(kPlurals.at(static_cast<std::size_t>(field.type)))
+          : format.reason;
   if (!format.unit.empty()) text += ", in " + Quoted(format.unit);
   if (format.decimal == ',') text += ", with a decimal comma";
   if (format.thousands != 0)
