@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 
 #include "features/terms.h"
 #include "table/builder.h"
@@ -11,6 +12,9 @@ namespace poolwise {
 namespace {
 
 constexpr std::uint32_t kMinRows = 2;
+// Entries are copied this many at a time, past the end of a list, which spares a mispredicted
+// branch for nearly every word.
+constexpr std::size_t kCopyStep = 16;
 // A word has many pieces, which would otherwise outweigh it.
 constexpr float kPieceScale = 0.5F;
 
@@ -114,6 +118,7 @@ void Corpus::ChooseFeatures(const Counts& counts, std::size_t max_features) {
     std::ranges::for_each(counts.pieces[term], add);
     entries_.EndList();
   }
+  entries_.items.resize(entries_.items.size() + kCopyStep);
   std::size_t kept = 0;
   for (std::size_t level = 0, next = 0; level < terms_.size(); ++level) {
     for (; next < terms_.starts[level + 1]; ++next) {
@@ -128,10 +133,19 @@ SparseProblem Corpus::AsProblem() const {
   return {keys_.size(), [this](std::size_t row, std::vector<VectorEntry>& out) {
             if (texts_.missing(row)) return;
             const float scale = scales_[texts_.code(row)];
-            for (const std::uint32_t term : terms_[texts_.code(row)]) {
-              for (const auto [index, value] : entries_[term])
-                out.push_back({index, value * scale});
+            const std::span<const std::uint32_t> terms = terms_[texts_.code(row)];
+            std::size_t size = 0;
+            for (const std::uint32_t term : terms) size += entries_[term].size();
+            out.resize(size + kCopyStep);
+            VectorEntry* next = out.data();
+            for (const std::uint32_t term : terms) {
+              const std::span<const VectorEntry> own = entries_[term];
+              for (std::size_t at = 0; at < own.size(); at += kCopyStep)
+                std::memcpy(next + at, own.data() + at, kCopyStep * sizeof(VectorEntry));
+              next += own.size();
             }
+            out.resize(size);
+            for (VectorEntry& entry : out) entry.value *= scale;
           }};
 }
 

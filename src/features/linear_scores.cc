@@ -9,7 +9,7 @@
 namespace poolwise {
 namespace {
 
-using Lanes = Eigen::Array<float, 16, 1>;
+using Lanes = Eigen::Array<float, simd::kModelLanes, 1>;
 
 struct Setting {
   float cost;
@@ -28,12 +28,11 @@ int LaneOf(std::size_t setting, std::size_t fold) {
 }
 
 // The loss is smooth, so a few passes come close enough. Many rows need fewer.
-std::size_t Passes(std::size_t rows) { return rows < 50'000 ? 5 : 3; }
+std::size_t Passes(std::size_t rows) { return rows < 50'000 ? 4 : 3; }
 
-struct alignas(64) Feature {
-  Lanes weights = Lanes::Zero();
-  Lanes gains = Lanes::Zero();  // Each is the square of the feature's scale.
-};
+using Feature = simd::LaneFeature;
+
+Eigen::Map<Lanes> View(simd::ModelLanes& lanes) { return Eigen::Map<Lanes>(lanes.data()); }
 
 struct Score {
   std::vector<float> weights;
@@ -89,53 +88,52 @@ class Machines {
     for (std::size_t row = 0; row < labels_.labels.size(); ++row) {
       const Lanes trains = (costs_[FoldOf(row)] > 0).cast<float>();
       const auto counts = IsPositive(row) ? &Feature::weights : &Feature::gains;
-      for (const VectorEntry& entry : Read(row)) features_[entry.index].*counts += trains;
-      all.*counts += static_cast<float>(entries_.size()) * trains;
+      for (const VectorEntry& entry : Read(row)) View(features_[entry.index].*counts) += trains;
+      View(all.*counts) += static_cast<float>(entries_.size()) * trains;
     }
     // Each feature gets made-up rows that follow the classes' shares.
     constexpr float kPriorRows = 1;
-    const Lanes share = (all.weights + 1) / (all.weights + all.gains + 2);
+    const Lanes share = (View(all.weights) + 1) / (View(all.weights) + View(all.gains) + 2);
     Lanes naive = Lanes::Zero();
     for (std::size_t k = 0; k < kSettings.size(); ++k)
       naive.segment<kFolds>(LaneOf(k, 0)).setConstant(kSettings[k].naive_bayes ? 1 : 0);
     for (Feature& feature : features_) {
-      const Lanes ratio =
-          (feature.weights / share + kPriorRows) / (feature.gains / (1 - share) + kPriorRows);
-      feature = {Lanes::Zero(), 1 - naive + naive * ratio.log().square()};
+      const Lanes ratio = (View(feature.weights) / share + kPriorRows) /
+                          (View(feature.gains) / (1 - share) + kPriorRows);
+      feature.weights.fill(0);
+      View(feature.gains) = 1 - naive + naive * ratio.log().square();
     }
-    features_.back().gains.setOnes();
+    features_.back().gains.fill(1);
   }
 
   void Descend(std::size_t row, float overlap, Lanes& duals) {
-    Lanes margins = Lanes::Zero();
-    Lanes squares = Lanes::Zero();
-    for (const auto [index, value] : Read(row)) {
-      margins += value * features_[index].weights;
-      squares += value * value * features_[index].gains;
-    }
+    alignas(64) Lanes margins;
+    alignas(64) Lanes squares;
+    simd::SumLanes(Read(row), features_.data(), margins.data(), squares.data());
     const float sign = IsPositive(row) ? 1 : -1;
     const Lanes costs = 2 * labels_.weights[row] * costs_[FoldOf(row)];
     const Lanes steps =
         ((costs * (1 - sign * margins) - duals) / (1 + overlap * costs * squares)).max(-duals);
     if ((steps == 0).all()) return;
     duals += steps;
-    const Lanes signed_steps = sign * steps;
-    for (const auto [index, value] : entries_)
-      features_[index].weights += value * signed_steps * features_[index].gains;
+    alignas(64) const Lanes signed_steps = sign * steps;
+    simd::StepLanes(entries_, signed_steps.data(), features_.data());
   }
 
   std::vector<Score> Scores() {
     std::vector<Score> scores(kSettings.size());
     for (std::size_t row = 0; row < labels_.labels.size(); ++row) {
-      Lanes margins = Lanes::Zero();
-      for (const auto [index, value] : Read(row)) margins += value * features_[index].weights;
+      alignas(64) Lanes margins;
+      alignas(64) Lanes unused;
+      simd::SumLanes(Read(row), features_.data(), margins.data(), unused.data());
       for (std::size_t k = 0; k < scores.size(); ++k)
         scores[k].of_rows.push_back(margins[LaneOf(k, FoldOf(row))]);
     }
     // New rows get the mean of the folds' machines.
     for (std::size_t k = 0; k < scores.size(); ++k) {
       scores[k].weights = Map(features_, [&](const Feature& feature) {
-        return feature.weights.segment<kFolds>(LaneOf(k, 0)).mean();
+        return static_cast<float>(Sum(std::span(feature.weights).subspan(k * kFolds, kFolds)) /
+                                  kFolds);
       });
       scores[k].weights.back() *= kBiasValue;
       scores[k].significance = Significance(scores[k].of_rows);

@@ -15,7 +15,8 @@ namespace poolwise {
 
 struct SparseProblem {
   std::size_t features;
-  // Appends a row's entries. Rows should have a length of about 1, and a feature may repeat.
+  // Puts a row's entries in an empty list. Rows should have a length of about 1, and a feature may
+  // repeat.
   std::function<void(std::size_t row, std::vector<VectorEntry>& entries)> read;
 };
 

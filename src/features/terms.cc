@@ -6,18 +6,26 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cstring>
 #include <utility>
 
+#include "base/random.h"
 #include "table/cells.h"
 
 namespace poolwise {
 namespace {
 
 // Stored models depend on these hashes. Each kind of term has its own seed.
-enum Seed : std::uint8_t { kWord, kPiece, kForm };
+enum Seed : std::uint8_t { kWord = 1, kPiece, kForm };
+static_assert(std::endian::native == std::endian::little);
 
-std::uint64_t KeyOf(std::string_view text, Seed seed) {
-  return XXH3_64bits_withSeed(text.data(), text.size(), seed);
+[[gnu::flatten]] std::uint64_t KeyOf(std::string_view text, Seed seed) {
+  // Most words fit in one number, which only needs mixing. The buffers have room to read on.
+  if (text.size() >= sizeof(std::uint64_t))
+    return XXH3_64bits_withSeed(text.data(), text.size(), seed);
+  std::uint64_t bytes = 0;
+  std::memcpy(&bytes, text.data(), sizeof bytes);
+  return Random((bytes << 8U | seed) << 8U * (sizeof bytes - 1 - text.size())).Bits();
 }
 
 std::uint64_t KeyOfPair(std::uint64_t first, std::uint64_t second) {
@@ -54,7 +62,9 @@ std::span<const std::uint64_t> TermFinder::Pieces(std::string_view word) {
   constexpr std::size_t kLongest = 4;
   padded_.assign(" ").append(word.substr(0, kMaxBytes)).push_back(' ');
   pieces_.clear();
-  const std::string_view text = padded_;
+  const std::size_t size = padded_.size();
+  padded_.append(WordSplitter::kReadableBytes, ' ');
+  const std::string_view text(padded_.data(), size);
   for (std::size_t begin = 0; begin < text.size(); ++begin) {
     if (!StartsLetter(text[begin])) continue;
     for (std::size_t end = begin + 1, letters = 0; end <= text.size() && letters < kLongest;
@@ -66,7 +76,7 @@ std::span<const std::uint64_t> TermFinder::Pieces(std::string_view word) {
   }
   if (std::ranges::any_of(word, IsDigit)) {
     for (char& letter : padded_) letter = IsDigit(letter) ? '0' : 'a';
-    pieces_.push_back(KeyOf(padded_, kForm));
+    pieces_.push_back(KeyOf(text, kForm));
   }
   return pieces_;
 }

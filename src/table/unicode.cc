@@ -72,20 +72,23 @@ std::span<const std::string_view> WordSplitter::Split(std::string_view text) {
   // Unicode bounds how much folding can lengthen a text, so the buffer never moves under the views.
   constexpr std::size_t kMaxGrowth = 11;
   constexpr std::size_t kMaxParts = 18;
-  if (folded_.size() < kMaxGrowth * text.size()) folded_.resize(kMaxGrowth * text.size());
-  words_.clear();
+  folded_.resize(std::max(folded_.size(), kMaxGrowth * text.size() + kReadableBytes));
   const auto& ascii = AsciiLetters();
+  std::size_t count = 0;
   char* word = folded_.data();
   char* end = word;
-  // Takes in a character of `size` bytes that has been written at `end`.
+  // Takes in a character of `size` bytes that has been written at `end`. No branch could predict
+  // where words end, so each view is written, and then kept or not.
   const auto take = [&](Role role, std::size_t size) {
-    if (role == Role::kInWord) {
-      end += size;
-      return;
-    }
-    if (end > word) words_.emplace_back(word, end);
-    if (role == Role::kAlone) words_.emplace_back(end, size);
-    word = end += size;
+    if (words_.size() < count + 2) [[unlikely]]
+      words_.resize(2 * count + 64);
+    const bool ends = role != Role::kInWord;
+    words_[count] = {word, end};
+    count += static_cast<std::size_t>(ends) & static_cast<std::size_t>(end != word);
+    if (role == Role::kAlone) [[unlikely]]
+      words_[count++] = {end, size};
+    end += size;
+    word = ends ? end : word;
   };
   for (std::size_t at = 0; at < text.size();) {
     if (IsAscii(text[at])) {
@@ -107,7 +110,7 @@ std::span<const std::string_view> WordSplitter::Split(std::string_view text) {
     }
   }
   take(Role::kGap, 0);
-  return words_;
+  return std::span(words_).first(count);
 }
 
 }  // namespace poolwise

@@ -26,6 +26,9 @@ std::string Composed(std::string_view text);
 // a word by itself, and so is each character of Chinese and Japanese, which use no blanks.
 class WordSplitter {
  public:
+  // This many bytes can be read from the start of any word, however short it is.
+  static constexpr std::size_t kReadableBytes = 8;
+
   // The views last until the next call.
   std::span<const std::string_view> Split(std::string_view text);
 

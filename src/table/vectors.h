@@ -12,13 +12,11 @@
 #include <vector>
 
 #include "poolwise/table.h"
+#include "simd/sparse_lanes.h"
 
 namespace poolwise {
 
-struct VectorEntry {
-  std::uint32_t index;
-  float value;
-};
+using VectorEntry = simd::SparseEntry;
 
 // Reads a level of a column of vectors. It holds the dimension, then the entries that are not zero.
 class VectorView {
