@@ -77,6 +77,9 @@ build/peers:
 	python3 -m venv $@ && $@/bin/pip install -q learnware fast-pytorch-kmeans alibi-detect 'pyarrow<18' 'datasets<4'
 	$@/bin/pip uninstall -qy kernels
 
+build/autogluon:
+	python3 -m venv $@ && $@/bin/pip install -q 'autogluon.tabular[lightgbm,catboost,xgboost,fastai]'
+
 RUN = $(VENV)/bin/python bench/$(1).py $(DATA) $(2)
 bench: python build/peers
 	@scripts/install-packages bench
@@ -88,11 +91,12 @@ bench: python build/peers
 	$(call RUN,methods,svm_speed paper_speed)
 	$(call RUN,automatic,speed)
 	$(call RUN,boosting)
+	$(call RUN,mixed,text_speed scale)
 	$(call RUN,streaming,speed routing_speed)
 	$(call RUN,reading)
 	$(call RUN,interfaces)
 
-accuracy: python build/peers
+accuracy: python build/peers build/autogluon
 	@scripts/install-packages bench
 	$(call RUN,table2)
 	$(call RUN,blending)
@@ -100,6 +104,7 @@ accuracy: python build/peers
 	$(call RUN,mmd,level)
 	$(call RUN,methods,agreement comparison)
 	$(call RUN,automatic,twenty others full_size flaml large)
+	$(call RUN,mixed,accuracy chance)
 	$(call RUN,streaming,routing learning)
 
 wheel: $(VENV)/installed-wheel
