@@ -34,7 +34,9 @@ def main() -> None:
         print(f"log loss {name}: {pw.evaluate(rows, labels).log_loss:.3f}")
 
     # The first and the second half of the file stand in for two domains.
-    halves = pd.Series("first", table.index).where(table.index < table.index[len(table) // 2], "second")
+    halves = pd.Series("first", table.index).where(
+        table.index < table.index[len(table) // 2], "second"
+    )
     batch = embedded[halves == "second"].sample(frac=0.2, random_state=0)
     history = table.index.difference(batch.index)
     pool = pw.Pool()

@@ -51,7 +51,7 @@ struct CellFormat {
   char thousands = 0;
   std::string unit;  // It is the currency or the unit that stands beside the numbers.
   DateOrder date_order = DateOrder::kUnknown;
-  std::size_t dimension = 0;    // This is the length of a vector.
+  std::size_t dimension = 0;    // This is the length of a vector, or zero if that is open.
   std::size_t first_index = 1;  // Sparse vectors in text count their entries from this.
   // Spellings of one value, such as 1, 1.0 and True, become one level.
   bool merge_spellings = false;

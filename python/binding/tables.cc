@@ -69,8 +69,8 @@ std::span<const T> SpanOf(const Vector<T>& vector) {
 
 // A sparse matrix is one column of vectors, but it is as wide as they are long.
 std::size_t WidthOf(const Schema& schema) {
-  const bool sparse = !schema.named && schema.fields.size() == 1 &&
-                      schema.fields.front().type == ColumnType::kVector;
+  const bool sparse =
+      schema.fields.size() == 1 && schema.fields.front().type == ColumnType::kVector;
   return sparse ? schema.fields.front().format.dimension : schema.fields.size();
 }
 
@@ -221,8 +221,9 @@ void BindColumns(nb::module_& module) {
       .def_prop_ro("rows", &Table::rows)
       .def_prop_ro("width",
                    [](const Table& table) {
-                     return table.columns().size() == 1 ? WidthOf(Dataset(table).schema)
-                                                        : table.columns().size();
+                     return !table.named() && table.columns().size() == 1
+                                ? WidthOf(Dataset(table).schema)
+                                : table.columns().size();
                    })
       .def_prop_ro("named", &Table::named)
       .def_prop_ro("names", &Table::names);
@@ -291,7 +292,7 @@ void BindDatasets(nb::module_& module) {
             for (Schema::Field& field : data.schema.fields) {
               if (!table.named()) field.name = Table::PositionName(field.position);
             }
-            data.schema.missing = options.missing;
+
             return data;
           },
           nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg())
@@ -303,6 +304,10 @@ void BindDatasets(nb::module_& module) {
                   })
       .def_ro("features", &Dataset::features)
       .def_ro("schema", &Dataset::schema)
+      .def("set_missing",
+           [](Dataset& data, std::vector<std::string> missing) {
+             data.schema.missing = std::move(missing);
+           })
       .def_rw("labels", &Dataset::labels)
       .def_rw("label_type", &Dataset::label_type)
       .def_rw("groups", &Dataset::groups)

@@ -5,11 +5,11 @@ from typing import Any
 from . import _core
 from ._call import call, long_call
 from ._classifier import Classifier, seed_of
+from ._dataset import to_dataset
 from ._kernels import Kernel, to_core
 from ._options import configure, take, takes
 from ._pool import Pool
 from ._results import Result
-from ._dataset import to_dataset
 from ._tables import to_table
 
 

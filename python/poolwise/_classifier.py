@@ -11,11 +11,11 @@ from sklearn.utils import check_random_state
 
 from . import _core
 from ._call import call, long_call, to_path
+from ._dataset import to_dataset
 from ._estimator import TableClassifier
 from ._labels import restore, text
 from ._options import configure, defaults, is_paper, takes, with_defaults
 from ._results import Result
-from ._dataset import to_dataset
 from ._tables import to_table
 
 
@@ -128,7 +128,7 @@ class Classifier(TableClassifier):
         fitted._model = model
         names = model.schema.source_names or model.schema.names
         classes = np.sort(restore(model.classes, model.label_type))
-        width = len(names) if model.schema.source_names else model.schema.width
+        width = len(names) if len(names) > 1 or model.schema.named else model.schema.width
         fitted._remember(width, names if model.schema.named else None, classes)
         return fitted
 

@@ -50,6 +50,7 @@ def to_dataset(
         data = _core.Dataset.of_schema(table, schema)
     else:
         data = _new_dataset(table, labels, how, keep_empty) if new else _core.Dataset(table)
+        data.set_missing(listed(how, "missing"))
     if labels is not None:
         check_alignment(X, y)
         data.labels, data.label_type = labels.column, labels.type

@@ -70,9 +70,9 @@ class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 f"This {type(self).__name__} instance is not fitted yet. Call 'fit'."
             )
         table = batch_table(X)
-        if table.width not in self._widths and not (
-            table.named and hasattr(self, "feature_names_in_")
-        ):
+        by_name = table.named and hasattr(self, "feature_names_in_")
+        # The vectors of a LIBSVM file have no fixed length, and so a width of zero.
+        if not by_name and self._widths.isdisjoint({table.width, 0}):
             raise ValueError(
                 f"X has {table.width} features, but {type(self).__name__} is expecting "
                 f"{self.n_features_in_} features as input."

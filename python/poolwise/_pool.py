@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 from . import _core
 from ._call import NoveltyWarning, call, long_call, to_path, warn
 from ._classifier import Classifier, seed_of
+from ._dataset import to_dataset
 from ._external import ExternalModels
 from ._kernels import Kernel, to_core
 from ._labels import Labels, restore
 from ._options import configure, is_paper, takes
 from ._results import Ranking, Result
-from ._dataset import to_dataset
 from ._tables import to_table
 
 

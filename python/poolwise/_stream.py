@@ -15,11 +15,11 @@ from numpy.typing import NDArray
 from . import _core
 from ._call import call, to_path, warn
 from ._classifier import Classifier
+from ._dataset import to_dataset
 from ._labels import restore
 from ._options import configure, takes
 from ._pool import Pool
 from ._results import Result
-from ._dataset import to_dataset
 from ._tables import row_table
 
 _MAX_EVENTS = 10_000

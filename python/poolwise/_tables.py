@@ -46,14 +46,16 @@ def _object_column(name: str, codes: Any, values: Sequence[Any]) -> _core.Column
 
 def _vector_column(name: str, cells: Sequence[Any]) -> _core.Column:
     """Make a column from cells that are lists or arrays. It may turn out never to be used."""
-    rows = [k for k, cell in enumerate(cells) if isinstance(cell, _LISTS)]
+    cells = [cell.ravel() if isinstance(cell, np.ndarray) else cell for cell in cells]
+    rows = [k for k, cell in enumerate(cells) if isinstance(cell, _LISTS) and len(cell)]
     try:
         given = np.array([cells[k] for k in rows], np.float64)
     except (TypeError, ValueError):
         given = np.empty(0)
-    if given.ndim != 2 or given.size == 0:
-        unusable = _core.Column.numbers(name, np.full(len(cells), np.nan))
-        return unusable.unreadable("its cells are neither values nor vectors of one length")
+    if given.ndim != 2:
+        texts = [cell.tolist() if isinstance(cell, np.ndarray) else cell for cell in cells]
+        column = _categories(name, *factorize([str(cell) for cell in texts]))
+        return column.unreadable("its cells are neither values nor vectors of one length")
     values = np.full((len(cells), given.shape[1]), np.nan)
     values[rows] = given
     return _core.Column.vectors(name, values.ravel(), given.shape[1])

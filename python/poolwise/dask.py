@@ -135,7 +135,9 @@ def _judge_target(pool: Pool, labels: Any, model: Any) -> list[str]:
     counts = counts[counts > 0]
     given = Labels("y", counts.index.to_series())
     train = pool._add_options(model, overall=False).train
-    return _core.check_target(given.column, int(counts.sum()), given.type, train, pool._pool.classes())
+    return _core.check_target(
+        given.column, int(counts.sum()), given.type, train, pool._pool.classes()
+    )
 
 
 def add_by(

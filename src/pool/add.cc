@@ -174,8 +174,10 @@ void AddOnce(Catalog& pool, const Dataset& given, const NamedRows& parts, const 
   if (options.model) spec.label_type = options.model->label_type();
   spec.readers = given.readers & (options.model ? options.model->parts().readers : Readers());
   Dataset data = given;
-  data.schema = spec.schema;
+  Absorb(spec.schema, {.missing = given.schema.missing});
   data.features = Conform(spec.schema, given.features);
+  Absorb(spec.schema, SchemaOf(data.features));
+  data.schema = spec.schema;
   CheckAdd(options, spec.options, spec.schema, data.features);
   CheckNames(parts, pool, options, context);
   WarnOfSuspectColumns(data, context);

@@ -72,6 +72,7 @@ void Catalog::Insert(std::span<const NewMember> members, const PoolSpec& spec, b
     Schema& schema = transaction.metadata->schema;
     if (Extends(spec.schema, schema) && !transaction.metadata->pinned_space) schema = spec.schema;
     if (!SameColumns(schema, spec.schema)) throw PoolChanged();
+    Absorb(schema, spec.schema);
     transaction.metadata->Resolve(spec.options);
     Eraser eraser(transaction);
     if (!spec.space.empty()) eraser.AdoptSpace(spec.space);
@@ -110,6 +111,7 @@ void Catalog::Merge(const Catalog& other, bool replace, const Context& context) 
       Fail<DataError>("{} has {} and {} has {}; merged pools need the same ones.", other.name(),
                       Counted(theirs.fields.size(), "column"), name(), spec.schema.fields.size());
     }
+    Absorb(spec.schema, theirs);
     const bool moments = std::ranges::any_of(
         members, [](const NewMember& member) { return !member.fingerprint.moments.empty(); });
     if (ours && !moments) spec.space.clear();

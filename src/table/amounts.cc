@@ -3,6 +3,7 @@
 #include <fast_float/fast_float.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <tuple>
 
@@ -43,7 +44,10 @@ std::string_view TakeCurrency(std::string_view& text) {
   const std::size_t letters = std::ranges::find_if_not(text, capital) - text.begin();
   const std::string_view rest = text.substr(letters);
   const std::size_t sign = CurrencySignBytes(rest);
-  const bool code = letters == kCodeLetters && Trim(rest).data() != rest.data();
+  const bool code =
+      letters == kCodeLetters &&
+      (Trim(rest).data() != rest.data() ||
+       Contains(std::array{"USD", "EUR", "GBP", "CHF", "JPY", "INR"}, text.substr(0, letters)));
   if (letters > kCodeLetters || (sign == 0 && !code)) return {};
   const std::string_view currency = text.substr(0, letters + sign);
   text = Trim(text.substr(currency.size()));
@@ -68,7 +72,7 @@ std::string_view TakeDigits(std::string_view& text) {
 }
 
 // Groups have three digits. In India all but the last have two.
-std::optional<double> ParseGrouped(std::string_view digits, char decimal, bool percent) {
+std::optional<double> ParseGrouped(std::string_view digits, char decimal, const char* exponent) {
   const std::size_t lead = LeadingDigits(digits);
   std::string plain(digits.substr(0, lead));
   const bool may_group = lead > 0 && lead <= 3 && digits.front() != '0';
@@ -82,7 +86,7 @@ std::optional<double> ParseGrouped(std::string_view digits, char decimal, bool p
     digits.remove_prefix(group);
   }
   if (group != 3) return std::nullopt;
-  return ParsePlain(plain.append(digits).append(percent ? "e-2" : ""), decimal);
+  return ParsePlain(plain.append(digits).append(exponent), decimal);
 }
 
 bool IsUnit(std::string_view text) {
@@ -90,6 +94,7 @@ bool IsUnit(std::string_view text) {
   const auto allowed = [](char letter) {
     return IsAsciiLetter(letter) || !IsAscii(letter) || Contains(std::string_view("$/."), letter);
   };
+  if (text.ends_with("m2") || text.ends_with("m3")) text.remove_suffix(1);
   return text.size() <= kMaxBytes && !text.starts_with('/') && !text.starts_with('.') &&
          std::ranges::all_of(text, allowed);
 }
@@ -98,6 +103,9 @@ bool IsUnit(std::string_view text) {
 
 std::optional<Amount> ParseAmount(std::string_view cell) {
   Amount amount;
+  cell = Trim(cell);
+  // A laboratory gives its limit for a value that it could not measure.
+  amount.bound = RemovePrefix(cell, "<") || RemovePrefix(cell, ">");
   cell = Trim(cell);
   bool negative = RemoveSign(cell);
   amount.unit = TakeCurrency(cell);
@@ -111,7 +119,13 @@ std::optional<Amount> ParseAmount(std::string_view cell) {
   if (cell.empty() || !(IsDigit(cell.front()) || cell.front() == '.' || cell.front() == ','))
     return std::nullopt;
   const std::string_view digits = TakeDigits(cell);
-  const bool percent = RemoveSuffix(cell, "%");
+  const bool percent = amount.percent = RemoveSuffix(cell, "%");
+  const char* exponent = percent ? "e-2" : "";
+  if (const std::size_t size = IndexOf(std::array{"k", "m", "b"}, Lowercase(cell));
+      size < 3 && !amount.unit.empty()) {
+    exponent = std::array{"e3", "e6", "e9"}.at(size);  // This is money, as in $1.5M.
+    cell = {};
+  }
   const bool spaced = RemoveSpacing(cell);
   if (cell = Trim(cell); !cell.empty()) {
     if (percent || !amount.unit.empty() || !IsUnit(cell)) return std::nullopt;
@@ -121,19 +135,25 @@ std::optional<Amount> ParseAmount(std::string_view cell) {
   }
   amount.has_point = Contains(digits, '.');
   amount.has_comma = Contains(digits, ',');
-  amount.point = ParseGrouped(digits, '.', percent);
+  amount.point = ParseGrouped(digits, '.', exponent);
   amount.comma =
-      amount.has_point || amount.has_comma ? ParseGrouped(digits, ',', percent) : amount.point;
+      amount.has_point || amount.has_comma ? ParseGrouped(digits, ',', exponent) : amount.point;
   if (!amount.point && !amount.comma) return std::nullopt;
   if (negative && amount.point) amount.point = -*amount.point;
   if (negative && amount.comma) amount.comma = -*amount.comma;
   return amount;
 }
 
+bool SameUnit(std::string_view a, std::string_view b) {
+  const bool prefixed = a.size() > 1 && a.size() <= 3 && (a[0] == 'm' || a[0] == 'M') &&
+                        a.substr(1) == b.substr(std::min<std::size_t>(1, b.size()));
+  return prefixed ? a == b : Lowercase(a) == Lowercase(b);
+}
+
 std::optional<double> ParseNumber(std::string_view cell, char decimal) {
   if (const std::optional<double> value = ParsePlain(cell, decimal)) return value;
   const std::optional<Amount> amount = ParseAmount(cell);
-  return amount && amount->unit.empty() ? amount->Under(decimal) : std::nullopt;
+  return amount && amount->unit.empty() && !amount->bound ? amount->Under(decimal) : std::nullopt;
 }
 
 bool LooksNumeric(std::string_view cell) {

@@ -17,12 +17,17 @@ struct Amount {
   std::optional<double> comma;
   bool has_point = false;
   bool has_comma = false;
+  bool percent = false;
+  bool bound = false;     // The cell gives a limit, as <0.5 does.
   std::string_view unit;  // It is a view of the cell, without the s of a plural.
   bool attached = false;  // The unit's letters touch the digits, as they do in the code 7K.
 };
 
 // Returns nothing unless the cell is a finite amount.
 std::optional<Amount> ParseAmount(std::string_view cell);
+
+// Case does not count, except in the prefixes m for milli and M for mega.
+bool SameUnit(std::string_view a, std::string_view b);
 
 // Returns the value of an amount that has no unit.
 std::optional<double> ParseNumber(std::string_view cell, char decimal = '.');

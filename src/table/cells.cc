@@ -52,6 +52,9 @@ bool IsMissingNumber(std::string_view cell) {
                                                            "null", "none", "#n/a",   "<na>",  "\\n",
                                                            "-",    ".",    "\u2013", "\u2014"};
   cell = Trim(cell);
+  constexpr std::array<std::string_view, 5> kErrors = {"#DIV/0!", "#VALUE!", "#NUM!", "#REF!",
+                                                       "#NULL!"};
+  if (cell.starts_with('#') && Contains(kErrors, cell)) return true;
   return IsBlank(cell) || (cell.size() <= 4 && Contains(kSpellings, Lowercase(cell)));
 }
 

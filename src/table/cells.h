@@ -25,7 +25,8 @@ std::size_t LeadingDigits(std::string_view text);
 inline bool IsBlank(std::string_view cell) { return cell.empty() || cell == "?"; }
 // Returns whether the cell is NA, NULL, None or the like, exactly as some program writes it.
 bool IsNa(std::string_view cell);
-// Among numbers and dates, those words are missing in any case, and so is a dash.
+// Among numbers and dates, those words are missing in any case, and so are a dash and a
+// spreadsheet's errors.
 bool IsMissingNumber(std::string_view cell);
 
 // Reads true and false, in the cases in which programs write them.

@@ -1,6 +1,7 @@
 #include "table/conversion.h"
 
 #include <cmath>
+#include <set>
 
 #include "base/fail.h"
 #include "poolwise/read.h"
@@ -14,6 +15,9 @@
 
 namespace poolwise {
 namespace {
+
+// A column of percentages has the unit % only if none of them was above this.
+constexpr double kMaxShare = 2;
 
 // Reads each level of a column of text once, however many rows have it.
 class LevelReader {
@@ -35,6 +39,12 @@ class LevelReader {
       return *amount;
     });
     const char decimal = DecimalMark(amounts);
+    const auto share = [&](const Amount& one) {
+      return std::abs(one.Under(decimal).value_or(0)) <= kMaxShare;
+    };
+    if (format_.unit.empty() && std::ranges::any_of(amounts, &Amount::percent) &&
+        std::ranges::all_of(amounts, share))
+      format_.unit = "%";
     return Finish(ColumnType::kNumber, [&](std::size_t k) {
       const Amount& amount = amounts[k];
       if (!amount.Under(decimal))
@@ -56,6 +66,7 @@ class LevelReader {
       if (!value) FailOnCell(code, "a date");
       return Date{value, value};
     });
+    if (format_.date_order == DateOrder::kUnknown) CheckYearIsLast(dates);
     const DateOrder order = format_.date_order = OrderOf(dates);
     return Finish(ColumnType::kDate, [&](std::size_t k) {
       if (!dates[k].Under(order)) {
@@ -70,6 +81,7 @@ class LevelReader {
     DateParser parser;
     return Finish(ColumnType::kTime, [&](std::size_t k) {
       const std::optional<double> seconds = parser.ParseTime(level(codes_[k]));
+      if (!seconds && std::ranges::none_of(level(codes_[k]), IsDigit)) return std::nan("");
       if (!seconds && ParseNumber(level(codes_[k])) != 0)
         FailOnCell(codes_[k], "a time such as 14:30 or 90 min");
       return seconds.value_or(0);
@@ -80,7 +92,7 @@ class LevelReader {
     VectorWriter writer;
     return Respelled(column_,
                      [&](const std::string& cell) {
-                       if (!cell.empty() && IsMissingNumber(cell)) return std::string();
+                       if (IsMissingNumber(cell) || cell == "[]") return std::string();
                        const auto vector = ParseVector(cell, format_.first_index, writer);
                        if (!vector)
                          FailOnCell(&cell - column_.levels().data(), "a vector such as [0.5, 2]");
@@ -105,8 +117,11 @@ class LevelReader {
   }
 
   void CheckUnit(std::size_t code, const Amount& amount) {
-    if (amount.unit.empty() || Lowercase(amount.unit) == Lowercase(format_.unit)) return;
-    if (!format_.unit.empty()) FailOnCell(code, "a number of " + Quoted(format_.unit));
+    if (amount.unit.empty() || SameUnit(amount.unit, format_.unit)) return;
+    if (!format_.unit.empty()) {
+      Fail<DataError>("{}: expected a number of {}, found {}. Convert the cell to that unit.",
+                      Place(code), Quoted(format_.unit), Quoted(level(code)));
+    }
     if (amount.attached) FailOnCell(code, "a number");
     format_.unit = amount.unit;
   }
@@ -120,22 +135,43 @@ class LevelReader {
 
     const char mark = doubt->has_point ? '.' : ',';
     const char other = doubt->has_point ? ',' : '.';
+    if (origin_.shown_decimal != 0) return origin_.shown_decimal;
     if (format_.decimal == mark) return mark;
     if (format_.thousands == mark) return other;
-    if (origin_.shown_decimal != 0) return origin_.shown_decimal;
-    const auto bare = [](const Amount& amount) { return !amount.has_point && !amount.has_comma; };
-    const auto large = [&](const Amount& one) { return bare(one) && std::abs(*one.point) >= 1000; };
-    const auto small = [&](const Amount& one) { return bare(one) && *one.point != 0; };
-    if (std::ranges::any_of(amounts, large)) return mark;  // Thousands have no mark here.
-    // Many fractions would not all have three digits beside numbers with none, as 4.268 and 998 do.
-    constexpr std::ptrdiff_t kManyAmounts = 5;
-    if (std::ranges::any_of(amounts, small) &&
-        std::ranges::count_if(amounts, &Amount::ambiguous) >= kManyAmounts)
+    // The numbers with no mark are either the whole ones among fractions, or those below a
+    // thousand.
+    std::vector<double> bare = {0};
+    std::vector<double> marked;
+    for (const Amount& one : amounts)
+      (one.has_point || one.has_comma ? marked : bare)
+          .push_back(std::abs(one.Under(mark).value_or(0)));
+    constexpr std::size_t kMany = 5;
+    const double most = std::ranges::max(bare);
+    if (most >= 1000) return mark;
+    if (marked.size() >= kMany && most >= 100 &&
+        (most > std::ranges::max(marked) || (mark != origin_.usual_decimal && bare.size() > kMany)))
+      return other;
+    if (mark == ',' && most > 0 && marked.size() >= kMany && origin_.usual_decimal == '.')
       return other;
     if (mark == origin_.usual_decimal) return mark;
     if (format_.decimal == other) return other;
     if (format_.unit == "$" || format_.unit == "\u00A3") return '.';
     FailOnDecimal(codes_[doubt - amounts.begin()], "may have a decimal mark or a thousands mark");
+  }
+
+  // Read with its day first, a column such as 23/10/22 has a few days in each of many years.
+  void CheckYearIsLast(std::span<const Date> dates) const {
+    constexpr std::size_t kManyYears = 12;
+    std::set<unsigned> days;
+    std::set<int> years;
+    for (const Date& date : dates) {
+      if (!date.short_year || !date.day_first) return;
+      days.insert(CalendarDay(*date.day_first).day);
+      years.insert(CalendarDay(*date.day_first).year);
+    }
+    if (years.size() > kManyYears && 2 * days.size() < years.size() && *days.rbegin() > 1 &&
+        *years.begin() > 2000 && *years.rbegin() <= 2031)
+      FailOnOrder(codes_.front(), "may have its year first");
   }
 
   DateOrder OrderOf(std::span<const Date> dates) const {
@@ -182,10 +218,12 @@ class LevelReader {
   }
 
   [[noreturn]] void FailOnOrder(std::size_t code, std::string_view problem) const {
-    Fail<DataError>("{}: {} {}.\nSay which comes first with {} or {}.", Place(code),
-                    Quoted(level(code)), problem,
-                    Mention(&ReadOptions::types, column_.name() + "=date:dmy"),
-                    Mention(&ReadOptions::types, column_.name() + "=date:mdy"));
+    Fail<DataError>(
+        "{}: {} {}.\nWrite the dates as in 2024-01-31, or say which comes first, as the table is "
+        "read, with {} or {}.",
+        Place(code), Quoted(level(code)), problem,
+        Mention(&ReadOptions::types, column_.name() + "=date:dmy"),
+        Mention(&ReadOptions::types, column_.name() + "=date:mdy"));
   }
 
   Column column_;
@@ -218,8 +256,20 @@ void CheckDimension(const Column& column, std::size_t dimension, const Origin& o
   }
 }
 
+// A spreadsheet may save 12% as 0.12, but 12 would be read as 1200%.
+void CheckShares(const Column& column, const Origin& origin) {
+  const Indices large = Where(
+      column.size(), [&](std::size_t row) { return std::abs(column.number(row)) > kMaxShare; });
+  if (2 * large.size() <= column.size() - CountMissing(column)) return;
+  const double value = column.number(large.front());
+  Fail<DataError>("{}: the column held percentages, but this is {}. Write it as {}% or {}.",
+                  origin.Place(column, large.front()), value, value, value / 100);
+}
+
 Column ChangeType(const Column& column, ColumnType type, const CellFormat& known,
                   const Origin& origin) {
+  if (column.format().unreadable && column.holds_numbers())
+    Fail<DataError>("column {}: {}.", Quoted(column.name()), column.format().reason);
   if (!column.has_value()) return AllMissing(column, type);
   // A number may stand for a date, but no other held value stands for one of another type.
   const bool to_text = !HoldsNumbers(type) && type != ColumnType::kVector;
@@ -247,7 +297,9 @@ std::string Origin::Place(const Column& column, std::size_t row) const {
 Column Convert(const Column& column, ColumnType type, const CellFormat& known,
                const Origin& origin) {
   Column result = WithoutValues(column, origin.missing);
-  if (result.type() != type)
+  if (known.unit == "%" && result.holds_numbers() && result.format().unit != "%")
+    CheckShares(result, origin);
+  if (result.type() != type || (result.format().unreadable && result.holds_numbers()))
     result = WithoutValues(ChangeType(result, type, known, origin), origin.missing);
   if (type == ColumnType::kVector) CheckDimension(result, known.dimension, origin);
   return known.merge_spellings && !result.holds_numbers() ? MergeSpellings(result, known) : result;

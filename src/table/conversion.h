@@ -28,7 +28,8 @@ struct Origin {
 
 // Returns whether `Convert` would surely return the column as it is.
 inline bool NeedsNoReading(const Column& column, ColumnType type, const CellFormat& format) {
-  return column.type() == type && !format.merge_spellings && type != ColumnType::kVector;
+  return column.type() == type && !format.merge_spellings && type != ColumnType::kVector &&
+         format.unit != "%" && !column.format().unreadable;
 }
 
 // Cells that could mean two things are read as the column's other cells show, or else as `known`

@@ -9,7 +9,7 @@
 #include <array>
 #include <cmath>
 #include <istream>
-#include <vector>
+#include <regex>
 
 #include "base/sequence.h"
 #include "table/amounts.h"
@@ -27,7 +27,7 @@ struct DayPattern {
   bool either_order = false;  // The day and the month may change places.
 };
 
-// They are in the order of trying. Patterns with no day stand for the first of the month.
+// At most one of them fits a cell. Patterns with no day stand for the first of the month.
 constexpr std::array<DayPattern, 27> kDayPatterns = {{
     {"%Y-%m-%d"},       {"%Y/%m/%d"},       {"%Y.%m.%d"},       {"%Y年%m月%d日"},
     {"%d/%m/%Y", true}, {"%d-%m-%Y", true}, {"%d.%m.%Y", true}, {"%d/%m/%y", true},
@@ -67,6 +67,23 @@ std::optional<double> SecondsPer(std::string_view unit, bool alone) {
   return found == kUnits.end() ? std::nullopt : std::optional(found->second);
 }
 
+// Rewrites a few forms as ones that have a pattern.
+std::string InUsualForm(std::string_view cell) {
+  static const std::array<std::pair<std::regex, const char*>, 7> rewrites = {{
+      {std::regex(R"(^(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d))"), "$1-$2-$3T$4:$5:$6"},
+      {std::regex(R"(^([A-Za-z]{3} +\d+) (\d\d:\S+(?: [A-Z]+)?) (\d{4})$)"), "$1 $3 $2"},
+      {std::regex(R"((\d)(?:st|nd|rd|th)\b)"), "$1"},
+      {std::regex(R"(^(\d{4})[- ]?Q1$)"), "$1-01"},
+      {std::regex(R"(^(\d{4})[- ]?Q2$)"), "$1-04"},
+      {std::regex(R"(^(\d{4})[- ]?Q3$)"), "$1-07"},
+      {std::regex(R"(^(\d{4})[- ]?Q4$)"), "$1-10"},
+  }};
+  std::string text(cell);
+  if (std::ranges::none_of(cell, IsAsciiLetter)) return text;
+  for (const auto& [form, usual] : rewrites) text = std::regex_replace(text, form, usual);
+  return text;
+}
+
 // Lets a stream read text without copying it.
 class ViewBuffer : public std::streambuf {
  public:
@@ -104,6 +121,9 @@ class DateParser::Fields {
     const std::optional<Values> values =
         Take(rest, rest.size() > 3 && rest[3] == ':' ? ":%M:%S" : ":%M");
     if (!values || !values->tod.in_conventional_range()) return std::nullopt;
+    if (rest.starts_with(',') && LeadingDigits(rest.substr(1)) > 0)
+      rest.remove_prefix(
+          1 + LeadingDigits(rest.substr(1)));  // Logs put a comma before the milliseconds.
     const std::string half = Lowercase(Trim(rest).substr(0, 2));
     const bool twelve_hours = (half == "am" || half == "pm") && *hours <= 12;
     text = twelve_hours ? Trim(rest).substr(2) : rest;
@@ -114,16 +134,32 @@ class DateParser::Fields {
   // Reads all that follows a day, and returns the seconds to add to it.
   std::optional<double> TimeOfDay(std::string_view text) {
     if (text.empty()) return 0;
-    if (!RemovePrefix(text, "T") && !RemovePrefix(text, ":")) RemovePrefix(text, ",");
+    if (!RemovePrefix(text, "T") && !RemovePrefix(text, ":") && !RemovePrefix(text, " at"))
+      RemovePrefix(text, ",");
     text = Trim(text);
     const std::optional<double> clock = TakeClock(text);
-    if (!clock || *clock > kSecondsPerDay) return std::nullopt;
-    text = Trim(text);
-    if (!RemovePrefix(text, "Z") && !RemovePrefix(text, "UTC")) RemovePrefix(text, "GMT");
+    const std::optional<double> offset = Offset(text);
+    if (!clock || *clock > kSecondsPerDay || !offset) return std::nullopt;
+    return *clock - *offset;
+  }
+
+  // Reads all that follows a time, and returns its offset from UTC in seconds. Names such as EST
+  // mean different zones in different countries, so they give none.
+  std::optional<double> Offset(std::string_view text) {
+    const auto skip_name = [&] {
+      constexpr std::size_t kMaxLetters = 5;
+      text = Trim(text);
+      const std::size_t letters =
+          std::min(text.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ"), text.size());
+      if (letters <= kMaxLetters) text.remove_prefix(letters);
+    };
+    skip_name();
     std::chrono::minutes offset{0};
-    if (!text.empty()) Take(text, Contains(text, ':') ? "%Ez" : "%z", &offset);
-    if (!text.empty()) return std::nullopt;
-    return *clock - std::chrono::duration<double>(offset).count();
+    if (text.starts_with('+') || text.starts_with('-'))
+      Take(text, Contains(text, ':') ? "%Ez" : "%z", &offset);
+    skip_name();
+    return text.empty() ? std::optional(std::chrono::duration<double>(offset).count())
+                        : std::nullopt;
   }
 
   std::optional<Date> ParseBy(std::string_view text, const DayPattern& form) {
@@ -152,6 +188,7 @@ class DateParser::Fields {
       std::string swapped(pattern);
       std::swap(swapped[1], swapped[4]);
       result.month_first = read(swapped.c_str());
+      result.short_year = pattern.ends_with("%y");
       result.dotted = Contains(pattern, '.');
     }
     return result.day_first || result.month_first ? std::optional(result) : std::nullopt;
@@ -174,8 +211,10 @@ std::optional<Date> DateParser::ParseDate(std::string_view cell) {
       IsAsciiLetter(cell.front()) && fields_->Take(rest, "%a") && rest.size() > 1)
     cell = Trim(rest.substr(1));  // A weekday adds nothing.
   if (auto result = fields_->ParseBy(cell, kDayPatterns[fields_->last_pattern])) return result;
-  for (std::size_t i = 0; i < kDayPatterns.size(); ++i) {
-    if (auto result = fields_->ParseBy(cell, kDayPatterns[i])) {
+  const std::string usual = InUsualForm(cell);
+  for (std::size_t k = 0; k < kDayPatterns.size(); ++k) {
+    const std::size_t i = (fields_->last_pattern + k) % kDayPatterns.size();
+    if (auto result = fields_->ParseBy(usual, kDayPatterns[i])) {
       fields_->last_pattern = i;
       return result;
     }
@@ -185,7 +224,11 @@ std::optional<Date> DateParser::ParseDate(std::string_view cell) {
 
 std::optional<double> DateParser::ParseTime(std::string_view cell) {
   if (cell.size() > kMaxCellBytes) return std::nullopt;
-  const std::string lower = Lowercase(Trim(cell));
+  cell = Trim(cell);
+  if (std::string_view rest = cell; const std::optional<double> clock = fields_->TakeClock(rest)) {
+    return fields_->Offset(rest) ? clock : std::nullopt;  // A time of day stays the local one.
+  }
+  const std::string lower = Lowercase(cell);
   std::string_view rest = lower;
   const double sign = RemovePrefix(rest, "-") ? -1 : 1;
   const bool iso = RemovePrefix(rest, "p");
@@ -220,6 +263,13 @@ bool LooksLikeDate(std::string_view cell) {
 }
 
 std::optional<double> DateOfNumber(double number) {
+  constexpr double kClockDigits = 1e6;
+  if (number >= 1900'01'01 * kClockDigits && number < 2100'01'01 * kClockDigits) {
+    const auto clock = static_cast<int>(std::fmod(number, kClockDigits));
+    const std::optional<double> day = DateOfNumber(std::floor(number / kClockDigits));
+    const int seconds = clock / 10'000 * 3600 + clock / 100 % 100 * 60 + clock % 100;
+    return day ? std::optional(*day + seconds) : std::nullopt;
+  }
   // Unix times before 1973 cannot be told from the other forms.
   constexpr double kFirstUnixTime = 1e8;
   constexpr double kLastUnixTime = 1e11;
@@ -229,7 +279,9 @@ std::optional<double> DateOfNumber(double number) {
   }
   if (number != std::floor(number) || number < kFirstYear || number > kFirstUnixTime)
     return std::nullopt;
-  const auto digits = static_cast<int>(number < 10'000 ? number * 10'000 + 101 : number);
+  const auto digits = static_cast<int>(number < 10'000 ? number * 10'000 + 101
+                                       : number < 1e6  ? number * 100 + 1
+                                                       : number);
   const date::year_month_day day =
       date::year(digits / 10'000) / (digits / 100 % 100) / (digits % 100);
   return day.ok() && day.year() >= date::year(kFirstYear) ? std::optional(SecondsOf(day))
@@ -246,6 +298,13 @@ CalendarDay::CalendarDay(double seconds) {
   day = static_cast<unsigned>(parts.day());
   weekday = date::weekday(point).iso_encoding();
   seconds_of_day = std::clamp(seconds - days * kSecondsPerDay, 0.0, kSecondsPerDay);
+}
+
+std::string FormatTime(double seconds) {
+  const double days = std::floor(seconds / kSecondsPerDay);
+  const auto time = static_cast<int>(CalendarDay(seconds).seconds_of_day);
+  return fmt::format("{} days {}{:02}:{:02}:{:02}", days, days < 0 ? "+" : "", time / 3600,
+                     time / 60 % 60, time % 60);
 }
 
 std::string FormatDate(double seconds) {

@@ -27,6 +27,7 @@ struct Date {
 
   std::optional<double> day_first;
   std::optional<double> month_first;
+  bool short_year = false;
   bool dotted = false;  // Where dates are written with points, the day usually comes first.
 };
 
@@ -50,7 +51,8 @@ class DateParser {
 
 bool LooksLikeDate(std::string_view cell);
 
-// Reads a year, the digits 20240131, or a Unix time in seconds or any of their thousandths.
+// Reads a year, digits such as 202401, 20240131 or 20240131235959, or a Unix time in seconds or any
+// of their thousandths.
 std::optional<double> DateOfNumber(double number);
 
 struct CalendarDay {
@@ -65,5 +67,8 @@ struct CalendarDay {
 
 // Gives the ISO form, to the second. It leaves out a time of midnight.
 std::string FormatDate(double seconds);
+
+// Spells a duration as pandas does, which is how the first release stored one as a category.
+std::string FormatTime(double seconds);
 
 }  // namespace poolwise

@@ -17,6 +17,8 @@ namespace {
 
 // With fewer rows, distinct or consecutive values are too easily chance.
 constexpr std::size_t kRowsToJudge = 10;
+// Whole numbers that start this high are seldom counts or years.
+constexpr double kSerialStart = 10'000;
 
 // Returns the last word of a name such as order_no or OrderNo, in lower case.
 std::string LastWord(std::string_view name) {
@@ -31,7 +33,9 @@ std::string LastWord(std::string_view name) {
 }
 
 bool NamedLikeId(const std::string& name) {
-  return Contains(std::array{"id", "uuid", "guid"}, LastWord(name));
+  return Contains(std::array{"id", "uuid", "guid", "userid", "customerid", "clientid", "orderid",
+                             "itemid", "productid", "sessionid"},
+                  LastWord(name));
 }
 
 // These names may also belong to counts, so they need more evidence from the cells.
@@ -40,7 +44,9 @@ bool NamedLikeSerial(const std::string& name) {
 }
 
 bool NamedLikeDate(const std::string& name) {
-  return Contains(std::array{"date", "datetime", "timestamp", "time", "ts", "at"}, LastWord(name));
+  return Contains(std::array{"date", "datetime", "timestamp", "time", "ts", "at", "epoch",
+                             "created", "updated", "modified", "month", "period"},
+                  LastWord(name));
 }
 
 template <typename Predicate>
@@ -77,14 +83,16 @@ bool NearlyAllDistinct(const Column& column, std::size_t percent = 95) {
   return 100 * CountDistinct(column, column.size()) >= percent * column.size();
 }
 
-// Numbers such as 20240131 are dates by their digits alone, and Unix times by their name.
+// Numbers such as 202401 and 20240131 are dates by their digits alone, and Unix times by their
+// name.
 bool HoldsDates(const Column& column) {
   constexpr double kFirstDigits = 1900'01'01;
   constexpr double kLastDigits = 2099'12'31;
   constexpr double kFirstUnixTime = 631'152'000;   // This is 1990.
   constexpr double kLastUnixTime = 4'102'444'800;  // This is 2100.
   const auto digits = [](double value) {
-    return value >= kFirstDigits && value <= kLastDigits && DateOfNumber(value);
+    const double day = value < 1e6 ? 100 * value + 1 : value > 1e13 ? value / 1e6 : value;
+    return day >= kFirstDigits && day <= kLastDigits && DateOfNumber(value);
   };
   const auto unix_time = [](double value) {
     const double seconds = value > kLastDigits ? DateOfNumber(value).value_or(0) : 0;
@@ -94,6 +102,21 @@ bool HoldsDates(const Column& column) {
   return column.has_value() && ((AllValues(column, digits) &&
                                  (named || CountDistinct(column, kRowsToJudge) == kRowsToJudge)) ||
                                 (named && AllValues(column, unix_time)));
+}
+
+// A measurement that the file is sorted by has tails, and a serial number climbs evenly.
+bool ClimbsEvenly(const Column& column) {
+  constexpr double kMaxBend = 0.1;
+  const double first = column.number(0);
+  const double rise = column.number(column.size() - 1) - first;
+  for (std::size_t row = 1; row < column.size(); ++row) {
+    const double line =
+        first + rise * static_cast<double>(row) / static_cast<double>(column.size() - 1);
+    if (!(rise * (column.number(row) - column.number(row - 1)) >= 0) ||
+        std::abs(column.number(row) - line) > kMaxBend * std::abs(rise))
+      return false;
+  }
+  return true;
 }
 
 // `leading` is for a first column with no name, where an id is likely and less evidence will do.
@@ -108,7 +131,6 @@ const char* WhyNotWholeNumbers(const Column& column, bool leading) {
   const auto [min, max] = std::ranges::minmax(values);
   const auto count = static_cast<double>(rows);
   const double span = (max - min + 1) / count;
-  constexpr double kSerialStart = 10'000;
   if (leading && rows >= 3 * kRowsToJudge && min >= kSerialStart && NearlyAllDistinct(column, 90))
     return "an id";
   if (!AllDistinct(column)) return nullptr;
@@ -118,15 +140,7 @@ const char* WhyNotWholeNumbers(const Column& column, bool leading) {
   // Measurements this close together would have repeated about this many times by chance.
   constexpr double kMinChanceRepeats = 15;
   if (count / (2 * span) >= kMinChanceRepeats) return "a serial number";
-  // A measurement that the file is sorted by has tails, and a serial number climbs evenly.
-  constexpr double kMaxBend = 0.1;
-  const double step = (values.back() - values.front()) / (count - 1);
-  const bool even = std::ranges::all_of(Iota(rows), [&](std::size_t row) {
-    return std::abs(values.front() + step * static_cast<double>(row) - values[row]) <=
-           kMaxBend * (max - min);
-  });
-  return even && (rising || std::ranges::is_sorted(values, std::greater<>())) ? "a serial number"
-                                                                              : nullptr;
+  return ClimbsEvenly(column) ? "a serial number" : nullptr;
 }
 
 const char* LooksLike(const Table& table, std::size_t position) {
@@ -153,7 +167,11 @@ const char* LooksLike(const Table& table, std::size_t position) {
   if (nameless_first || lower.starts_with("unnamed: 0") || lower.starts_with("__index_level_"))
     return "a row index";
   if (NamedLikeId(column.name()) && NearlyAllDistinct(column)) return "an id";
-  return WhyNotWholeNumbers(column, position == 0 && unnamed);
+  const std::size_t missing = CountMissing(column);
+  if (kRowsToJudge * missing > column.size()) return nullptr;
+  const auto present = [&](std::size_t row) { return !column.missing(row); };
+  return WhyNotWholeNumbers(missing == 0 ? column : column.Take(Where(column.size(), present)),
+                            position == 0 && unnamed);
 }
 
 Column WithReason(const Column& column, std::string reason) {
@@ -171,7 +189,12 @@ bool IsBoolean(const Column& column) {
 
 // Returns why the values name things, such as customers or orders, or else null.
 const char* WhyId(const Column& column) {
-  constexpr std::size_t kManyValues = 100;
+  constexpr std::size_t kManyValues = 50;
+  // The lines of one order share its serial number.
+  if (column.holds_numbers() && column.size() > kManyValues && column.number(0) >= kSerialStart &&
+      ClimbsEvenly(column) && IsWhole(column) &&
+      CountDistinct(column, kManyValues) == kManyValues && !AllDistinct(column))
+    return "it climbs as a serial number does";
   if (column.type() == ColumnType::kNumber && !NamedLikeId(column.name()) &&
       !NamedLikeSerial(column.name()))
     return nullptr;
@@ -212,6 +235,13 @@ Column AsFeature(const Column& given) {
     if (!category && HoldsDates(column))
       return WithReason(column.As(ColumnType::kDate), "its numbers are dates");
     if (const char* reason = WhyId(column)) column = WithReason(column.As(ColumnType::kId), reason);
+  }
+  // A batch's 4.268 is then a fraction too.
+  if (CellFormat format = column.format(); column.type() == ColumnType::kNumber &&
+                                           format.decimal == 0 && format.thousands == 0 &&
+                                           !IsWhole(column)) {
+    format.decimal = '.';
+    return column.WithFormat(std::move(format));
   }
   if (column.type() != ColumnType::kCategory && column.type() != ColumnType::kId) return column;
   const CellFormat format = MergingFormat(column);

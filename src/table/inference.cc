@@ -44,9 +44,12 @@ class NumberEvidence {
       const std::optional<Amount> amount = ParseAmount(text);
       if (amount && !amount->unit.empty()) {
         if (unit_.empty()) unit_ = amount->unit;
-        several_units_ = several_units_ || Lowercase(amount->unit) != Lowercase(unit_);
+        several_units_ = several_units_ || !SameUnit(amount->unit, unit_);
       }
-      if (amount && !amount->attached) {
+      // Among a few levels, <1 and >10 are the names of ranges.
+      if (amount && amount->bound && levels.size() <= kFewLevels) {
+        codes_ += rows;
+      } else if (amount && !amount->attached) {
         const double value = amount->point.value_or(amount->comma.value_or(0));
         numbers_ += rows;
         whole_ = whole_ && value == std::floor(value);
@@ -151,13 +154,25 @@ Request InferType(const Column& given) {
     return Inferred(ColumnType::kVector, "its cells are lists of numbers");
   // A few levels show that a column holds no dates, and trying every pattern is slow.
   const auto few = Gather(sample, Random(0).Sample(sample.size(), kFewLevels));
-  if (MostAre(few,
-              [&](std::string_view text) { return !ParseNumber(text) && parser.ParseDate(text); }))
+  const auto is_date = [&](std::string_view text) {
+    return !ParseNumber(text) && parser.ParseDate(text);
+  };
+  const auto is_word = [](std::string_view text) {
+    return text.find_first_of("123456789") == std::string_view::npos;
+  };
+  // Some of a few codes may look like dates, as the season 2009-10 does.
+  const auto date_or_word = [&](std::string_view text) { return is_date(text) || is_word(text); };
+  if (MostAre(few, is_date) &&
+      (levels.size() > kFewLevels || std::ranges::all_of(few, date_or_word, &Level::text)))
     return Inferred(ColumnType::kDate, "its cells are dates");
   const auto is_time = [&](std::string_view text) { return parser.ParseTime(text).has_value(); };
-  if (MostAre(few, is_time) &&
-      std::ranges::all_of(
-          levels, [&](auto text) { return text == "0" || is_time(text); }, &Level::text))
+  if (MostAre(few, is_time) && std::ranges::all_of(
+                                   levels,
+                                   [&](auto text) {
+                                     return is_time(text) || text == "0" ||
+                                            (levels.size() > kFewLevels && is_word(text));
+                                   },
+                                   &Level::text))
     return Inferred(ColumnType::kTime, "its cells are times of day or durations");
 
   const bool mostly_words =
@@ -196,7 +211,8 @@ void ShareDateOrder(std::span<Column> columns, const Origin& origin) {
     dates.format.date_order = own;
   }
   for (Column& column : columns) {
-    if (column.format().unreadable && dates.format.date_order != DateOrder::kUnknown)
+    if (column.format().unreadable && !column.holds_numbers() &&
+        dates.format.date_order != DateOrder::kUnknown)
       column = Settle(column, dates, origin);
   }
 }

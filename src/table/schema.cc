@@ -6,6 +6,7 @@
 #include "table/amounts.h"
 #include "table/builder.h"
 #include "table/cells.h"
+#include "table/column_finder.h"
 #include "table/conversion.h"
 #include "table/limits.h"
 #include "table/vectors.h"
@@ -57,7 +58,6 @@ std::optional<Indices> LocateByNumber(const Schema& schema, std::span<const std:
 Record SaveFormat(const CellFormat& format, std::size_t field) {
   Record record;
   record.PutCount("field", field)
-      .PutCount("decimal", format.decimal)
       .PutCount("thousands", format.thousands)
       .PutOne("unit", format.unit)
       .PutCount("date_order", format.date_order)
@@ -71,8 +71,7 @@ Record SaveFormat(const CellFormat& format, std::size_t field) {
 }
 
 CellFormat LoadFormat(const Record& record) {
-  return {.decimal = record.GetCount("decimal", '.'),
-          .thousands = record.GetCount("thousands", '.'),
+  return {.thousands = record.GetCount("thousands", '.'),
           .unit = record.GetOne<std::string>("unit"),
           .date_order = record.GetEnum<DateOrder>("date_order"),
           .dimension = record.GetCount("dimension", limits::kDimension),
@@ -87,7 +86,11 @@ CellFormat LoadFormat(const Record& record) {
 
 Schema::Field FieldOf(const Column& column, std::size_t position) {
   Schema::Field field{column.name(), column.type(), position, column.format()};
-  if (column.type() == ColumnType::kVector) field.format.dimension = DimensionOf(column);
+  for (std::size_t row = 0; column.type() == ColumnType::kVector && row < column.size(); ++row) {
+    if (column.missing(row)) continue;
+    field.format.dimension = VectorView(column.levels()[column.code(row)]).dimension();
+    break;
+  }
   return field;
 }
 
@@ -114,6 +117,25 @@ bool Extends(const Schema& wider, const Schema& schema) {
                              [](const auto& field) { return field.type == ColumnType::kNumber; });
 }
 
+void Absorb(Schema& schema, const Schema& other) {
+  std::ranges::copy(other.missing, std::back_inserter(schema.missing));
+  SortUnique(schema.missing);
+  const ColumnFinder finder(Map(other.fields, [](const auto& field) { return field.name; }));
+  for (std::size_t i = 0; i < schema.fields.size(); ++i) {
+    auto& [name, type, position, format] = schema.fields[i];
+    const bool aligned = i < other.fields.size() && other.fields[i].name == name;
+    const std::optional<std::size_t> same = aligned ? i : finder.Find(name);
+    if (!same) continue;
+    const CellFormat& theirs = other.fields[*same].format;
+    if (format.date_order == DateOrder::kUnknown) format.date_order = theirs.date_order;
+    if (format.unit.empty() && theirs.unit != "%") format.unit = theirs.unit;
+    if (!format.unit.empty() && !theirs.unit.empty() && !SameUnit(format.unit, theirs.unit)) {
+      Fail<DataError>("column {} is in {} in the pool, and in {} in what would join it.",
+                      Quoted(name), Quoted(format.unit), Quoted(theirs.unit));
+    }
+  }
+}
+
 void RequireDistinctNames(std::span<const std::string> names, std::string_view source) {
   Dictionary seen;
   for (std::size_t i = 0; i < names.size(); ++i) {
@@ -124,6 +146,10 @@ void RequireDistinctNames(std::span<const std::string> names, std::string_view s
 
 Indices Locate(const Schema& schema, std::span<const std::string> names, bool named,
                std::string_view source) {
+  // A LIBSVM file has its label before the columns of a matrix.
+  if (!schema.named && !schema.target_position && names.size() == schema.source_width + 1 &&
+      names[0] == "label")
+    return Map(schema.fields, [](const Schema::Field& field) { return field.position + 1; });
   if (!named || !schema.named) {
     const std::optional<Indices> numbered = LocateByNumber(schema, names);
     return numbered ? *numbered : LocateByPosition(schema, names.size(), source);
@@ -169,7 +195,8 @@ Table InShapeOf(const Schema& schema, const Table& table) {
       std::ranges::none_of(schema.fields, is_vector))
     return SpreadVectors(table);
   if (columns.size() > 1 && schema.fields.size() == 1 && is_vector(schema.fields.front()) &&
-      (!table.named() || !schema.named) && columns.size() == schema.fields.front().format.dimension)
+      (!table.named() || !schema.named) &&
+      Contains(std::array{columns.size(), std::size_t{0}}, schema.fields.front().format.dimension))
     return GatherVectors(table);
   return table;
 }
@@ -205,10 +232,14 @@ Record SaveSchema(const Schema& schema) {
   if (schema.target_position) record.PutCount("target_position", *schema.target_position);
   if (!schema.source_names.empty()) record.Put("source_names", schema.source_names);
   if (!schema.missing.empty()) record.Put("missing", schema.missing);
+  // Most columns have nothing in their format but a decimal mark.
+  record.Put("decimals", Map(schema.fields, [](const auto& field) -> std::uint8_t {
+               return field.format.decimal;
+             }));
   std::vector<Record> formats;
   for (std::size_t i = 0; i < schema.fields.size(); ++i) {
-    if (schema.fields[i].format != CellFormat())
-      formats.push_back(SaveFormat(schema.fields[i].format, i));
+    const CellFormat& format = schema.fields[i].format;
+    if (format != CellFormat{.decimal = format.decimal}) formats.push_back(SaveFormat(format, i));
   }
   if (!formats.empty()) record.Put("formats", std::move(formats));
   return record;
@@ -232,9 +263,15 @@ Schema LoadSchema(const Record& record) {
     schema.fields.push_back({names[i], static_cast<ColumnType>(types[i]), positions[i]});
   }
   if (record.Has("missing")) schema.missing = record.Get<std::string>("missing");
-  if (!record.Has("formats")) return schema;
-  for (const Record& format : record.Get<Record>("formats"))
-    schema.fields[format.GetCount("field", types.size() - 1)].format = LoadFormat(format);
+  if (record.Has("formats")) {
+    for (const Record& format : record.Get<Record>("formats"))
+      schema.fields[format.GetCount("field", types.size() - 1)].format = LoadFormat(format);
+  }
+  // The first release took any point for a decimal one.
+  const auto decimals = record.Has("decimals") ? record.Get<std::uint8_t>("decimals", types.size())
+                                               : std::vector<std::uint8_t>(types.size(), '.');
+  for (std::size_t i = 0; i < types.size(); ++i)
+    schema.fields[i].format.decimal = static_cast<char>(decimals[i]);
   return schema;
 }
 

@@ -19,6 +19,10 @@ bool SameColumns(const Schema& a, const Schema& b);
 // Returns whether `wider` has the fields of `schema`, followed by one or more fields of numbers.
 bool Extends(const Schema& wider, const Schema& schema);
 
+// Takes over what `other` knows of missing cells, units and the order of dates. Throws DataError if
+// a column has another unit there.
+void Absorb(Schema& schema, const Schema& other);
+
 // Throws DataError if two columns have one name.
 void RequireDistinctNames(std::span<const std::string> names, std::string_view source);
 

@@ -84,6 +84,7 @@ std::string Column::text(std::size_t row) const {
   if (missing(row)) return "";
   if (levels_) return levels()[code(row)];
   if (type_ == ColumnType::kDate) return FormatDate(number(row));
+  if (type_ == ColumnType::kTime) return FormatTime(number(row));
   // The shortest form of a whole number this large would have an exponent.
   const bool large = std::abs(number(row)) >= 1e16 && std::abs(number(row)) < 1e20;
   return large ? fmt::format("{:.0f}", number(row)) : fmt::format("{}", number(row));

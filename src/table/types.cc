@@ -53,7 +53,9 @@ Table SettleTypes(const Table& given, const ReadOptions& options, const Runtime&
     if (request.skip) return own;
     if (request.type) return request.Read(own, origin);
     const Column column = Convert(own, own.type(), {}, origin);
-    if (column.type() != ColumnType::kCategory || column.format().declared) return column;
+    if (column.type() != ColumnType::kCategory || column.format().declared ||
+        column.format().unreadable)
+      return column;
     const Request inferred = InferType(column);
     if (options.plain_types && !IsPlain(inferred)) return column;
     if (inferred.type != ColumnType::kNumber) return Settle(column, inferred, origin);

@@ -1,5 +1,7 @@
 #include "scenarios.h"
 
+#include <fmt/format.h>
+
 #include <cmath>
 
 #include "base/random.h"
@@ -91,6 +93,18 @@ Pool Crowd(std::size_t members, const PoolOptions& options) {
 Table Read(const std::string& text, const ReadOptions& options, const Runtime& runtime) {
   return ReadTable(Scratch().Write("data.csv", text), options, runtime);
 }
+
+std::string Cells(const Table& table) {
+  const auto column_text = [](const Column& column) {
+    return fmt::format(
+        "{}{}", column.holds_numbers() ? '#' : '$',
+        fmt::join(Map(Iota(column.size()), [&](std::size_t row) { return column.text(row); }),
+                  "|"));
+  };
+  return fmt::to_string(fmt::join(Map(table.columns(), column_text), " "));
+}
+
+Column Words(const std::vector<std::string>& cells) { return Column::Categories("x", cells); }
 
 std::vector<std::string> Members(const Pool& pool) {
   return Map(pool.Info().models, [](const MemberInfo& one) { return one.name; });

@@ -43,6 +43,11 @@ Pool Crowd(std::size_t members, const PoolOptions& options = {});
 
 Table Read(const std::string& text, const ReadOptions& options = {}, const Runtime& runtime = {});
 
+// Shows each column as "#" if it holds numbers and else as "$", followed by its cells.
+std::string Cells(const Table& table);
+// Makes a category named "x", in which an empty cell is missing.
+Column Words(const std::vector<std::string>& cells);
+
 std::vector<std::string> Members(const Pool& pool);
 
 // Flips a bit or cuts the end, a thousand times. `answer` gives the right one or throws FileError.

@@ -57,7 +57,7 @@ class Cursor {
   }
   // Lists of several lengths are no vectors.
   std::optional<std::int64_t> ListLength(std::int64_t row) const {
-    if (!IsList() || IsNull(row)) return std::nullopt;
+    if (!IsList() || IsNull(row) || ListStart(row + 1) == ListStart(row)) return std::nullopt;
     return ListStart(row + 1) - ListStart(row);
   }
 
@@ -136,7 +136,7 @@ class Cursor {
     } else if (builder.holds_numbers()) {
       builder.AddNumber(SecondsPerTick() > 0 ? Seconds(row) : Number(row));
     } else if (IsList()) {
-      AddVector(row, builder);
+      ListLength(row) ? AddVector(row, builder) : builder.AddMissing();
     } else if (IsText()) {
       const std::string_view text = Text(row);
       IsBlank(text) ? builder.AddMissing() : builder.AddLevel(text);
@@ -204,7 +204,7 @@ class Cursor {
 
   // Returns zero for a type that is not a date, a time stamp, a time of day or a duration.
   double SecondsPerTick() const {
-    if (type_.size() < 3 || type_[0] != 't' || type_[1] == 'i') return 0;
+    if (type_.size() < 3 || type_[0] != 't' || (type_[1] == 'i' && type_ != "tin")) return 0;
     constexpr std::array kSeconds = {kSecondsPerDay, 1.0, 1e-3, 1e-6, 1e-9, 0.0};
     return kSeconds[IndexOf(std::string_view("Dsmun"), type_[2])];
   }
@@ -220,6 +220,15 @@ class Cursor {
   }
 
   double Seconds(std::int64_t row) const {
+    if (type_ == "tin") {  // DuckDB gives durations in this form, and takes a month for 30 days.
+      struct Interval {
+        std::int32_t months;
+        std::int32_t days;
+        std::int64_t nanoseconds;
+      };
+      const auto [months, days, nanoseconds] = Cell<Interval>(row);
+      return (30.0 * months + days) * kSecondsPerDay + static_cast<double>(nanoseconds) / 1e9;
+    }
     const auto [seconds, ticks] = Time(row);
     return static_cast<double>(seconds) + static_cast<double>(ticks) * SecondsPerTick();
   }

@@ -45,7 +45,8 @@ struct Sample {
     }
   }
 
-  // Regular rows count most; numbers settle it where two delimiters both give regular rows.
+  // Regular rows count most; names and numbers settle it where two delimiters both give regular
+  // rows.
   double Fitness() const {
     if (width < 2) return 0;
     const std::vector<std::string>& last = rows.back().cells;
@@ -53,7 +54,17 @@ struct Sample {
       return !cell.ends_with(',') && (ParseNumber(cell) || ParseNumber(cell, ','));
     });
     return static_cast<double>(regular_rows) / static_cast<double>(rows.size()) +
-           0.5 * static_cast<double>(numbers) / static_cast<double>(last.size());
+           0.5 * static_cast<double>(numbers) / static_cast<double>(last.size()) +
+           (Regular() && StartsWithNames() ? 0.5 : 0);
+  }
+
+  // Decimal commas can give regular rows too, but the first of those is no row of names.
+  bool StartsWithNames() const {
+    const auto first =
+        std::ranges::find(rows, width, [](const Row& row) { return row.cells.size(); });
+    return delimiter != ' ' && std::ranges::none_of(first->cells, [](const std::string& cell) {
+             return LooksNumeric(cell) || cell.find_first_of(";\t|") != std::string::npos;
+           });
   }
 
   bool Regular() const { return width > 1 && 10 * regular_rows >= 9 * rows.size(); }

@@ -35,11 +35,12 @@ class TextDecoder {
     for (std::size_t i = 0; i < requests_.size(); ++i) {
       Request& request = requests_[i];
       const Request* declared = format_.declared.empty() ? nullptr : &format_.declared[i];
-      if (declared != nullptr && !request.type && (!request.skip || declared->format.declared))
+      const bool further = options.widen && format_.layout.format == "libsvm";
+      if (declared != nullptr && !request.type &&
+          (!request.skip || further || declared->format.declared))
         request = *declared;
-      const bool plain =
-          request.type.value_or(ColumnType::kNumber) == ColumnType::kNumber &&
-          (request.format.thousands == 0 || request.format.thousands != plain_decimal_);
+      const bool plain = request.type.value_or(ColumnType::kNumber) == ColumnType::kNumber &&
+                         (format_.decimal != 0 || request.format.thousands != '.');
       held_as_.push_back(plain ? ColumnType::kNumber : ColumnType::kCategory);
     }
   }
@@ -164,9 +165,7 @@ class TextDecoder {
         const Column dates = Settle(column, inferred, origin_);
         inferred = {dates.type(), dates.format()};
       }
-      // Points in a file with commas are too usual to say how a batch's numbers are meant.
-      if (column.holds_numbers() && (format_.decimal == ',' || format_.layout.delimiter == ';'))
-        inferred.format.decimal = format_.decimal;
+      if (column.holds_numbers() && format_.decimal == ',') inferred.format.decimal = ',';
       requests_[i] = std::move(inferred);
       guessed_[i] = true;
     }

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
+#include "base/random.h"
 #include "scenarios.h"
 
 namespace poolwise::test {
@@ -21,6 +22,35 @@ TEST(Roles, LeaveOutWhatOnlyNamesRowsUnlessIncluded) {
   EXPECT_THAT(AssignRoles(Read(text), {.target = "label", .ignore = {"x"}, .include = {"n"}})
                   .features.names(),
               ElementsAre("n", "when", "part_id", "valid"));
+}
+
+std::string TypeAsFeature(const std::string& name,
+                          const std::function<double(std::size_t)>& value) {
+  const Column other = Column::Numbers("other", std::vector(300, 0.5));
+  const Dataset data =
+      AssignRoles(Table({other, Column::Numbers(name, Map(Iota(300), value))}), {});
+  return data.schema.fields.size() == 1 ? "none" : std::string(NameOf(data.schema.fields[1].type));
+}
+
+TEST(Roles, TellSerialNumbersFromMeasurements) {
+  Random random(0);
+  double serial = 5000;
+  EXPECT_EQ(TypeAsFeature("ref", [&](auto) { return serial += 1 + random.Below(5000); }), "none");
+  EXPECT_EQ(TypeAsFeature("ref", [](auto i) { return 1000 + i * 37 % 300 * 4; }), "none");
+  EXPECT_EQ(TypeAsFeature("__index_level_0__", [](auto i) { return i % 50; }), "none");
+  EXPECT_EQ(TypeAsFeature("income", [&](auto) { return random.Below(10'000'000); }), "number");
+  EXPECT_EQ(TypeAsFeature("income", [](auto i) { return std::round(1e4 * std::pow(1.02, i)); }),
+            "number");
+}
+
+TEST(Roles, LetValuesDecideWhatANameSuggests) {
+  EXPECT_EQ(TypeAsFeature("has_valid_id", [](auto i) { return i % 2; }), "number");
+  EXPECT_EQ(TypeAsFeature("storeID", [](auto i) { return 1 + i % 5; }), "id");
+  EXPECT_EQ(TypeAsFeature("order", [](std::size_t i) { return 50'000 + i / 3; }), "id");
+  EXPECT_EQ(TypeAsFeature("ref", [](auto i) { return i == 7 ? NAN : 100.0 + 3 * i; }), "none");
+  EXPECT_EQ(TypeAsFeature("paid", [](auto i) { return 1 + i % 5; }), "number");
+  EXPECT_EQ(TypeAsFeature("day", [](auto i) { return 20240101 + i % 28; }), "date");
+  EXPECT_EQ(TypeAsFeature("created_at", [](auto i) { return 1.7e12 + 1e6 * i; }), "date");
 }
 
 }  // namespace

@@ -4,22 +4,12 @@
 #include "base/sequence.h"
 #include "poolwise/report.h"
 #include "scenarios.h"
+#include "table/schema.h"
 
 namespace poolwise::test {
 namespace {
 
 using testing::HasSubstr;
-
-// Each column as "#" or "$" for its type, then its cells.
-std::string Cells(const Table& table) {
-  const auto column_text = [](const Column& column) {
-    return fmt::format(
-        "{}{}", column.type() == ColumnType::kNumber ? '#' : '$',
-        fmt::join(Map(Iota(column.size()), [&](std::size_t row) { return column.text(row); }),
-                  "|"));
-  };
-  return fmt::to_string(fmt::join(Map(table.columns(), column_text), " "));
-}
 
 constexpr const char* kClean = "size,depth,kind\n1.5,2,a\n-3,4.25,b\n1200.5,6,a\n";
 
@@ -103,11 +93,55 @@ TEST(Read, NamesTheCauseOfWhatItCannotRead) {
       {"PK\x03\x04....", "spreadsheet"},
       {"x,y\n1,\"" + std::string(1'100'000, 'z') + "\"\n", "bytes long"},
       {"x,y\n" + std::string(17'000'000, '1'), "no row ends"},
+      {"1,3 1:2 4:1\n2 1:1\n", "several labels"},
       {"1 1:2 999999999:1\n", "limit"}};
   for (const auto& one : cases)
     EXPECT_THAT([&] { Read(one.first); }, FailsWith<DataError>(one.second)) << one.second;
   EXPECT_EQ(Cells(Read("x,y\n1,caf\xE9\n", {.encoding = "latin1"})), "#1 $caf\u00E9");
   EXPECT_EQ(Cells(Read("x;y\n1,234;1\n5,678;2\n", {.decimal = ','})), "#1.234|5.678 #1|2");
+}
+
+TEST(Read, PrefersATrueDelimiterOrAKnownHeaderToBlanks) {
+  EXPECT_EQ(Cells(Read("term,grade\n36 months,A\n60 months,B\n")), "#36|60 $A|B");
+  EXPECT_EQ(Cells(Read("a b\n1,5 2,5\n3,5 4,5\n")), "#1.5|3.5 #2.5|4.5");
+  EXPECT_EQ(Cells(Read("v;k;y\n7,61;a;hi\n5,26;b;hi\n")), "#7.61|5.26 $a|b $hi|hi");
+  const Schema towns = SchemaOf(Table({Words({"Ulm"})}));
+  EXPECT_EQ(Cells(Read("x\nRoute 66\nPier 39\n", {.schema = towns})), "$Route 66|Pier 39");
+}
+
+TEST(Read, KnowsAHeaderThatIsRepeatedOrNumeric) {
+  EXPECT_EQ(Cells(Read("x,y\n1,a\nx,y\n2,b\n")), "#1|2 $a|b");
+  std::string rows;
+  for (int i = 0; i < 20; ++i) rows += fmt::format("{},{},{}\n", i % 7, i % 5, "ab"[i % 2]);
+  EXPECT_THAT(Read("2019,2020,kind\n" + rows).names(),
+              testing::ElementsAre("2019", "2020", "kind"));
+  EXPECT_FALSE(Read("1,3,rare\n" + rows).named());
+}
+
+TEST(Read, LetsTheWholeFileSettleWhatItsFirstBlockCannot) {
+  std::string text = "code,when,note\n";
+  for (int i = 0; i < 50'000; ++i) text += fmt::format("{},1/2/2024,{:x<90}\n", i % 30, "");
+  const Table table = Read(text + "7K,13/2/2024,x\n8K,1/2/2024,x\n");
+  EXPECT_EQ(Cells(table.Slice(49'999, 50'001)).substr(0, 29), "$19|7K #2024-02-01|2024-02-13");
+  EXPECT_THAT([&] { Read(text + "broken,1/2/2024,x\n"); }, FailsWith<DataError>("line 50002"));
+}
+
+TEST(Read, KeepsTheLastLetterOfAnEncodingThatWaitsForAccents) {
+  EXPECT_EQ(Cells(Read("x,y\n1,cafe", {.encoding = "windows-1258"})), "#1 $cafe");
+}
+
+TEST(Read, FollowsTheArffSpecification) {
+  const std::string head =
+      "@relation r % why\n@attribute x real % why\n@attribute y {y,'a\\tb','5%'}\n@data\n";
+  EXPECT_EQ(Cells(Read(head + "2,y % checked\n3\t'a\\tb'\n4 , '5%'%\n")), "#2|3|4 $y|a\tb|5%");
+  EXPECT_THAT([&] { Read(head + "2,n\n"); }, FailsWith<DataError>("line 5: attribute 2 is \"n\""));
+  const Scratch scratch;
+  const Dataset data =
+      ReadDataset(scratch.Write("w.arff", head + "2,y,{5}\n3,y\n{0 1}, {0.5}\n"), {.target = "y"});
+  EXPECT_THAT(data.weights, testing::ElementsAre(5, 1, 0.5));
+  EXPECT_EQ(Cells(data.features), "#2|3|1");
+  EXPECT_EQ(Cells(Read("@relation r\n@attribute d date \"MM/dd/yyyy\"\n@data\n01/02/2024\n")),
+            "#2024-01-02");
 }
 
 TEST(Read, AToleratedFaultKeepsItsPlace) {
