@@ -41,22 +41,34 @@ Column ColumnOfArray(std::string name, const Array<T, 1>& array) {
 std::optional<Column> ColumnOfList(const std::string& name, const nb::list& cells) {
   std::vector<double> numbers;
   std::vector<std::string_view> words;
+  std::vector<std::size_t> places;
+  places.reserve(cells.size());
+  // The cells of a category are mostly a few objects, each of which need be read only once.
+  std::array<std::pair<PyObject*, std::size_t>, 256> recent{};
   bool has_number = false;
   bool has_word = false;
   for (const nb::handle cell : cells) {
-    const bool word = PyUnicode_CheckExact(cell.ptr());
-    const bool whole = PyLong_CheckExact(cell.ptr());
-    const bool number = whole || PyFloat_Check(cell.ptr());
-    if (!word && !number && !cell.is_none()) return std::nullopt;
-    if (numbers.emplace_back(std::nan("")); number && !nb::try_cast(cell, numbers.back()))
-      return std::nullopt;
-    if (whole && std::abs(numbers.back()) >= 0x1p53) return std::nullopt;
-    if (words.emplace_back(word ? nb::cast<std::string_view>(cell) : "") == "?") words.back() = {};
-    has_number = has_number || !std::isnan(numbers.back());
-    has_word = has_word || !words.back().empty();
+    auto& [object, place] =
+        recent[reinterpret_cast<std::uintptr_t>(cell.ptr()) / 16 % recent.size()];
+    if (std::exchange(object, cell.ptr()) != cell.ptr()) {
+      const bool word = PyUnicode_CheckExact(cell.ptr());
+      const bool whole = PyLong_CheckExact(cell.ptr());
+      double number = std::nan("");
+      const bool read =
+          whole || PyFloat_Check(cell.ptr()) ? nb::try_cast(cell, number) : word || cell.is_none();
+      if (!read || (whole && std::abs(number) >= 0x1p53)) return std::nullopt;
+      const auto text = word ? nb::cast<std::string_view>(cell) : "";
+      place = words.size();
+      words.push_back(text == "?" ? "" : text);
+      numbers.push_back(number);
+      has_number = has_number || !std::isnan(number);
+      has_word = has_word || !words.back().empty();
+    }
+    places.push_back(place);
   }
   if (has_number && has_word) return std::nullopt;
-  return has_word ? Column::Categories(name, words) : Column::Numbers(name, std::move(numbers));
+  return (has_word ? Column::Categories(name, words) : Column::Numbers(name, std::move(numbers)))
+      .Take(places);
 }
 
 template <typename T>
