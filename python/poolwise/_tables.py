@@ -124,7 +124,7 @@ def _pandas_table(frame: Any) -> _core.Table:
     dtypes = set(frame.dtypes.tolist()) if len(frame) <= _FEW_ROWS else {None}
     if all(isinstance(dtype, np.dtype) and dtype.kind in "iuf" for dtype in dtypes):
         values = frame.to_numpy(np.float64)
-        if not _has_long_integers(values):
+        if all(dtype in _FLOATS for dtype in dtypes) or not _has_long_integers(values):
             return _core.Table.of_array(values).renamed(names, named)
     if len(frame) <= _FEW_ROWS // 10 and all(str(dtype).startswith(_PLAIN) for dtype in dtypes):
         return _lists_table(names, frame.to_numpy(object).T.tolist(), named)

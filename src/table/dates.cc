@@ -10,6 +10,7 @@
 #include <cmath>
 #include <istream>
 #include <regex>
+#include <unordered_map>
 
 #include "base/sequence.h"
 #include "table/amounts.h"
@@ -98,7 +99,7 @@ class ViewBuffer : public std::streambuf {
 
 class DateParser::Fields {
  public:
-  using Values = date::fields<std::chrono::nanoseconds>;
+  using Values = date::fields<std::chrono::seconds>;
 
   // Reads what `text` starts with by `pattern`, and moves past it.
   std::optional<Values> Take(std::string_view& text, const char* pattern,
@@ -113,22 +114,34 @@ class DateParser::Fields {
   }
 
   // Reads 14:30, 14:30:05.25 or 2:30 PM as seconds. The hours of a duration may pass 23.
-  std::optional<double> TakeClock(std::string_view& text) {
-    const std::size_t digits = LeadingDigits(text);
-    const std::optional<double> hours = ParseNumber(text.substr(0, digits));
-    std::string_view rest = text.substr(digits);
-    if (!hours || !rest.starts_with(':') || LeadingDigits(rest.substr(1)) != 2) return std::nullopt;
-    const std::optional<Values> values =
-        Take(rest, rest.size() > 3 && rest[3] == ':' ? ":%M:%S" : ":%M");
-    if (!values || !values->tod.in_conventional_range()) return std::nullopt;
-    if (rest.starts_with(',') && LeadingDigits(rest.substr(1)) > 0)
-      rest.remove_prefix(
-          1 + LeadingDigits(rest.substr(1)));  // Logs put a comma before the milliseconds.
+  static std::optional<double> TakeClock(std::string_view& text) {
+    std::string_view rest = text;
+    const auto field = [&](std::size_t digits) {
+      double value = 0;
+      for (const char digit : rest.substr(0, digits)) value = 10 * value + (digit - '0');
+      rest.remove_prefix(digits);
+      return value;
+    };
+    const auto has_sixtieths = [&] {
+      return rest.starts_with(':') && LeadingDigits(rest.substr(1)) == 2 && rest[1] < '6' &&
+             RemovePrefix(rest, ":");
+    };
+    const double hours = field(LeadingDigits(rest));
+    if (rest.size() == text.size() || !has_sixtieths()) return std::nullopt;
+    double seconds = 60 * field(2);
+    if (has_sixtieths()) {
+      seconds += field(2);
+      if (rest.size() > 1 && IsDigit(rest[1]) &&
+          (RemovePrefix(rest, ".") || RemovePrefix(rest, ","))) {
+        const std::size_t digits = LeadingDigits(rest);
+        seconds += field(digits) / std::pow(10, digits);
+      }
+    }
     const std::string half = Lowercase(Trim(rest).substr(0, 2));
-    const bool twelve_hours = (half == "am" || half == "pm") && *hours <= 12;
+    const bool twelve_hours = (half == "am" || half == "pm") && hours <= 12;
     text = twelve_hours ? Trim(rest).substr(2) : rest;
-    const double hour = twelve_hours ? std::fmod(*hours, 12) + (half == "pm" ? 12 : 0) : *hours;
-    return 3600 * hour + std::chrono::duration<double>(values->tod.to_duration()).count();
+    const double hour = twelve_hours ? std::fmod(hours, 12) + (half == "pm" ? 12 : 0) : hours;
+    return 3600 * hour + seconds;
   }
 
   // Reads all that follows a day, and returns the seconds to add to it.
@@ -146,6 +159,7 @@ class DateParser::Fields {
   // Reads all that follows a time, and returns its offset from UTC in seconds. Names such as EST
   // mean different zones in different countries, so they give none.
   std::optional<double> Offset(std::string_view text) {
+    if (text.empty()) return 0;
     const auto skip_name = [&] {
       constexpr std::size_t kMaxLetters = 5;
       text = Trim(text);
@@ -195,6 +209,7 @@ class DateParser::Fields {
   }
 
   std::size_t last_pattern = 0;
+  std::unordered_map<std::string, std::optional<Date>> days;
 
  private:
   ViewBuffer buffer_;
@@ -204,8 +219,23 @@ class DateParser::Fields {
 DateParser::DateParser() : fields_(std::make_unique<Fields>()) {}
 DateParser::~DateParser() = default;
 
+// Many times share a day, so a day that is all digits goes through the library only once.
 std::optional<Date> DateParser::ParseDate(std::string_view cell) {
   cell = Trim(cell);
+  const std::size_t end = std::min(cell.find_first_not_of("0123456789-/."), cell.size());
+  const std::optional<double> time = end >= 6 && end < cell.size() && cell.size() <= kMaxCellBytes
+                                         ? fields_->TimeOfDay(cell.substr(end))
+                                         : std::nullopt;
+  if (!time) return ParseWhole(cell);
+  const auto [known, first] = fields_->days.try_emplace(std::string(cell.substr(0, end)));
+  if (first) known->second = ParseWhole(known->first);
+  std::optional<Date> date = known->second;
+  if (date && date->day_first) *date->day_first += *time;
+  if (date && date->month_first) *date->month_first += *time;
+  return date;
+}
+
+std::optional<Date> DateParser::ParseWhole(std::string_view cell) {
   if (cell.size() > kMaxCellBytes || std::ranges::count_if(cell, IsDigit) < 2) return std::nullopt;
   if (std::string_view rest = cell;
       IsAsciiLetter(cell.front()) && fields_->Take(rest, "%a") && rest.size() > 1)
@@ -225,7 +255,7 @@ std::optional<Date> DateParser::ParseDate(std::string_view cell) {
 std::optional<double> DateParser::ParseTime(std::string_view cell) {
   if (cell.size() > kMaxCellBytes) return std::nullopt;
   cell = Trim(cell);
-  if (std::string_view rest = cell; const std::optional<double> clock = fields_->TakeClock(rest)) {
+  if (std::string_view rest = cell; const std::optional<double> clock = Fields::TakeClock(rest)) {
     return fields_->Offset(rest) ? clock : std::nullopt;  // A time of day stays the local one.
   }
   const std::string lower = Lowercase(cell);
@@ -238,7 +268,7 @@ std::optional<double> DateParser::ParseTime(std::string_view cell) {
     iso_time = iso_time || (iso && RemovePrefix(rest, "t"));
     // pandas writes minus one hour as "-1 days +23:00:00".
     const bool plus = total && RemovePrefix(rest, "+");
-    if (const std::optional<double> clock = fields_->TakeClock(rest)) {
+    if (const std::optional<double> clock = Fields::TakeClock(rest)) {
       if (!rest.empty()) return std::nullopt;
       return total.value_or(0) + (plus ? 1 : sign) * *clock;
     }

@@ -1,4 +1,4 @@
-// Dates, times of day and durations in text. Howard Hinnant's date library reads their fields.
+// Dates, times of day and durations in text. Howard Hinnant's date library reads days and offsets.
 #pragma once
 
 #include <memory>
@@ -46,6 +46,9 @@ class DateParser {
 
  private:
   class Fields;
+
+  std::optional<Date> ParseWhole(std::string_view cell);
+
   std::unique_ptr<Fields> fields_;
 };
 
