@@ -57,6 +57,13 @@ inline nb::str ToText(std::string_view text) {
 inline nb::bytes ToBytes(const std::string& bytes) { return nb::bytes(bytes.data(), bytes.size()); }
 inline std::string_view ViewOf(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
 
+template <typename T>
+using Vector = nb::ndarray<const T, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+
+// A sparse matrix is one column of vectors, but it is as wide as they are long.
+std::size_t WidthOf(const Schema& schema);
+
+void BindDatasets(nb::module_& module);
 void BindTables(nb::module_& module);
 void BindOptions(nb::module_& module);
 void BindModels(nb::module_& module);

@@ -41,7 +41,8 @@ OptionValue ValueOf(const Option& option, nb::handle given) {
   if (option.type() == Type::kList) {
     std::vector<std::string> words;
     if (nb::hasattr(given, "keys") && option.spec().value == "COL=TYPE") {
-      for (const auto& [column, type] : MapOf(given, TextOf)) words.push_back(column + '=' + type);
+      for (const auto& [column, type] : MapOf(given, TextOf))
+        words.push_back(std::string(column).append("=").append(type));
       return words;
     }
     for (const nb::object& item : ItemsOf(given)) words.push_back(TextOf(item));

@@ -101,7 +101,8 @@ class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         best = self._predictions(self._check_batch(X), _core.Outputs.LABELS).labels
         check_alignment(X, y)
         classes = self._native()[0]
-        codes, levels = Labels("y", y).column.known_labels(classes, call()).cells()
+        cells: Any = Labels("y", y).column.known_labels(classes, call()).cells()
+        codes, levels = cells
         if len(codes) != len(best):
             raise _core.DataError(f"there are {len(best)} rows but {len(codes)} labels.")
         places = np.array([classes.index(one) if one in classes else -1 for one in (*levels, "")])

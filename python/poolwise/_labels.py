@@ -61,10 +61,12 @@ def label_cells(y: Any, *, warn_2d: bool = False) -> NDArray[Any]:
         y = y.iloc[:, 0]
     if hasattr(y, "has_nulls") and y.has_nulls():  # This is a Polars series.
         y = y.to_list()
-    elif hasattr(y, "to_pylist") and getattr(y, "null_count", 0):  # This is an Arrow array.
+    elif (
+        hasattr(y, "to_pylist") and hasattr(y, "null_count") and y.null_count
+    ):  # This is an Arrow array.
         y = y.to_pylist()
     elif isinstance(y, np.ma.MaskedArray):
-        y = y.tolist()
+        y = np.where(y.mask, np.array(None), y.data).tolist()
     elif hasattr(y, "isna") and not isinstance(getattr(y, "dtype", None), np.dtype | None):
         y = y.astype(object) if y.isna().any() else y
     # NumPy would turn a NaN among strings into the string "nan".

@@ -142,7 +142,7 @@ def _sparse_column(matrix: Any) -> _core.Column:
 
 def _array_table(x: Any) -> _core.Table:
     if isinstance(x, np.ma.MaskedArray):
-        x = x.astype(object if x.dtype.kind in "OUS" else np.float64).filled(np.nan)
+        x = np.where(x.mask, np.nan, x.data.astype(object) if x.dtype.kind in "US" else x.data)
     cells = check_array(
         x if hasattr(x, "shape") else np.array(x, dtype=_list_dtype(x)),
         dtype=None,

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
+#include "table/calendar.h"
 #include "table/column_stats.h"
-#include "table/dates.h"
 
 namespace poolwise {
 namespace {

@@ -128,7 +128,7 @@ FittedStep FitLevelLookup(const Table& table, std::size_t source, const FoldedLa
   }
   // A new row is not among its level's training rows, so a training row does not count itself.
   const auto logs =
-      Map(counts, [](std::size_t count) { return std::log(std::max<double>(count, 1)); });
+      Map(counts, [](std::size_t count) { return std::log(std::max<std::size_t>(count, 1)); });
   add(Map(counts, [](std::size_t count) { return std::log1p(count); }),
       Map(places, [&](std::uint32_t place) { return logs[place]; }));
   fitted.step = std::make_shared<LevelLookup>(source, std::move(keys), Table(std::move(lookup)));

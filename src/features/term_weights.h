@@ -45,7 +45,7 @@ struct TermWeights {
   // Returns the scores of a column's rows. Each thread calls `make_reader` for a function that adds
   // the terms of a level. A missing cell has none.
   using Reader = std::function<void(const std::string& level, Sum& sum)>;
-  std::vector<Column> Score(const Column& column, const std::function<Reader()>& make_reader,
+  std::vector<Column> Score(const Column& given, const std::function<Reader()>& make_reader,
                             const Context& context) const;
 
   KeyIndex keys;

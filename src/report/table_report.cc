@@ -1,8 +1,8 @@
 // The report on how a table is read.
 #include "base/fail.h"
 #include "report/columns.h"
+#include "table/calendar.h"
 #include "table/column_stats.h"
-#include "table/dates.h"
 #include "table/feature_choice.h"
 #include "table/schema.h"
 

@@ -3,7 +3,6 @@
 // Names of months are English, whatever the host's locale is.
 #define ONLY_C_LOCALE 1
 #include <date/date.h>
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -20,8 +19,6 @@ namespace poolwise {
 namespace {
 
 constexpr std::size_t kMaxCellBytes = 64;
-// %Y also reads the 24 of 24/1/2, which is then no year.
-constexpr int kFirstYear = 1000;
 
 struct DayPattern {
   const char* pattern;
@@ -290,59 +287,6 @@ std::optional<double> DateParser::ParseTime(std::string_view cell) {
 bool LooksLikeDate(std::string_view cell) {
   DateParser parser;
   return parser.ParseDate(cell) || parser.ParseTime(cell);
-}
-
-std::optional<double> DateOfNumber(double number) {
-  constexpr double kClockDigits = 1e6;
-  if (number >= 1900'01'01 * kClockDigits && number < 2100'01'01 * kClockDigits) {
-    const auto clock = static_cast<int>(std::fmod(number, kClockDigits));
-    const std::optional<double> day = DateOfNumber(std::floor(number / kClockDigits));
-    const int seconds = clock / 10'000 * 3600 + clock / 100 % 100 * 60 + clock % 100;
-    return day ? std::optional(*day + seconds) : std::nullopt;
-  }
-  // Unix times before 1973 cannot be told from the other forms.
-  constexpr double kFirstUnixTime = 1e8;
-  constexpr double kLastUnixTime = 1e11;
-  for (const double ticks : {1.0, 1e3, 1e6, 1e9}) {
-    if (const double seconds = number / ticks; seconds >= kFirstUnixTime && seconds < kLastUnixTime)
-      return seconds;
-  }
-  if (number != std::floor(number) || number < kFirstYear || number > kFirstUnixTime)
-    return std::nullopt;
-  const auto digits = static_cast<int>(number < 10'000 ? number * 10'000 + 101
-                                       : number < 1e6  ? number * 100 + 1
-                                                       : number);
-  const date::year_month_day day =
-      date::year(digits / 10'000) / (digits / 100 % 100) / (digits % 100);
-  return day.ok() && day.year() >= date::year(kFirstYear) ? std::optional(SecondsOf(day))
-                                                          : std::nullopt;
-}
-
-CalendarDay::CalendarDay(double seconds) {
-  constexpr double kMaxDays = 2'900'000;  // This keeps the year within four digits.
-  const double days = std::floor(seconds / kSecondsPerDay);
-  const date::sys_days point{date::days(static_cast<int>(std::clamp(days, -kMaxDays, kMaxDays)))};
-  const date::year_month_day parts(point);
-  year = static_cast<int>(parts.year());
-  month = static_cast<unsigned>(parts.month());
-  day = static_cast<unsigned>(parts.day());
-  weekday = date::weekday(point).iso_encoding();
-  seconds_of_day = std::clamp(seconds - days * kSecondsPerDay, 0.0, kSecondsPerDay);
-}
-
-std::string FormatTime(double seconds) {
-  const double days = std::floor(seconds / kSecondsPerDay);
-  const auto time = static_cast<int>(CalendarDay(seconds).seconds_of_day);
-  return fmt::format("{} days {}{:02}:{:02}:{:02}", days, days < 0 ? "+" : "", time / 3600,
-                     time / 60 % 60, time % 60);
-}
-
-std::string FormatDate(double seconds) {
-  const CalendarDay at(seconds);
-  const std::string day = fmt::format("{:04}-{:02}-{:02}", at.year, at.month, at.day);
-  const auto time = static_cast<int>(at.seconds_of_day);
-  if (time == 0) return day;
-  return fmt::format("{} {:02}:{:02}:{:02}", day, time / 3600, time / 60 % 60, time % 60);
 }
 
 }  // namespace poolwise

@@ -7,10 +7,9 @@
 #include <string_view>
 
 #include "poolwise/table.h"
+#include "table/calendar.h"
 
 namespace poolwise {
-
-inline constexpr double kSecondsPerDay = 86'400;
 
 // A date has a value, in seconds since 1970, under each order that can explain its cell.
 struct Date {
@@ -53,25 +52,5 @@ class DateParser {
 };
 
 bool LooksLikeDate(std::string_view cell);
-
-// Reads a year, digits such as 202401, 20240131 or 20240131235959, or a Unix time in seconds or any
-// of their thousandths.
-std::optional<double> DateOfNumber(double number);
-
-struct CalendarDay {
-  explicit CalendarDay(double seconds);
-
-  int year;
-  unsigned month;
-  unsigned day;
-  unsigned weekday;  // Monday is 1.
-  double seconds_of_day;
-};
-
-// Gives the ISO form, to the second. It leaves out a time of midnight.
-std::string FormatDate(double seconds);
-
-// Spells a duration as pandas does, which is how the first release stored one as a category.
-std::string FormatTime(double seconds);
 
 }  // namespace poolwise

@@ -6,9 +6,9 @@
 #include <cmath>
 
 #include "base/key_index.h"
+#include "table/calendar.h"
 #include "table/cells.h"
 #include "table/column_stats.h"
-#include "table/dates.h"
 #include "table/spellings.h"
 #include "table/suspects.h"
 
@@ -226,8 +226,7 @@ std::string WhyNotFeature(const Table& table, std::size_t position, bool keep_em
   return kind == nullptr ? "" : std::string("looks like ") + kind;
 }
 
-Column AsFeature(const Column& given) {
-  Column column = given;
+Column AsFeature(Column column) {
   const bool category = column.type() == ColumnType::kCategory;
   if (!column.format().declared && (category || column.type() == ColumnType::kNumber)) {
     if (category && IsBoolean(column))

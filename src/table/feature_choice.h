@@ -15,6 +15,6 @@ std::string WhyNotFeature(const Table& table, std::size_t position, bool keep_em
 
 // Returns the column as a new model or pool will read it. True and false become numbers, ids and
 // dates that are held as numbers get their types, and levels get their usual spellings.
-Column AsFeature(const Column& column);
+Column AsFeature(Column column);
 
 }  // namespace poolwise

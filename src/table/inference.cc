@@ -47,16 +47,15 @@ class NumberEvidence {
         several_units_ = several_units_ || !SameUnit(amount->unit, unit_);
       }
       // Among a few levels, <1 and >10 are the names of ranges.
-      if (amount && amount->bound && levels.size() <= kFewLevels) {
-        codes_ += rows;
-      } else if (amount && !amount->attached) {
+      const bool range = amount && amount->bound && levels.size() <= kFewLevels;
+      if (amount && !amount->attached && !range) {
         const double value = amount->point.value_or(amount->comma.value_or(0));
         numbers_ += rows;
         whole_ = whole_ && value == std::floor(value);
         exact_ = exact_ && (std::abs(value) <= 0x1p53 || LeadingDigits(text) < text.size());
-      } else if (amount) {
+      } else if (amount && !range) {
         attached_ += rows;
-      } else if (LooksNumeric(text) || ParseBoolean(text)) {
+      } else if (!range && (LooksNumeric(text) || ParseBoolean(text))) {
         (ParseBoolean(text) ? booleans_ : numbers_) += rows;
       } else if (std::ranges::any_of(text, IsDigit)) {
         codes_ += rows;

@@ -8,7 +8,7 @@
 namespace poolwise {
 
 // Returns the type that a category's cells show, with a format that gives the reason.
-Request InferType(const Column& column);
+Request InferType(const Column& given);
 
 // Returns whether `ReadOptions::plain_types` allows the type. It allows money, but not units.
 bool IsPlain(const Request& inferred);

@@ -37,7 +37,7 @@ Table InShapeOf(const Schema& schema, const Table& table);
 
 // Returns the schema's columns, in its order, read by its types and formats. A column that needs no
 // change shares its cells.
-Table Conform(const Schema& schema, const Table& table);
+Table Conform(const Schema& schema, const Table& given);
 
 Record SaveSchema(const Schema& schema);
 Schema LoadSchema(const Record& record);

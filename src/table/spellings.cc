@@ -77,7 +77,7 @@ Column Respelled(const Column& column,
 }
 
 Column MergeSpellings(const Column& column, const CellFormat& format) {
-  const Column compact = Compacted(column);
+  Column compact = Compacted(column);
   const auto usual = [&](const std::string& level) {
     return IsSurelyUsual(level) || UsualSpelling(level, format) == level;
   };
@@ -129,7 +129,7 @@ Column WithoutValues(const Column& column, std::span<const std::string> spelling
 }
 
 Column TidyLabels(const Column& labels) {
-  const Column column = labels.As(ColumnType::kCategory);
+  Column column = labels.As(ColumnType::kCategory);
   const std::vector<std::string> levels = UsedLevels(column);
   const bool numbers = std::ranges::all_of(
       levels, [&](const auto& level) { return IsValue(level) || IsNa(Trim(level)); });
@@ -150,7 +150,7 @@ Column TidyLabels(const Column& labels) {
 }
 
 Column MatchLabels(const Column& labels, std::span<const std::string> known) {
-  const Column column = TidyLabels(labels);
+  Column column = TidyLabels(labels);
   const std::vector<std::string> levels = UsedLevels(column);
   const Dictionary exact({known.begin(), known.end()});
   const auto is_known = [&](const std::string& level) {

@@ -5,9 +5,9 @@
 #include "base/fail.h"
 #include "base/sequence.h"
 #include "table/builder.h"
+#include "table/calendar.h"
 #include "table/column_finder.h"
 #include "table/conversion.h"
-#include "table/dates.h"
 #include "table/limits.h"
 
 namespace poolwise {

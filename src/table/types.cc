@@ -43,16 +43,16 @@ bool StaysCategory(const Column& column) {
 
 }  // namespace
 
-Table SettleTypes(const Table& given, const ReadOptions& options, const Runtime& runtime) {
+Table SettleTypes(const Table& table, const ReadOptions& options, const Runtime& runtime) {
   const Context context(runtime);
-  const Table table = IsBetterSpread(given) ? SpreadVectors(given) : given;
+  if (IsBetterSpread(table)) return SettleTypes(SpreadVectors(table), options, runtime);
   const std::vector<Request> requests =
       RequestsFor(table.names(), table.named(), options, table.source());
   const Origin origin{.given_decimal = options.decimal.value_or(0), .missing = options.missing};
   const auto settle = [&](const Column& own, const Request& request) {
     if (request.skip) return own;
     if (request.type) return request.Read(own, origin);
-    const Column column = Convert(own, own.type(), {}, origin);
+    Column column = Convert(own, own.type(), {}, origin);
     if (column.type() != ColumnType::kCategory || column.format().declared ||
         column.format().unreadable)
       return column;
@@ -60,7 +60,7 @@ Table SettleTypes(const Table& given, const ReadOptions& options, const Runtime&
     if (options.plain_types && !IsPlain(inferred)) return column;
     if (inferred.type != ColumnType::kNumber) return Settle(column, inferred, origin);
     if (StaysCategory(column)) return column;
-    const Column numbers = Settle(column, inferred, origin);
+    Column numbers = Settle(column, inferred, origin);
     if (column.size() > 1 && numbers.has_value()) {
       context.Notice(fmt::format(
           "read the text in column {} as numbers; to keep it as text, use {}",

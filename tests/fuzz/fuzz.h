@@ -23,8 +23,14 @@ int Survive(const std::uint8_t* data, std::size_t size, Work work) try {
 inline Table RowsFor(const Schema& schema) {
   std::vector<Column> columns;
   columns.reserve(schema.fields.size());
-  for (const Schema::Field& field : schema.fields)
-    columns.push_back(Column::Numbers(field.name, {0.5, -2}));
+  for (const Schema::Field& field : schema.fields) {
+    const Column numbers = Column::Numbers(field.name, {0.5, -2});
+    const Column vectors =
+        Column::Categories(field.name, std::array<std::string, 2>{"1:2", "2:3 9:1"});
+    columns.push_back(field.type == ColumnType::kVector ? vectors
+                      : HoldsNumbers(field.type)        ? numbers.Retyped(field.type)
+                                                        : numbers);
+  }
   return Table(columns, "the batch", schema.named);
 }
 

@@ -8,8 +8,8 @@
 #include "base/fail.h"
 #include "table/amounts.h"
 #include "table/builder.h"
+#include "table/calendar.h"
 #include "table/cells.h"
-#include "table/dates.h"
 #include "table/read/arrow_abi.h"
 #include "table/vectors.h"
 

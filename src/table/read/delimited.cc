@@ -255,7 +255,7 @@ char ShownDecimalMark(std::span<const Row> rows) {
         lead += (amount->point ? 1 : 0) - (amount->comma ? 1 : 0);
     }
   }
-  return lead > 0 ? '.' : lead < 0 ? ',' : 0;
+  return lead > 0 ? '.' : lead < 0 ? ',' : '\0';
 }
 
 }  // namespace

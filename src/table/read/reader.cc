@@ -147,9 +147,9 @@ Table ReadTable(const std::string& path, const ReadOptions& options, const Runti
   return TableReader(path, options, runtime).ReadAll();
 }
 
-Dataset ReadDataset(const std::string& path, const Roles& given, ReadOptions options,
+Dataset ReadDataset(const std::string& path, const Roles& roles, ReadOptions options,
                     const Runtime& runtime) {
-  Roles roles = WithTypedColumns(given, options);
+  Roles all = WithTypedColumns(roles, options);
   for (const std::string& name : {roles.target, roles.groups, roles.domains}) {
     if (!name.empty()) options.categorical.push_back(name);
   }
@@ -159,10 +159,10 @@ Dataset ReadDataset(const std::string& path, const Roles& given, ReadOptions opt
   const Table table = reader.ReadAll();
   if (reader.layout().format == "arff" && roles.weights.empty() &&
       table.columns().back().name() == kArffWeight)
-    roles.weights = kArffWeight;
+    all.weights = kArffWeight;
   const bool widened = options.schema && options.widen && reader.layout().format == "libsvm";
   if (widened) options.schema = WithAllFeatures(*options.schema, table);
-  Dataset data = AssignRoles(table, roles, runtime, options.schema ? &*options.schema : nullptr);
+  Dataset data = AssignRoles(table, all, runtime, options.schema ? &*options.schema : nullptr);
   std::ranges::copy(options.missing, std::back_inserter(data.schema.missing));
   data.widened = widened;
   SortUnique(data.schema.missing);
