@@ -18,6 +18,7 @@
 #include <type_traits>
 
 #include "poolwise/runtime.h"
+#include "poolwise/table.h"
 
 namespace poolwise::python {
 
