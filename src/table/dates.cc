@@ -166,8 +166,12 @@ class DateParser::Fields {
     };
     skip_name();
     std::chrono::minutes offset{0};
-    if (text.starts_with('+') || text.starts_with('-'))
-      Take(text, Contains(text, ':') ? "%Ez" : "%z", &offset);
+    // The library overflows on a minus that no valid offset follows, so it is not shown the sign.
+    const bool west = RemovePrefix(text, "-");
+    if ((west || RemovePrefix(text, "+")) &&
+        (LeadingDigits(text) == 0 || !Take(text, Contains(text, ':') ? "%Ez" : "%z", &offset)))
+      return std::nullopt;
+    if (west) offset = -offset;
     skip_name();
     return text.empty() ? std::optional(std::chrono::duration<double>(offset).count())
                         : std::nullopt;
