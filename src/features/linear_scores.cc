@@ -19,6 +19,7 @@ struct Setting {
 constexpr std::array<Setting, 3> kSettings = {{{1, false}, {0.05F, false}, {0.5F, true}}};
 constexpr std::size_t kFolds = 5;
 
+constexpr std::size_t kRowsPerCheck = 1024;
 constexpr float kBiasValue = 0.5F;
 // A score is kept if its correlation with the class is this many standard errors above zero.
 constexpr double kMinSignificance = 3;
@@ -43,8 +44,13 @@ struct Score {
 // The machines that tell one class from the rest.
 class Machines {
  public:
-  Machines(const SparseProblem& problem, const FoldedLabels& labels, std::size_t label)
-      : problem_(problem), labels_(labels), label_(label), features_(problem.features + 1) {
+  Machines(const SparseProblem& problem, const FoldedLabels& labels, std::size_t label,
+           const Context& context)
+      : problem_(problem),
+        labels_(labels),
+        label_(label),
+        context_(context),
+        features_(problem.features + 1) {
     for (std::size_t fold = 0; fold < kFolds; ++fold) {
       costs_[fold].setZero();
       for (std::size_t k = 0; k < kSettings.size(); ++k) {
@@ -54,17 +60,14 @@ class Machines {
     }
   }
 
-  std::vector<Score> Fit(std::span<const float> overlaps, const Context& context) {
+  std::vector<Score> Fit(std::span<const float> overlaps) {
     SetGains();
     std::vector<Lanes> duals(labels_.labels.size(), Lanes::Zero());
     Indices order = Iota(duals.size());
     Random random = labels_.random.Fork(label_);
     for (std::size_t pass = 0; pass < Passes(order.size()); ++pass) {
       random.Shuffle(order);
-      for (std::size_t i = 0; i < order.size(); ++i) {
-        if (i % 1024 == 0) context.Check();
-        Descend(order[i], overlaps[order[i]], duals[order[i]]);
-      }
+      for (const std::size_t row : order) Descend(row, overlaps[row], duals[row]);
     }
     return Scores();
   }
@@ -76,6 +79,7 @@ class Machines {
   bool IsPositive(std::size_t row) const { return labels_.labels[row] == label_; }
 
   std::span<const VectorEntry> Read(std::size_t row) {
+    if (row % kRowsPerCheck == 0) context_.Check();
     entries_.clear();
     problem_.read(row, entries_);
     entries_.push_back({static_cast<std::uint32_t>(problem_.features), kBiasValue});
@@ -168,6 +172,7 @@ class Machines {
   const SparseProblem& problem_;
   const FoldedLabels& labels_;
   std::size_t label_;
+  const Context& context_;
   std::vector<Feature> features_;    // The last one is the bias.
   std::array<Lanes, kFolds> costs_;  // A fold's rows cost nothing to the machines that hold it out.
   std::vector<VectorEntry> entries_;
@@ -175,10 +180,12 @@ class Machines {
 
 // Returns the factor by which a row's repeated features lengthen its square. A step that ignored
 // them could overshoot.
-std::vector<float> Overlaps(const SparseProblem& problem, std::size_t rows) {
+std::vector<float> Overlaps(const SparseProblem& problem, std::size_t rows,
+                            const Context& context) {
   std::vector<float> sums(problem.features);
   std::vector<VectorEntry> entries;
   return Map(Iota(rows), [&](std::size_t row) {
+    if (row % kRowsPerCheck == 0) context.Check();
     entries.clear();
     problem.read(row, entries);
     float apart = 1e-9F;
@@ -204,10 +211,10 @@ std::size_t MaxLinearFeatures(const FoldedLabels& labels) {
 LinearScores FitLinearScores(const SparseProblem& problem, const FoldedLabels& labels,
                              const Context& context) {
   const Indices classes = labels.ScoredClasses(labels.shares.size());
-  const std::vector<float> overlaps = Overlaps(problem, labels.labels.size());
+  const std::vector<float> overlaps = Overlaps(problem, labels.labels.size(), context);
   std::vector<std::vector<Score>> by_class(classes.size());
   context.For(classes.size(), [&](std::size_t c) {
-    std::vector<Score> scores = Machines(problem, labels, classes[c]).Fit(overlaps, context);
+    std::vector<Score> scores = Machines(problem, labels, classes[c], context).Fit(overlaps);
     std::erase_if(scores,
                   [](const Score& score) { return !(score.significance > kMinSignificance); });
     std::ranges::stable_sort(scores, std::greater<>(), &Score::significance);

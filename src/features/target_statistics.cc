@@ -104,7 +104,11 @@ bool BehavesLikeCodes(const Column& numbers, const FoldedLabels& labels) {
   constexpr std::size_t kFewValues = 20;
   constexpr double kMinSignificance = 4;
   constexpr double kMinRoughness = 0.25;
-  constexpr double kMinEffect = 0.1;
+  // Trees can tell this many values apart by themselves, and then need help only with large
+  // effects.
+  constexpr std::size_t kValuesWithOwnBins = 127;
+  constexpr double kSmallEffect = 0.1;
+  constexpr double kLargeEffect = 0.3;
   constexpr std::size_t kMaxClasses = 3;
   KeyIndex index;
   std::vector<double> values;
@@ -143,9 +147,10 @@ bool BehavesLikeCodes(const Column& numbers, const FoldedLabels& labels) {
       pairs += pair_rows * Variance(labels, label);
     }
   }
+  const double min_effect = values.size() <= kValuesWithOwnBins ? kLargeEffect : kSmallEffect;
   // If the effects are independent, their differences have twice their variance.
   return steps.Significance() > kMinSignificance &&
-         roughness / pairs > std::max(kMinEffect, 2 * kMinRoughness * spread.Effect());
+         roughness / pairs > std::max(min_effect, 2 * kMinRoughness * spread.Effect());
 }
 
 }  // namespace poolwise

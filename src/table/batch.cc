@@ -6,6 +6,19 @@
 #include "table/schema.h"
 
 namespace poolwise {
+namespace {
+
+std::size_t BytesOf(std::span<const Column> columns) {
+  std::size_t bytes = 0;
+  for (const Column& column : columns) {
+    bytes += sizeof(double) * column.size();
+    if (column.holds_numbers()) continue;
+    for (const std::string& level : column.levels()) bytes += sizeof(std::string) + level.size();
+  }
+  return bytes;
+}
+
+}  // namespace
 
 // Blocks in a file that has no name, and so goes when the process does.
 class Batch::Spool {
@@ -63,11 +76,12 @@ Batch::Batch(Table table, std::optional<Column> labels)
 }
 
 Batch::Batch(TableReader& reader) {
-  constexpr std::size_t kMaxHeldCells = 4'000'000;
+  constexpr std::size_t kMaxHeldBytes = 32'000'000;
+  std::size_t bytes = 0;
   while (std::optional<Table> block = reader.Next()) {
     rows_ += block->rows();
-    if (held_.empty() ||
-        rows_ * (block->columns().size() + block->verbatim().size()) <= kMaxHeldCells) {
+    bytes += BytesOf(block->columns()) + BytesOf(block->verbatim());
+    if (held_.empty() || bytes <= kMaxHeldBytes) {
       held_.push_back(std::move(*block));
       continue;
     }

@@ -1,15 +1,13 @@
 #include "table/conversion.h"
 
 #include <cmath>
-#include <set>
 
 #include "base/fail.h"
 #include "poolwise/read.h"
-#include "table/amounts.h"
+#include "table/ambiguity.h"
 #include "table/builder.h"
 #include "table/cells.h"
 #include "table/column_stats.h"
-#include "table/dates.h"
 #include "table/spellings.h"
 #include "table/vectors.h"
 
@@ -38,7 +36,10 @@ class LevelReader {
       CheckUnit(code, *amount);
       return *amount;
     });
-    const char decimal = DecimalMark(amounts);
+    const std::optional<char> mark = ChooseDecimalMark(amounts, format_, origin_);
+    if (!mark)
+      FailOnDecimal(FirstAmbiguous(amounts), "may have a decimal mark or a thousands mark");
+    const char decimal = *mark;
     const auto share = [&](const Amount& one) {
       return std::abs(one.Under(decimal).value_or(0)) <= kMaxShare;
     };
@@ -66,8 +67,13 @@ class LevelReader {
       if (!value) FailOnCell(code, "a date");
       return Date{value, value};
     });
-    if (format_.date_order == DateOrder::kUnknown) CheckYearIsLast(dates);
-    const DateOrder order = format_.date_order = OrderOf(dates);
+    if (format_.date_order == DateOrder::kUnknown) {
+      if (MayHaveYearFirst(dates)) FailOnOrder(codes_.front(), "may have its year first");
+      const std::optional<DateOrder> chosen = ChooseDateOrder(dates);
+      if (!chosen) FailOnOrder(FirstAmbiguous(dates), "may have its day or its month first");
+      format_.date_order = *chosen;
+    }
+    const DateOrder order = format_.date_order;
     return Finish(ColumnType::kDate, [&](std::size_t k) {
       if (!dates[k].Under(order)) {
         FailOnOrder(codes_[k], fmt::format("does not have its {} first, as the column's dates do",
@@ -126,75 +132,9 @@ class LevelReader {
     format_.unit = amount.unit;
   }
 
-  char DecimalMark(std::span<const Amount> amounts) const {
-    if (origin_.given_decimal != 0) return origin_.given_decimal;
-    std::ptrdiff_t lead = 0;  // This is the lead of points over commas.
-    for (const Amount& amount : amounts) lead += (amount.point ? 1 : 0) - (amount.comma ? 1 : 0);
-    const auto doubt = std::ranges::find_if(amounts, &Amount::ambiguous);
-    if (lead != 0 || doubt == amounts.end()) return lead < 0 ? ',' : '.';
-
-    const char mark = doubt->has_point ? '.' : ',';
-    const char other = doubt->has_point ? ',' : '.';
-    if (origin_.shown_decimal != 0) return origin_.shown_decimal;
-    if (format_.decimal == mark) return mark;
-    if (format_.thousands == mark) return other;
-    // The numbers with no mark are either the whole ones among fractions, or those below a
-    // thousand.
-    std::vector<double> bare = {0};
-    std::vector<double> marked;
-    for (const Amount& one : amounts)
-      (one.has_point || one.has_comma ? marked : bare)
-          .push_back(std::abs(one.Under(mark).value_or(0)));
-    constexpr std::size_t kMany = 5;
-    const double most = std::ranges::max(bare);
-    if (most >= 1000) return mark;
-    if (marked.size() >= kMany && most >= 100 &&
-        (most > std::ranges::max(marked) || (mark != origin_.usual_decimal && bare.size() > kMany)))
-      return other;
-    if (mark == ',' && most > 0 && marked.size() >= kMany && origin_.usual_decimal == '.')
-      return other;
-    if (mark == origin_.usual_decimal) return mark;
-    if (format_.decimal == other) return other;
-    if (format_.unit == "$" || format_.unit == "\u00A3") return '.';
-    FailOnDecimal(codes_[doubt - amounts.begin()], "may have a decimal mark or a thousands mark");
-  }
-
-  // Read with its day first, a column such as 23/10/22 has a few days in each of many years.
-  void CheckYearIsLast(std::span<const Date> dates) const {
-    constexpr std::size_t kManyYears = 12;
-    std::set<unsigned> days;
-    std::set<int> years;
-    for (const Date& date : dates) {
-      if (!date.short_year || !date.day_first) return;
-      days.insert(CalendarDay(*date.day_first).day);
-      years.insert(CalendarDay(*date.day_first).year);
-    }
-    if (years.size() > kManyYears && 2 * days.size() < years.size() && *days.rbegin() > 1 &&
-        *years.begin() > 2000 && *years.rbegin() <= 2031)
-      FailOnOrder(codes_.front(), "may have its year first");
-  }
-
-  DateOrder OrderOf(std::span<const Date> dates) const {
-    if (format_.date_order != DateOrder::kUnknown) return format_.date_order;
-    for (const Date& date : dates) {
-      if (date.ShownOrder() != DateOrder::kUnknown) return date.ShownOrder();
-    }
-    const auto doubt = std::ranges::find_if(
-        dates, [](const Date& date) { return date.ambiguous() && !std::isnan(*date.day_first); });
-    if (doubt == dates.end()) return DateOrder::kUnknown;
-    if (doubt->dotted) return DateOrder::kDayFirst;
-    // Months are often dated by their first day. The other reading would be a few days of January
-    // in each of several years.
-    for (const DateOrder order : {DateOrder::kDayFirst, DateOrder::kMonthFirst}) {
-      const auto day = [&](const Date& date) { return CalendarDay(*date.Under(order)); };
-      const auto known = [](const Date& date) { return !std::isnan(*date.day_first); };
-      const auto first = [&](const Date& date) { return !known(date) || day(date).day == 1; };
-      const auto later = [&](const Date& date) {
-        return known(date) && day(date).year != day(*doubt).year;
-      };
-      if (std::ranges::all_of(dates, first) && std::ranges::any_of(dates, later)) return order;
-    }
-    FailOnOrder(codes_[doubt - dates.begin()], "may have its day or its month first");
+  template <typename Value>
+  std::size_t FirstAmbiguous(const std::vector<Value>& values) const {
+    return codes_[std::ranges::find_if(values, &Value::ambiguous) - values.begin()];
   }
 
   std::string Place(std::size_t code) const {

@@ -1,6 +1,7 @@
 // Dates, times of day and durations in text. Howard Hinnant's date library reads days and offsets.
 #pragma once
 
+#include <cmath>
 #include <memory>
 #include <optional>
 #include <string>
@@ -16,7 +17,9 @@ struct Date {
   std::optional<double> Under(DateOrder order) const {
     return order == DateOrder::kMonthFirst ? month_first : day_first;
   }
-  bool ambiguous() const { return day_first && month_first && *day_first != *month_first; }
+  bool ambiguous() const {
+    return day_first && month_first && std::islessgreater(*day_first, *month_first);
+  }
   // Returns the only order that explains the cell, if there is just one.
   DateOrder ShownOrder() const {
     return !month_first ? DateOrder::kDayFirst

@@ -5,6 +5,7 @@
 #include "base/fail.h"
 #include "poolwise/table.h"
 #include "table/amounts.h"
+#include "table/builder.h"
 #include "table/column_finder.h"
 #include "table/feature_choice.h"
 #include "table/schema.h"
@@ -57,7 +58,15 @@ Dataset Dataset::Take(std::span<const std::size_t> rows) const {
   const auto take = [&](const std::optional<Column>& column) {
     return column ? std::optional(column->Take(rows)) : std::nullopt;
   };
-  Dataset part(features.Take(rows), take(labels));
+  // A small part would otherwise pay, at each look at its levels, for all the texts of the whole.
+  constexpr std::size_t kMaxLevelsPerRow = 4;
+  const auto own = [&](const Column& column) {
+    const bool many =
+        !column.holds_numbers() && column.levels().size() > kMaxLevelsPerRow * rows.size();
+    return many ? Compacted(column.Take(rows)) : column.Take(rows);
+  };
+  Dataset part(Table(Map(features.columns(), own), features.source(), features.named()),
+               take(labels));
   part.schema = schema;
   part.label_type = label_type;
   part.readers = readers;
