@@ -95,7 +95,9 @@ def _series_column(name: str, series: Any) -> _core.Column:
         return _categories(name, codes, levels.tolist()).coded()
     if kind in "Mm" and type(series.dtype).__name__ != "ArrowDtype":
         return _time_column(name, series)
-    if kind == "b":
+    # Making a Python string of each cell would be slow where they repeat.
+    repeats = series.dtype.name in ("str", "string") and series.iloc[:200].nunique() < 100
+    if kind == "b" or repeats:
         codes, values = series.factorize()
         return _categories(name, codes, values.tolist())
     if not isinstance(series.dtype, np.dtype):

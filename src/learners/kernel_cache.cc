@@ -8,6 +8,7 @@ namespace {
 
 constexpr std::size_t kMatrixCells = std::size_t{1} << 27U;  // 512 MB in all
 constexpr std::size_t kCacheCells = std::size_t{1} << 28U;   // 1 GB among the threads
+constexpr std::size_t kChunkCells = std::size_t{1} << 24U;
 constexpr std::size_t kMaxColumnsToRedo = 32;
 
 }  // namespace
@@ -31,7 +32,7 @@ KernelCache::KernelCache(const Job& job, const SharedDistances& distances, const
       width_(task.targets.size()),
       slots_(std::min(task.rows.size(),
                       std::max<std::size_t>(kCacheCells / job.context.threads() / width_, 2))),
-      cells_(CacheLineAllocator<float>().allocate(slots_ * width_)) {
+      slots_per_chunk_(std::min(slots_, DivideUp(kChunkCells, width_))) {
   if (distances.all.rows() == 0) lanes_ = simd::LanePoints(problem_.x().Take(task.rows));
 }
 
@@ -50,7 +51,11 @@ void KernelCache::Compute(std::size_t row) {
     if (rows_[owners_[next_slot_]] == last_) next_slot_ = (next_slot_ + 1) % slots_;
     rows_[std::exchange(owners_[next_slot_], row)] = nullptr;
   }
-  const MatrixView<float> out(cells_.get() + next_slot_ * width_, 1, width_);
+  const std::size_t chunk = next_slot_ / slots_per_chunk_;
+  if (chunk == chunks_.size())
+    chunks_.emplace_back(CacheLineAllocator<float>().allocate(slots_per_chunk_ * width_));
+  const MatrixView<float> out(chunks_[chunk].get() + next_slot_ % slots_per_chunk_ * width_, 1,
+                              width_);
   next_slot_ = (next_slot_ + 1) % slots_;
 
   const std::size_t source = task_.rows[row];

@@ -45,8 +45,10 @@ class KernelCache {
   float gamma_ = -1;
   std::size_t width_;
   std::size_t slots_;
-  // The cells are not cleared, so that pages which are never used cost nothing.
-  std::unique_ptr<float, Free> cells_;
+  std::size_t slots_per_chunk_;
+  // Chunks are allocated as they are needed, and not cleared, so rows that are never used cost
+  // nothing.
+  std::vector<std::unique_ptr<float, Free>> chunks_;
   std::vector<float*> rows_;
   Indices owners_;
   std::size_t next_slot_ = 0;

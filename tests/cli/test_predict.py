@@ -84,3 +84,10 @@ def test_a_sparse_arff_file_past_the_limit_is_refused_before_it_fills_memory(cli
     (cli.folder / "in.arff").write_text(f"@relation r\n{attributes}@data\n" + "{0 1}\n" * 25_000)
     cli("train", "in.arff", "--target", "label", "-o", "m", code=1, preexec_fn=TWO_GB)
     assert "over 2000000000 cells" in cli.err
+
+
+def test_a_small_libsvm_file_of_billions_of_zeros_trains_in_little_memory(cli):
+    (cli.folder / "in.svm").write_text("0 1:1 99999:1\n1 2:1 99999:1\n" * 12_500)
+    words = ["train", "in.svm", "--target", "label", "--threads", 1, "-o", "m"]
+    cli(*words, preexec_fn=limit(resource.RLIMIT_AS, 2**30))
+    assert cli("predict", "m", "in.svm").split()[1:3] == ["0", "1"]

@@ -121,3 +121,15 @@ def test_odd_frames_give_the_results_of_one_process(rows, oddity):
         local.predict_proba(rows[features]),
         atol=1e-4,
     )
+
+
+def test_nullable_labels_with_gaps_give_the_pool_of_one_process(history):
+    labels = history["label"].map({"ant": 1, "bee": 2, "cow": 3}).astype("Int64")
+    rows = history.assign(label=labels.mask(history.index == 5))
+    local, spread, model = pw.Pool(), pw.Pool(), pw.Classifier(learners=["lda"])
+    x = rows.drop(columns=["site", "label"])
+    local.add_by(rows["site"], x, rows["label"], model=model, overall=False)
+    frame = dd.from_pandas(rows, npartitions=3)
+    poolwise.dask.add_by(spread, frame, by="site", target="label", model=model)
+    assert repr(spread.classes_) == repr(local.classes_) == "array([1, 2, 3])"
+    np.testing.assert_array_equal(spread.predict_proba(x), local.predict_proba(x))

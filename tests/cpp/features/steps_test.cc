@@ -146,12 +146,12 @@ TEST(Steps, TrustNoLevelThatBelongsToOneGroup) {
   const auto shop = [](std::size_t row) { return row / 10; };
   Dataset data = Made("shop;x", 2000, 1, [&](std::size_t row, Random& random) {
     const std::size_t label = Random(shop(row)).Below(2);
-    return std::pair(
-        fmt::format("s{};{}", Random(shop(row)).Bits() % 9973, 0.7 * label + random.Uniform()),
-        label);
+    return std::pair(fmt::format("s{};{}", Random(shop(row)).Bits() % 9973,
+                                 (label == 0 ? 0 : 0.7) + random.Uniform()),
+                     label);
   });
-  data.groups =
-      Column::Numbers("group", Map(Iota(2000), [&](std::size_t row) { return 1.0 * shop(row); }));
+  data.groups = Column::Numbers(
+      "group", Map(Iota(2000), [&](std::size_t row) { return static_cast<double>(shop(row)); }));
   const Table batch({Column::Categories("shop", std::vector<std::string>{"new", "new"}),
                      Column::Numbers("x", {0.2, 1.5})});
   const Predictions predictions = Train(data, TrainOptions::Fast()).Predict(batch);

@@ -37,15 +37,15 @@ void ExpectSharesOf(const LevelRowsOnTest& data, const FoldedLabels& folded,
     return 1 / (1 + (1 - overall) / overall * std::exp(-value));
   };
   const auto count = [&](std::size_t level, const auto& keep) {
-    const Indices rows =
-        Where(data.kRows, [&](std::size_t i) { return data.levels[i] == level && keep(i); });
+    const Indices rows = Where(data.labels.size(),
+                               [&](std::size_t i) { return data.levels[i] == level && keep(i); });
     return std::pair<double, double>(std::ranges::count(Gather(data.labels, rows), 0), rows.size());
   };
   const auto [hits, rows] = count(1, [](std::size_t) { return true; });
   const double share = share_of(statistic.of_levels[1]);
   const double prior = (hits - share * rows) / (share - overall);
   EXPECT_EQ(statistic.of_levels[40], 0);
-  for (std::size_t row = 0; row < data.kRows; ++row) {
+  for (std::size_t row = 0; row < data.labels.size(); ++row) {
     const auto [own_hits, own_rows] =
         count(data.levels[row], [&](std::size_t i) { return see(row, i); });
     ASSERT_NEAR(share_of(statistic.of_rows[row]), (own_hits + prior * overall) / (own_rows + prior),
@@ -56,8 +56,8 @@ void ExpectSharesOf(const LevelRowsOnTest& data, const FoldedLabels& folded,
 TEST(TargetStatistic, IsAClassShareInTheOtherFoldsAndKeepsGroupsWhole) {
   const LevelRowsOnTest data;
   const FoldedLabels folded =
-      data.Folded(Map(Iota(data.kRows), [](std::size_t i) { return i / 7; }));
-  for (std::size_t row = 0; row < data.kRows; ++row)
+      data.Folded(Map(Iota(data.labels.size()), [](std::size_t i) { return i / 7; }));
+  for (std::size_t row = 0; row < data.labels.size(); ++row)
     ASSERT_EQ(folded.folds[row], folded.folds[row / 7 * 7]);
   ExpectSharesOf(data, folded,
                  [&](auto row, auto other) { return folded.folds[row] != folded.folds[other]; });
@@ -65,22 +65,23 @@ TEST(TargetStatistic, IsAClassShareInTheOtherFoldsAndKeepsGroupsWhole) {
 
 TEST(TargetStatistic, SeesOnlyEarlierRowsIfTheyHaveDates) {
   const LevelRowsOnTest data;
-  const Column dates = Column::Numbers("", Map(Iota(data.kRows), [](double i) { return -i; }));
-  ExpectSharesOf(data, data.Folded(Iota(data.kRows), &dates),
+  const Column dates =
+      Column::Numbers("", Map(Iota(data.labels.size()), [](double i) { return -i; }));
+  ExpectSharesOf(data, data.Folded(Iota(data.labels.size()), &dates),
                  [](auto row, auto other) { return other / 100 > row / 100; });
 }
 
 TEST(TargetStatistic, IsLeftOutIfLevelsDifferOnlyByChance) {
   LevelRowsOnTest data;
   Random(1).Shuffle(data.labels);
-  EXPECT_FALSE(FitTargetStatistic(data.levels, 41, data.Folded(Iota(data.kRows)), 0));
+  EXPECT_FALSE(FitTargetStatistic(data.levels, 41, data.Folded(Iota(data.labels.size())), 0));
 }
 
 TEST(Codes, AreToldFromQuantities) {
   const LevelRowsOnTest data;
   const auto codes = [&](const std::function<double(std::uint32_t)>& number) {
-    return BehavesLikeCodes(Column::Numbers("", Map(data.levels, number)),
-                            data.Folded(Iota(data.kRows)));
+    return BehavesLikeCodes(Column::Numbers("", Map(data.levels, std::cref(number))),
+                            data.Folded(Iota(data.labels.size())));
   };
   EXPECT_FALSE(codes([](auto level) { return level; }));
   EXPECT_TRUE(codes([](auto level) { return level * 17 % 40; }));

@@ -8,7 +8,7 @@ namespace poolwise::test {
 namespace {
 
 std::string_view TypeOfCells(const std::function<std::string(std::size_t)>& cell) {
-  return NameOf(InferType(Words(Map(Iota(200), cell))).type.value_or(ColumnType::kId));
+  return NameOf(InferType(Words(Map(Iota(200), std::cref(cell)))).type.value_or(ColumnType::kId));
 }
 
 TEST(InferType, FollowsTheCells) {

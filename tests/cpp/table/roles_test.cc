@@ -28,7 +28,7 @@ std::string TypeAsFeature(const std::string& name,
                           const std::function<double(std::size_t)>& value) {
   const Column other = Column::Numbers("other", std::vector(300, 0.5));
   const Dataset data =
-      AssignRoles(Table({other, Column::Numbers(name, Map(Iota(300), value))}), {});
+      AssignRoles(Table({other, Column::Numbers(name, Map(Iota(300), std::cref(value)))}), {});
   return data.schema.fields.size() == 1 ? "none" : std::string(NameOf(data.schema.fields[1].type));
 }
 
