@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -8,6 +9,9 @@
 #include "base/record.h"
 
 namespace poolwise {
+
+// Equal numbers get one key. The addition turns a negative zero into zero.
+inline std::uint64_t KeyOfNumber(double value) { return std::bit_cast<std::uint64_t>(value + 0.0); }
 
 // Numbers distinct 64-bit keys in the order that they first appear. Every word of a text column is
 // looked up in one, so it uses open addressing and keeps each key beside its number.

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <unordered_map>
 
+#include "base/key_index.h"
 #include "base/matrix.h"
 #include "table/labels.h"
 
@@ -13,7 +14,7 @@ namespace {
 std::uint64_t CellBits(const Column& column, std::size_t row) {
   if (column.missing(row)) return ~std::uint64_t{0};
   if (!column.holds_numbers()) return column.code(row);
-  return std::bit_cast<std::uint64_t>(column.number(row) + 0.0);
+  return KeyOfNumber(column.number(row));
 }
 
 // The pairs of `rows` that would be equal by chance, were the columns independent.

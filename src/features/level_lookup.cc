@@ -1,6 +1,5 @@
 #include "features/level_lookup.h"
 
-#include <bit>
 #include <cmath>
 
 #include "base/key_index.h"
@@ -35,7 +34,7 @@ std::vector<std::uint32_t> PlacesOf(const Column& given, Find find) {
   for (std::size_t row = 0; row < column.size(); ++row) {
     if (column.missing(row)) continue;
     if (column.holds_numbers()) {
-      places[row] = place(Random(std::bit_cast<std::uint64_t>(column.number(row) + 0.0)).Bits());
+      places[row] = place(Random(KeyOfNumber(column.number(row))).Bits());
       continue;
     }
     std::uint32_t& known = of_levels[column.code(row)];

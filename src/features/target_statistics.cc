@@ -1,7 +1,6 @@
 #include "features/target_statistics.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 
 #include "base/key_index.h"
@@ -114,10 +113,9 @@ bool BehavesLikeCodes(const Column& numbers, const FoldedLabels& labels) {
   std::vector<double> values;
   std::vector<std::uint32_t> row_levels;
   for (std::size_t row = 0; row < numbers.size(); ++row) {
-    const double value = numbers.number(row) + 0.0;
+    const double value = numbers.number(row);
     if (value > std::floor(value)) return false;
-    row_levels.push_back(std::isnan(value) ? KeyIndex::kAbsent
-                                           : index.Add(std::bit_cast<std::uint64_t>(value)));
+    row_levels.push_back(std::isnan(value) ? KeyIndex::kAbsent : index.Add(KeyOfNumber(value)));
     if (index.size() > values.size()) values.push_back(value);
   }
   if (values.size() <= kFewValues || 2 * values.size() > numbers.size()) return false;

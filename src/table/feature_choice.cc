@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cmath>
 
 #include "base/key_index.h"
@@ -66,7 +65,7 @@ std::size_t CountDistinct(const Column& column, std::size_t limit) {
   if (!column.holds_numbers()) return UsedCodes(column).size();
   KeyIndex seen;
   for (std::size_t row = 0; row < column.size() && seen.size() < limit; ++row) {
-    if (!column.missing(row)) seen.Add(std::bit_cast<std::uint64_t>(column.number(row) + 0.0));
+    if (!column.missing(row)) seen.Add(KeyOfNumber(column.number(row)));
   }
   return seen.size();
 }
@@ -74,7 +73,7 @@ std::size_t CountDistinct(const Column& column, std::size_t limit) {
 bool AllDistinct(const Column& column) {
   KeyIndex seen;
   for (std::size_t row = 0; row < column.size() && seen.size() == row; ++row) {
-    if (!column.missing(row)) seen.Add(std::bit_cast<std::uint64_t>(column.number(row) + 0.0));
+    if (!column.missing(row)) seen.Add(KeyOfNumber(column.number(row)));
   }
   return seen.size() == column.size();
 }

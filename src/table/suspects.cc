@@ -1,6 +1,5 @@
 #include "table/suspects.h"
 
-#include <bit>
 #include <cmath>
 #include <limits>
 
@@ -85,8 +84,7 @@ bool CopiesTarget(const Column& column, const Factor& labels) {
     if (labels.codes[row] == Factor::kMissing) continue;
     if (column.missing(row)) return false;
     const std::size_t value =
-        values.Add(column.holds_numbers() ? std::bit_cast<std::uint64_t>(column.number(row))
-                                          : column.code(row));
+        values.Add(column.holds_numbers() ? KeyOfNumber(column.number(row)) : column.code(row));
     if (value == label_of_value.size()) label_of_value.push_back(labels.codes[row]);
     if (label_of_value[value] != labels.codes[row] || value >= labels.values.size()) return false;
     ++rows;
