@@ -39,11 +39,11 @@ void DefineTraining(CLI::App& app, Arguments& a) {
       .Reading()
       .General(true);
   Define(app, a, "backtest", RunBacktest, "Find out whether a pool helps on your own history",
-         "backtest history.csv --target gas --by month --scheme past")
+         "backtest history.csv --target gas --by month")
       .Path("DATA", a.data, "The table")
       .Target("The labels")
       .Required()
-      .Text("--by COL", a.roles.domains, "The domains")
+      .By("The domains")
       .Required()
       .Declared(a.backtest)
       .Preset()
@@ -67,7 +67,7 @@ void DefinePool(CLI::App& app, Arguments& a) {
       .Path("DATA", a.data, "Their training rows")
       .Target("The labels; without them only a fingerprint is stored")
       .Text("--name NAME", a.name, "Add one member")
-      .Text("--by COL", a.roles.domains, "Add a member for each value")
+      .By("Add a member for each value")
       .Text("--model FILE", a.model, "Store this model and train none")
       .Switch("--no-model", a.no_model, "Store a fingerprint only")
       .Declared(a.add)
@@ -79,6 +79,7 @@ void DefinePool(CLI::App& app, Arguments& a) {
   define("list", RunPoolList, "List the members", "").General(true);
   define("remove", RunPoolRemove, "Remove members and erase their rows", " march april")
       .Paths("NAME", "The members")
+      .Declared(a.add, {"fit"})
       .General();
   define("export", RunPoolExport, "Write a member's model to a file", " march -o march.model")
       .Path("NAME", a.name, "The member")
@@ -87,8 +88,11 @@ void DefinePool(CLI::App& app, Arguments& a) {
       .General();
   define("merge", RunPoolMerge, "Copy other pools' members into this one", " north.pool south.pool")
       .Paths("OTHER", "The pools to copy from")
-      .Declared(a.add, {"replace"})
+      .Declared(a.add, {"replace", "fit"})
       .General();
+  define("fit", RunPoolFit, "Train the overall model, and learn how to adapt to a batch", "")
+      .Declared(a.add, {"overall", "order"})
+      .General(true);
   define("index", RunPoolIndex, "Do now what the first query after a change would", "").General();
   define("pin", RunPoolPin, "Freeze the scaling, so that scores stay comparable", "")
       .Switch("--off", a.unpin, "Let it follow the members again")
@@ -115,6 +119,7 @@ void DefineQueries(CLI::App& app, Arguments& a) {
       .Preset()
       .Predicting()
       .Declared(a.blend)
+      .By("Predict the rows of each value as a batch of their own")
       .Target("The batch's labels, for those scores")
       .Switch("--fail-on-novel", a.fail_on_novel, fail_help)
       .Reading()

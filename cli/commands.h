@@ -13,6 +13,7 @@ void RunPoolList(const Arguments& arguments, Console& console);
 void RunPoolRemove(const Arguments& arguments, Console& console);
 void RunPoolExport(const Arguments& arguments, Console& console);
 void RunPoolMerge(const Arguments& arguments, Console& console);
+void RunPoolFit(const Arguments& arguments, Console& console);
 void RunPoolIndex(const Arguments& arguments, Console& console);
 void RunPoolPin(const Arguments& arguments, Console& console);
 void RunRank(const Arguments& arguments, Console& console);

@@ -56,7 +56,7 @@ void Flags::AddSwitch(const Option& option, const std::function<void()>& on_set)
   std::string help = HelpOf(option);
   add(option.Flag(), true, help);
   help.front() = static_cast<char>(std::tolower(help.front()));
-  add(std::string(option.spec().off_flag), false, "Do not " + help);
+  add(std::string(option.spec().off_flag), false, "Do not " + help.substr(0, help.find(". ")));
 }
 
 void Flags::AddValue(const Option& option, const OptionValue& usual,
@@ -144,6 +144,11 @@ Flags& Flags::Preset(const std::vector<std::string>& names) {
 
 Flags& Flags::Target(const std::string& help) {
   return Text("--target COL", arguments_->roles.target, help + ", by name or 1-based position");
+}
+
+Flags& Flags::By(const std::string& help) {
+  return Text("--by COL[:PERIOD]", arguments_->roles.domains,
+              help + ". Dates may be grouped by day, week, month, quarter or year");
 }
 
 Flags& Flags::Training() {

@@ -37,6 +37,7 @@ class Flags {
   // The groups that several commands share.
   Flags& Preset(const std::vector<std::string>& names = {"fast", "paper"});
   Flags& Target(const std::string& help);
+  Flags& By(const std::string& help);
   Flags& Training();
   Flags& Kernels();
   Flags& Fingerprints();

@@ -13,6 +13,7 @@ namespace {
 AddOptions AddOptionsOf(const Arguments& arguments) {
   AddOptions options = arguments.add;
   options.train = arguments.train;
+  options.fit = false;  // The command does that, with a progress bar of its own.
   const bool by = !arguments.roles.domains.empty();
   if (by == !arguments.name.empty())
     throw OptionError(
@@ -33,6 +34,20 @@ AddOptions AddOptionsOf(const Arguments& arguments) {
 void Confirm(const Arguments& arguments, Console& console, const Pool& pool,
              const std::string& message) {
   arguments.json ? console.Show(Describe(pool.Info(console.Step()))) : console.Notice(message);
+}
+
+// Follows a change to the members: it fits the pool, and says what the file now holds.
+void FitAndConfirm(const Arguments& arguments, Console& console, Pool& pool,
+                   const std::string& message) {
+  const PoolInfo info = pool.Info(console.Step());
+  const bool sampled =
+      std::ranges::any_of(info.models, [](const MemberInfo& one) { return one.sample_rows > 0; });
+  if (arguments.add.fit && sampled)
+    console.Notice(Describe(pool.Fit(console.Step("fitting"))).Conclusion());
+  const std::size_t rows = info.StoredRows();
+  Confirm(
+      arguments, console, pool,
+      fmt::format("{}; the file now holds {} training row{}", message, rows, rows == 1 ? "" : "s"));
 }
 
 }  // namespace
@@ -58,10 +73,11 @@ void RunPoolAdd(const Arguments& arguments, Console& console) {
   } else {
     pool.Add(arguments.name, data, options, console.Step("training"));
   }
-  Confirm(arguments, console, pool,
-          fmt::format("added {} to {}",
-                      names.size() == 1 ? names.front() : fmt::format("{} members", names.size()),
-                      arguments.store));
+  FitAndConfirm(
+      arguments, console, pool,
+      fmt::format("{} {} {} {}", options.append ? "added rows to" : "added",
+                  names.size() == 1 ? names.front() : fmt::format("{} members", names.size()),
+                  options.append ? "in" : "to", arguments.store));
 }
 
 void RunPoolList(const Arguments& arguments, Console& console) {
@@ -71,7 +87,8 @@ void RunPoolList(const Arguments& arguments, Console& console) {
 void RunPoolRemove(const Arguments& arguments, Console& console) {
   Pool pool = OpenPool(arguments.store, console);
   pool.Remove(arguments.others, console.Step());
-  Confirm(arguments, console, pool, fmt::format("removed {}", fmt::join(arguments.others, ", ")));
+  FitAndConfirm(arguments, console, pool,
+                fmt::format("removed {}", fmt::join(arguments.others, ", ")));
 }
 
 void RunPoolExport(const Arguments& arguments, Console& console) {
@@ -90,8 +107,16 @@ void RunPoolMerge(const Arguments& arguments, Console& console) {
       gathered.Merge(OpenPool(path, console), arguments.add.replace, console.Step());
   }
   pool.Merge(gathered, arguments.add.replace, console.Step());
-  Confirm(arguments, console, pool,
-          fmt::format("merged {} into {}", fmt::join(arguments.others, ", "), arguments.store));
+  FitAndConfirm(
+      arguments, console, pool,
+      fmt::format("merged {} into {}", fmt::join(arguments.others, ", "), arguments.store));
+}
+
+void RunPoolFit(const Arguments& arguments, Console& console) {
+  Pool pool = OpenPool(arguments.store, console);
+  if (arguments.add.overall || !arguments.add.order.empty())
+    pool.Configure(PoolSettings::Of(arguments.add), console.Step());
+  console.Show(Describe(pool.Fit(console.Step("fitting"))));
 }
 
 void RunPoolIndex(const Arguments& arguments, Console& console) {

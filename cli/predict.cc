@@ -6,6 +6,7 @@
 
 #include "commands.h"
 #include "poolwise/error.h"
+#include "poolwise/types.h"
 
 namespace poolwise::cli {
 namespace {
@@ -21,23 +22,36 @@ ReadOptions OptionsFor(const Arguments& arguments, const Schema& schema) {
   return BatchOptions(arguments, schema);
 }
 
-// Only the scores that use labels need the whole batch in memory.
-Batch ReadBatch(const Arguments& arguments, const Pool& pool, Score score, Console& console) {
-  const std::optional<Schema> schema = pool.schema(console.Step());
-  if (!schema) throw DataError(arguments.store + " has no members; add one first.");
+bool NeedsLabels(const Arguments& arguments, Score score) {
   const bool labelled = score == Score::kJoint || score == Score::kAccuracy;
   if (labelled && arguments.roles.target.empty())
     throw OptionError("this --score needs the batch's labels; name their column with --target");
-  TableReader reader(arguments.data, OptionsFor(arguments, *schema), console.Step());
+  return labelled;
+}
+
+ReadOptions OptionsFor(const Arguments& arguments, const Pool& pool, Console& console) {
+  const std::optional<Schema> schema = pool.schema(console.Step());
+  if (!schema) throw DataError(arguments.store + " has no members; add one first.");
+  return OptionsFor(arguments, *schema);
+}
+
+// Only the scores that use labels need the whole batch in memory.
+Batch ReadBatch(const Arguments& arguments, const Pool& pool, Score score, Console& console) {
+  const ReadOptions options = OptionsFor(arguments, pool, console);
+  const bool labelled = NeedsLabels(arguments, score);
+  TableReader reader(arguments.data, options, console.Step());
   if (!labelled) return Batch(reader);
   const Table table = reader.ReadAll();
   return {table, table.at(arguments.roles.target)};
 }
 
-void FailIfNovel(const Arguments& arguments, const Novelty& novelty) {
-  if (arguments.fail_on_novel && novelty.alarm())
-    throw DataError(fmt::format("{}: {}.", arguments.data, novelty.Reason()));
+// `alarm` is the reason for one, or is empty.
+void FailIfNovel(const Arguments& arguments, const std::string& alarm) {
+  if (arguments.fail_on_novel && !alarm.empty())
+    throw DataError(fmt::format("{}: {}.", arguments.data, alarm));
 }
+
+std::string AlarmOf(const Novelty& novelty) { return novelty.alarm() ? novelty.Reason() : ""; }
 
 // Writes predictions a block at a time, and says once what had to be filled in.
 class Writer {
@@ -48,7 +62,8 @@ class Writer {
         output_(arguments.output, console),
         format_({arguments.json, arguments.probabilities}) {}
 
-  using Predictor = std::function<Predictions(const Table&, Outputs)>;
+  // It is given some of the block's rows, and the place of the first.
+  using Predictor = std::function<Predictions(const Table&, std::size_t, Outputs)>;
 
   // A block of short rows may hold a million, each of which gets a probability for every class.
   void Write(const Table& block, std::size_t classes, const Predictor& predict) {
@@ -58,7 +73,7 @@ class Writer {
     for (std::size_t begin = 0; begin < block.rows(); begin += step) {
       const Table rows = block.Slice(begin, std::min(block.rows(), begin + step));
       const Predictions predictions =
-          predict(rows, probabilities ? Outputs::kProbabilities : Outputs::kLabels);
+          predict(rows, begin, probabilities ? Outputs::kProbabilities : Outputs::kLabels);
       output_.Write(format_.Format(predictions, rows.verbatim()));
       filled_.Add(predictions.filled);
     }
@@ -76,18 +91,66 @@ class Writer {
   FilledCells filled_;
 };
 
-std::string DescribeShares(const Blend& blend) {
-  constexpr std::size_t kMaxNamed = 6;
-  std::vector<std::string> words;
-  for (const Blend::Share& share :
-       std::span(blend.shares()).first(std::min(blend.shares().size(), kMaxNamed))) {
-    words.push_back(fmt::format("{} {:.0f}%",
-                                share.name.empty() ? "the overall model" : '"' + share.name + '"',
-                                100 * share.weight));
+Runtime Quiet(const Arguments& arguments) {
+  return {.threads = arguments.threads, .cancelled = Console::Interrupted};
+}
+
+void Conclude(const Report& report, const std::string& alarm, Console& console) {
+  console.Notice(report.Conclusion());
+  if (!alarm.empty()) console.Warn(alarm + ", so the predictions may be poor");
+}
+
+void PredictOneBatch(const Arguments& arguments, const Pool& pool, Writer& writer,
+                     Console& console) {
+  const Batch batch = ReadBatch(arguments, pool, arguments.blend.score, console);
+  const Blend blend = pool.Choose(batch, arguments.blend, console.Step("ranking"));
+  FailIfNovel(arguments, AlarmOf(blend.novelty()));
+  const Runtime step = console.Step("predicting");
+  double done = 0;
+  batch.ForEachBlock([&](const Table& block) {
+    writer.Write(block, blend.classes().size(),
+                 [&](const Table& rows, std::size_t, Outputs outputs) {
+                   return blend.Predict(rows, {}, Quiet(arguments), outputs);
+                 });
+    if (step.progress)
+      step.progress((done += static_cast<double>(block.rows())) /
+                    static_cast<double>(batch.rows()));
+  });
+  Conclude(Describe(blend), AlarmOf(blend.novelty()), console);
+}
+
+// A group's rows may lie anywhere in the file, so all of it is read first.
+void PredictGroups(const Arguments& arguments, const Pool& pool, Writer& writer, Console& console) {
+  const DomainColumn by(arguments.roles.domains);
+  ReadOptions options = OptionsFor(arguments, pool, console);
+  options.categorical.push_back(by.name);
+  const bool labelled = NeedsLabels(arguments, arguments.blend.score);
+  const Table table = ReadTable(arguments.data, options, console.Step());
+  const GroupedPredictions grouped = pool.PredictBy(
+      table, by.Domains(table.at(by.name)), arguments.blend, console.Step("predicting"),
+      arguments.probabilities ? Outputs::kProbabilities : Outputs::kLabels,
+      labelled ? std::optional(table.at(arguments.roles.target)) : std::nullopt);
+  FailIfNovel(arguments, grouped.Alarm());
+  const Predictions& all = grouped.predictions;
+  writer.Write(table, all.classes.size(), [&](const Table& rows, std::size_t first, Outputs) {
+    return all.Slice(first, first + rows.rows());
+  });
+  Conclude(Describe(grouped), grouped.Alarm(), console);
+}
+
+void PredictWithModel(const Arguments& arguments, Writer& writer, Console& console) {
+  const Model model = Model::Load(arguments.store);
+  if (arguments.fail_on_novel)
+    throw OptionError("--fail-on-novel needs a pool; a model keeps no fingerprint");
+  if (!arguments.roles.domains.empty())
+    throw OptionError("--by needs a pool; a model predicts each row by itself");
+  TableReader reader(arguments.data, OptionsFor(arguments, model.schema()), console.Step());
+  while (const std::optional<Table> block = reader.Next()) {
+    writer.Write(*block, model.classes().size(),
+                 [&](const Table& rows, std::size_t, Outputs outputs) {
+                   return model.Predict(rows, Quiet(arguments), outputs);
+                 });
   }
-  if (blend.shares().size() > kMaxNamed)
-    words.push_back(fmt::format("{} more", blend.shares().size() - kMaxNamed));
-  return fmt::format("predicted with {}", fmt::join(words, ", "));
 }
 
 }  // namespace
@@ -108,41 +171,18 @@ void RunRank(const Arguments& arguments, Console& console) {
   const Ranking ranking = pool.Rank(batch, options, console.Step("ranking"));
   const Diagnosis diagnosis = ranking.diagnose(console.Step("checking"));
   console.Show(Describe(ranking, diagnosis, arguments.explain));
-  FailIfNovel(arguments, diagnosis.novelty);
+  FailIfNovel(arguments, AlarmOf(diagnosis.novelty));
   if (diagnosis.novelty.alarm()) console.Warn(diagnosis.novelty.Reason());
 }
 
 void RunPredict(const Arguments& arguments, Console& console) {
   Writer writer(arguments, console);
-  const Runtime quiet{.threads = arguments.threads, .cancelled = Console::Interrupted};
-  if (Pool::Recognizes(arguments.store)) {
-    const Pool pool = OpenPool(arguments.store, console);
-    const Batch batch = ReadBatch(arguments, pool, arguments.blend.score, console);
-    const Blend blend = pool.Choose(batch, arguments.blend, console.Step("ranking"));
-    FailIfNovel(arguments, blend.novelty());
-    const Runtime step = console.Step("predicting");
-    double done = 0;
-    batch.ForEachBlock([&](const Table& block) {
-      writer.Write(block, blend.classes().size(), [&](const Table& rows, Outputs outputs) {
-        return blend.Predict(rows, {}, quiet, outputs);
-      });
-      if (step.progress)
-        step.progress((done += static_cast<double>(block.rows())) /
-                      static_cast<double>(batch.rows()));
-    });
-    console.Notice(DescribeShares(blend));
-    if (blend.novelty().alarm())
-      console.Warn(blend.novelty().Reason() + ", so the predictions may be poor");
+  if (!Pool::Recognizes(arguments.store)) {
+    PredictWithModel(arguments, writer, console);
+  } else if (arguments.roles.domains.empty()) {
+    PredictOneBatch(arguments, OpenPool(arguments.store, console), writer, console);
   } else {
-    const Model model = Model::Load(arguments.store);
-    if (arguments.fail_on_novel)
-      throw OptionError("--fail-on-novel needs a pool; a model keeps no fingerprint");
-    TableReader reader(arguments.data, OptionsFor(arguments, model.schema()), console.Step());
-    while (const std::optional<Table> block = reader.Next()) {
-      writer.Write(*block, model.classes().size(), [&](const Table& rows, Outputs outputs) {
-        return model.Predict(rows, quiet, outputs);
-      });
-    }
+    PredictGroups(arguments, OpenPool(arguments.store, console), writer, console);
   }
   writer.Finish();
 }

@@ -56,6 +56,18 @@ def simulate(sites, rows_each, seed):
     )
 
 
+def drifting(sites, rows_each, seed):
+    """Three classes along one column, which each site shifts by more than they lie apart."""
+    rng = np.random.default_rng(seed)
+    site = np.repeat(sites, rows_each)
+    label = rng.integers(3, size=len(site))
+    offsets, places = np.random.default_rng(0).uniform([2, 0], [6, 20], size=(50, 2)).T
+    frame = pd.DataFrame(rng.normal(size=(len(site), 3)), columns=["a", "b", "c"])
+    frame["a"] += 5 * label + offsets[site] * (-1) ** site
+    frame["c"] += places[site]
+    return frame.round(4).assign(site=[f"site{i}" for i in site], label=label)
+
+
 def limit(kind, size):
     """Return what sets a resource limit in a child process."""
     return lambda: resource.setrlimit(kind, (size, size))

@@ -149,6 +149,8 @@ struct Predictions {
   std::span<const double> probabilities_of(std::size_t row) const {
     return std::span(probabilities).subspan(row * classes.size(), classes.size());
   }
+  // Returns the answers for some of the rows. It counts no filled cells.
+  Predictions Slice(std::size_t begin, std::size_t end) const;
 
   std::vector<std::string> classes;
   std::vector<std::size_t> labels;    // each row's likeliest class

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "poolwise/batch.h"
+#include "poolwise/blend.h"
 #include "poolwise/mmd.h"
 #include "poolwise/model.h"
 #include "poolwise/ranking.h"
@@ -19,17 +20,6 @@ namespace poolwise {
 enum class Sampling : std::uint8_t { kHerded, kRandom };
 template <>
 inline constexpr std::array kNames<Sampling>{"herded", "random"};
-
-// These are the rules by which a pool weights its members for a batch.
-enum class Combine : std::uint8_t {
-  kBlend,    // Fit the mixture of members and classes that best matches the batch.
-  kBest,     // Use only the first member in the ranking.
-  kSoftmax,  // Weight by exp(-score / temperature).
-  kRank,     // Weight by one over the place in the ranking.
-  kUniform,
-};
-template <>
-inline constexpr std::array kNames<Combine>{"blend", "best", "softmax", "rank", "uniform"};
 
 // An option that is unset takes the pool's stored value, or the default in a new pool.
 struct PoolOptions {
@@ -108,11 +98,16 @@ struct AddOptions {
   std::vector<std::string> classes;
   LabelType label_type = LabelType::kText;
   bool replace = false;
-  bool no_rows = false;
-  bool overall = true;
+  // These two, `keep_rows` and `order` are stored with the pool, and hold until they are set again.
+  std::optional<bool> no_rows;
+  std::optional<bool> overall;
   // If these rows are only part of a data set, this lists the classes of the whole. A few rows of
   // many classes would otherwise be taken for a regression target.
   std::vector<std::string> known_classes;
+  std::optional<std::size_t> keep_rows;
+  std::vector<std::string> order;
+  bool append = false;
+  bool fit = true;  // `AddByDomain` ends by fitting the pool. `Add` never does.
 
   std::vector<Option> Declare() {
     return {
@@ -121,19 +116,55 @@ struct AddOptions {
           .help = "Where another tool's model lives. The pool keeps this, and never that model.",
           .value = "TEXT"}},
         {replace, {.name = "replace", .help = "Replace members of the same name."}},
+        {append,
+         {.name = "append",
+          .help = "Add the rows to the sample of a member of the same name, and train it again."}},
+        {keep_rows,
+         {.name = "keep_rows",
+          .help = "The most labelled rows that a member stores, for the pool to fit itself on. "
+                  "Unless given, it is a million for a member that is trained here, and none for "
+                  "any other. The pool remembers it."}},
         {no_rows,
          {.name = "no_rows",
-          .help = "Store moments in place of training rows, and train only learners that keep "
-                  "none. This needs the linear or the polynomial kernel, and pins the pool."}},
+          .help = "Store moments in place of training rows. That allows only learners that keep "
+                  "none, needs the linear or the polynomial kernel, and pins the pool. The pool "
+                  "remembers it.",
+          .flag = "--no-rows",
+          .off_flag = "--with-rows"}},
         {overall,
          {.name = "overall",
-          .help = "Train one more model on the rows of all the domains, which joins every blend.",
+          .help = "Train one more model on the rows of all the domains, which joins every blend. "
+                  "The pool remembers it.",
+          .flag = "--overall",
           .off_flag = "--no-overall"}},
+        {order,
+         {.name = "order",
+          .help = "The domains from the oldest to the newest, if their names are not dates. The "
+                  "pool remembers it.",
+          .value = "A,B,..."}},
+        {fit,
+         {.name = "fit",
+          .help = "Fit the pool at once. A pool that needs a fit gets it when it next predicts.",
+          .off_flag = "--no-fit"}},
     };
   }
 };
 template <>
 inline constexpr std::array kNames<AddOptions::Source>{"train", "given", "external", "none"};
+
+// A pool remembers these options from its adds. One that was never given is unset.
+struct PoolSettings {
+  static PoolSettings Of(const AddOptions& options) {
+    return {options.keep_rows, options.no_rows, options.overall, options.order};
+  }
+  // Takes over those of `given` that are set.
+  void Update(const PoolSettings& given);
+
+  std::optional<std::size_t> keep_rows;
+  std::optional<bool> no_rows;
+  std::optional<bool> overall;
+  std::vector<std::string> order;
+};
 
 struct MemberInfo {
   std::string name;
@@ -145,67 +176,44 @@ struct MemberInfo {
   bool has_model = false;
   ModelKind kind = ModelKind::kNative;
   bool has_overall = false;
-  bool learned = false;  // It is true if a stream added the member.
+  bool learned = false;         // It is true if a stream added the member.
+  std::size_t sample_rows = 0;  // It stores this many labelled rows for the pool's fit.
 };
 
 struct PoolInfo {
+  // Returns how many training rows can at most be read back from the members.
+  std::size_t StoredRows() const;
+
   Schema schema;
   PoolOptions options;  // Every option is set, except perhaps `fingerprint_size`.
   bool pinned = false;
   std::vector<std::string> classes;
   LabelType label_type = LabelType::kText;
   std::vector<MemberInfo> models;  // They are sorted by name.
+  PoolSettings settings;
 };
 
-struct BlendOptions {
-  std::optional<Combine> combine;
-  Score score = Score::kMmd;
-  std::optional<std::size_t> top;
-  ExternalModels external;
+// Says what a pool learned about itself. Its trials predict each of its domains from the others.
+struct FitSummary {
+  // With fewer domains than this there are no trials.
+  static constexpr std::size_t kMinDomains = 3;
 
-  std::vector<Option> Declare() {
-    return {
-        {combine,
-         {.name = "combine",
-          .help = "How the members are weighted. Unless given, it is blend, or best in a pool made "
-                  "with the paper's preset."}},
-        {score, kScoreOption},
-        {top, {.name = "top", .help = "Use at most this many members.", .value = "K", .min = 1}},
-    };
-  }
+  std::size_t sampled_members = 0;
+  std::size_t sample_rows = 0;
+  bool has_overall = false;
+  std::size_t tested_domains = 0;
+  bool ordered = false;  // Each domain was predicted only from earlier ones.
+  // On a new domain the members get this share of the weight, and the overall model the rest.
+  double member_share = 0;
+  // These are mean accuracies on the tested domains, without the corrections and with them. A
+  // skewed batch has class shares that are far from the usual ones.
+  double unadapted = 0;
+  double adapted = 0;
+  double skewed_unadapted = 0;
+  double skewed_adapted = 0;
 };
 
 class Catalog;
-
-// A blend holds the models that were chosen for one batch, and their weights. It gives the same
-// predictions whether the batch is passed whole or in parts.
-class Blend {
- public:
-  struct Share {
-    std::string name;  // It is empty for the overall model of an `AddByDomain`.
-    std::string uri;
-    double weight = 0;
-  };
-
-  // The heaviest comes first, and the weights sum to 1.
-  const std::vector<Share>& shares() const;
-  const Novelty& novelty() const;
-  // Returns the classes that the pool had when the blend was chosen.
-  const std::vector<std::string>& classes() const;
-  // Only models that have weight are run.
-  Predictions Predict(const Table& rows, const ExternalModels& external = {},
-                      const Runtime& runtime = {}, Outputs outputs = Outputs::kProbabilities) const;
-
-  // Saves the weights but not the models, for `Pool::RestoreBlend` on a copy of the pool.
-  std::string Serialize() const;
-
- private:
-  friend class Pool;
-  struct State;
-  explicit Blend(std::shared_ptr<const State> state) : state_(std::move(state)) {}
-
-  std::shared_ptr<const State> state_;
-};
 
 // Copies share one pool. Any number of threads and processes may use a pool at once: each change is
 // made whole or not at all, and each query sees one state.
@@ -219,6 +227,9 @@ class Pool {
   // These two convert between the bytes of a pool file and a pool in memory.
   static Pool Parse(std::string_view bytes, const PoolOptions& options = {});
   std::string Serialize(const Runtime& runtime = {}) const;
+  // Returns the bytes of a pool that ranks as this one does, but has none of its samples. With
+  // `fitted` it also predicts as this one does.
+  std::string SerializeWithoutSamples(bool fitted, const Runtime& runtime = {}) const;
   // Returns an empty pool in memory with these columns and settings, for members that will be
   // merged back.
   Pool WithoutMembers(const Runtime& runtime = {}) const;
@@ -238,10 +249,15 @@ class Pool {
   // Adds a member for each value of `data.domains`, trained in parallel, and returns their names.
   std::vector<std::string> AddByDomain(const Dataset& data, const AddOptions& options = {},
                                        const Runtime& runtime = {});
-  // Erases the members' rows from the file, and with them any overall model that saw those.
+  // Erases the members' rows from the file, and with them the fit and any model that saw those.
   void Remove(const std::vector<std::string>& names, const Runtime& runtime = {});
   // Copies every member of `other`.
   void Merge(const Pool& other, bool replace = false, const Runtime& runtime = {});
+  // Changes the settings that are set in `settings`, without adding a member.
+  void Configure(const PoolSettings& settings, const Runtime& runtime = {});
+  // Trains the overall model, runs the trials and stores the result, unless that is up to date.
+  // Changing the members makes it stale, and the next prediction then does this first.
+  FitSummary Fit(const Runtime& runtime = {});
   Model Export(const std::string& name, const Runtime& runtime = {}) const;
   // Freezes the scaling and the bandwidth, so that scores stay comparable as members come and go.
   void Pin(bool pinned = true, const Runtime& runtime = {});
@@ -256,6 +272,12 @@ class Pool {
   // Calls `Choose` and then `Blend::Predict`.
   Predictions Predict(const Table& batch, const BlendOptions& options = {},
                       const Runtime& runtime = {}) const;
+  // Predicts the rows of each value of `groups` as a batch of their own. Rows with no value are
+  // one more batch. `labels` are for the scores that need them.
+  GroupedPredictions PredictBy(const Table& batch, const Column& groups,
+                               const BlendOptions& options = {}, const Runtime& runtime = {},
+                               Outputs outputs = Outputs::kProbabilities,
+                               const std::optional<Column>& labels = std::nullopt) const;
   // Summarises one part of a batch for `Batch::FromSummaries`. The part starts at `first_row` of
   // the batch's `total_rows`.
   std::string Summarize(const Table& part, std::size_t first_row, std::size_t total_rows,

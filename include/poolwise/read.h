@@ -122,6 +122,7 @@ Table ImportArrow(ArrowArrayStream& stream, const Runtime& runtime = {});
 Roles WithTypedColumns(Roles roles, const ReadOptions& options);
 
 // Reads a file and assigns its roles. Labels, groups and domains are read as categories.
+// `roles.domains` may name a period too, as `DomainColumn` describes.
 Dataset ReadDataset(const std::string& path, const Roles& roles, ReadOptions options = {},
                     const Runtime& runtime = {});
 

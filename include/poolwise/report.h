@@ -20,6 +20,7 @@ class Report {
   struct Content;
   explicit Report(std::shared_ptr<const Content> content) : content_(std::move(content)) {}
 
+  const std::string& Conclusion() const;
   // Gives the conclusion in a sentence, followed by tables.
   std::string Text() const;
   std::string Json() const;
@@ -34,6 +35,9 @@ Report Describe(const Model& model);
 Report Describe(const Evaluation& evaluation);
 Report Describe(const MmdResult& result);
 Report Describe(const PoolInfo& pool);
+Report Describe(const FitSummary& fit);
+Report Describe(const Blend& blend);
+Report Describe(const GroupedPredictions& grouped);
 // With `explain`, the text form also names the columns that differ most.
 Report Describe(const Ranking& ranking, const Diagnosis& diagnosis, bool explain = false);
 Report Describe(const BacktestResult& result);

@@ -25,6 +25,7 @@ struct StreamOptions {
   std::size_t max_models = 20;
   // A stream trains often, so by default it uses only quick learners.
   TrainOptions train{.learners = {"lda", "extra_trees"}, .trees = 32, .folds = 3};
+  Adapt adapt = Adapt::kAuto;
 
   std::vector<Option> Declare() {
     return {
@@ -37,6 +38,7 @@ struct StreamOptions {
          {.name = "patience",
           .help = "The rows for which a challenger must lead before it is reported. Unless given, "
                   "it is 40% of the window."}},
+        {adapt, kAdaptOption},
         {route_only, {.name = "route_only", .help = "Report models and events, but run no model."}},
         {learn,
          {.name = "learn",

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -23,5 +25,23 @@ Table SettleTypes(const Table& table, const ReadOptions& options = {}, const Run
 // labels seem to be those classes under other names.
 Column KnownLabels(const Column& labels, std::span<const std::string> classes = {},
                    const Runtime& runtime = {});
+
+enum class Period : std::uint8_t { kDay, kWeek, kMonth, kQuarter, kYear };
+template <>
+inline constexpr std::array kNames<Period>{"day", "week", "month", "quarter", "year"};
+
+// Names each row's period, as in 2024-01-31, 2024-W05, 2024-01, 2024-Q1 or 2024. Weeks are ISO's,
+// and start on Monday. Throws DataError on a cell that is not a date.
+Column Periods(const Column& dates, Period period);
+
+// Says which column divides rows into domains, as a user writes it: COLUMN or COLUMN:PERIOD.
+struct DomainColumn {
+  explicit DomainColumn(const std::string& spelling);
+  // Returns each row's domain, given that column's cells.
+  Column Domains(const Column& cells) const;
+
+  std::string name;
+  std::optional<Period> period;
+};
 
 }  // namespace poolwise

@@ -1,5 +1,6 @@
 #include "binding.h"
 #include "poolwise/report.h"
+#include "poolwise/types.h"
 
 namespace poolwise::python {
 namespace {
@@ -66,12 +67,23 @@ void BindResults(nb::module_& module) {
                      return blend.novelty().alarm() ? blend.novelty().Reason() : "";
                    })
       .def_prop_ro("classes", &Blend::classes)
+      .def("report", [](const Blend& blend) { return Describe(blend); })
       .def("predict", [](const Blend& blend, const Table& table, const ExternalModels& external,
                          Outputs outputs, const Call& call) {
         return Run(call, [&](const Runtime& runtime) {
           return blend.Predict(table, external, runtime, outputs);
         });
       });
+  nb::class_<GroupedPredictions>(module, "GroupedPredictions")
+      .def_ro("predictions", &GroupedPredictions::predictions)
+      .def_prop_ro("alarm", &GroupedPredictions::Alarm)
+      .def("report", [](const GroupedPredictions& grouped) { return Describe(grouped); });
+  module.def("periods", [](const Column& dates, const std::string& name) {
+    const DomainColumn by(":" + name);
+    if (!by.period)
+      throw OptionError("period is '" + name + "'; choose from day, week, month, quarter, year");
+    return by.Domains(dates);
+  });
 }
 
 template <auto kMethod>
@@ -96,6 +108,12 @@ void BindPool(nb::module_& module) {
       .def_static("recognizes", Pool::Recognizes)
       .def("require_writable", &Pool::RequireWritable)
       .def("serialize", [](const Pool& pool) { return ToBytes(Released<&Pool::Serialize>(pool)); })
+      .def("serialize_without_samples",
+           [](const Pool& pool, bool fitted, const Call& call) {
+             return ToBytes(Run(call, [&](const Runtime& runtime) {
+               return pool.SerializeWithoutSamples(fitted, runtime);
+             }));
+           })
       .def("without_members", Released<&Pool::WithoutMembers>)
       .def("restore_blend",
            [](const Pool& pool, const nb::bytes& bytes, const Call& call) {
@@ -134,6 +152,18 @@ void BindPool(nb::module_& module) {
            [](Pool& pool, const Pool& other, bool replace, const Call& call) {
              Run(call, [&](const Runtime& runtime) { pool.Merge(other, replace, runtime); });
            })
+      .def("configure",
+           [](Pool& pool, const AddOptions& options) {
+             Run({}, [&](const Runtime& runtime) {
+               pool.Configure(PoolSettings::Of(options), runtime);
+             });
+           })
+      .def("fit",
+           [](Pool& pool, const Call& call) {
+             return Run(
+                 call, [&](const Runtime& runtime) { return Describe(pool.Fit(runtime)); },
+                 Length::kLongSteps);
+           })
       .def("pin",
            [](Pool& pool, bool pinned, const Call& call) {
              Run(call, [&](const Runtime& runtime) { pool.Pin(pinned, runtime); });
@@ -153,6 +183,16 @@ void BindPool(nb::module_& module) {
                return pool.Choose(batch, options, runtime);
              });
            })
+      .def(
+          "predict_by",
+          [](const Pool& pool, const Table& table, const Column& groups,
+             const BlendOptions& options, Outputs outputs, const std::optional<Column>& labels,
+             const Call& call) {
+            return Run(call, [&](const Runtime& runtime) {
+              return pool.PredictBy(table, groups, options, runtime, outputs, labels);
+            });
+          },
+          nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg())
       .def("summarize", [](const Pool& pool, const Table& part, std::size_t first_row,
                            std::size_t total_rows, const Call& call) {
         return ToBytes(Run(call, [&](const Runtime& runtime) {

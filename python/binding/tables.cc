@@ -184,6 +184,7 @@ void BindColumns(nb::module_& module) {
                columns.push_back(column.Renamed(names.at(columns.size())));
              return Table(std::move(columns), "the data frame", named);
            })
+      .def_prop_ro("first_column", [](const Table& table) { return table.columns().front(); })
       .def_prop_ro("rows", &Table::rows)
       .def_prop_ro("width",
                    [](const Table& table) {

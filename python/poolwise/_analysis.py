@@ -130,6 +130,7 @@ def backtest(
     y: Any,
     by: Any,
     *,
+    period: str | None = None,
     estimator: Classifier | None = None,
     kernel: Kernel | str | None = None,
     preset: str | None = None,
@@ -146,6 +147,8 @@ def backtest(
         As in `Classifier.fit`.
     by : array
         Each row's domain.
+    period : {"day", "week", "month", "quarter", "year"}, optional
+        Take `by` for dates, and make each such period a domain.
     estimator : Classifier, optional
     **options
     kernel, preset, n_jobs, random_state, progress
@@ -154,12 +157,13 @@ def backtest(
     Returns
     -------
     Result
-        With ``strategies``: blend, best, uniform, newest, everything and hindsight.
+        With ``helps``, the pool's ``lead`` over one model between ``low`` and ``high``, and
+        ``strategies``: blend, best, uniform, newest, everything, hindsight, unadapted and majority.
     """
     backtesting = configure(_core.BacktestOptions(), take(options, _core.BacktestOptions))
     pool = Pool(kernel=kernel, preset=preset, n_jobs=n_jobs, **options)
     how = estimator or Classifier(random_state=random_state, preset=preset)
     backtesting.pool, backtesting.train = pool._options(), how._options()
-    data = to_dataset(X, y, domains=by, how=how)
+    data = to_dataset(X, y, domains=by, period=period, how=how)
     with long_call("backtesting", pool._n_jobs(how), progress) as settings:
         return Result(_core.backtest(data, backtesting, settings), "strategies")

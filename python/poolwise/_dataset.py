@@ -27,12 +27,23 @@ def _new_dataset(
     return _core.Dataset.of_new_table(table, options, include, ignored, keep_empty, column, call())
 
 
+def to_domains(by: Any, period: str | None) -> _core.Column:
+    """Convert each row's domain, or with `period` each row's date."""
+    if isinstance(by, str):
+        raise _core.OptionError(f"by takes a value for each row, as in frame[{by!r}]")
+    if period is None:
+        return Labels("groups", by).column
+    dates = by.to_frame() if hasattr(by, "to_frame") else np.asarray(by).reshape(-1, 1)
+    return _core.periods(to_table(dates).first_column, period)
+
+
 def to_dataset(
     X: Any,
     y: Any = None,
     *,
     groups: Any = None,
     domains: Any = None,
+    period: str | None = None,
     sample_weight: Any = None,
     how: Any = None,
     new: bool = True,
@@ -57,7 +68,7 @@ def to_dataset(
     if groups is not None:
         data.groups = Labels("groups", groups).column
     if domains is not None:
-        data.domains = Labels("groups", domains).column
+        data.domains = to_domains(domains, period)
     if sample_weight is not None:
         weights = np.ascontiguousarray(np.asarray(sample_weight), np.float64)
         if weights.ndim != 1:

@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from . import _core
 from ._call import NoveltyWarning, call, long_call, to_path, warn
 from ._classifier import Classifier, seed_of
-from ._dataset import to_dataset
+from ._dataset import to_dataset, to_domains
 from ._external import ExternalModels
 from ._kernels import Kernel, to_core
-from ._labels import Labels, restore
+from ._labels import Labels, check_alignment, restore
 from ._options import configure, is_paper, takes
 from ._results import Ranking, Result
 from ._tables import to_table
@@ -145,7 +145,7 @@ class Pool:
         new = self._pool.schema() is None
         return to_dataset(X, y, sample_weight=sample_weight, how=how, new=new, **roles)
 
-    @takes(_core.AddOptions, without=("overall",))
+    @takes(_core.AddOptions, without=("fit",))
     def add(
         self,
         name: str,
@@ -157,7 +157,7 @@ class Pool:
         groups: Any = None,
         **options: Any,
     ) -> None:
-        """Add one member.
+        """Add one member. The pool fits itself again when it next predicts, or on `fit`.
 
         Parameters
         ----------
@@ -187,17 +187,20 @@ class Pool:
         X: Any,
         y: Any = None,
         *,
+        period: str | None = None,
         model: Classifier | str | None = "train",
         sample_weight: Any = None,
         groups: Any = None,
         **options: Any,
     ) -> list[str]:
-        """Add a member for each value of `by`, trained in parallel, and return their names.
+        """Add a member for each value of `by`, fit the pool, and return the members' names.
 
         Parameters
         ----------
         by : array
             Each row's domain.
+        period : {"day", "week", "month", "quarter", "year"}, optional
+            Take `by` for dates, and make each such period a domain.
         X, y, model, sample_weight, groups
             As in `add`.
         **options
@@ -205,9 +208,7 @@ class Pool:
         adding = self._add_options(model, **options)
         if adding.source is _core.Source.EXTERNAL:
             raise _core.OptionError("add another tool's models one at a time, with add")
-        if isinstance(by, str):
-            raise _core.OptionError(f"by takes a value for each row, as in frame[{by!r}]")
-        data = self._dataset(X, y, model, sample_weight, groups=groups, domains=by)
+        data = self._dataset(X, y, model, sample_weight, groups=groups, domains=by, period=period)
         with long_call("training", self._n_jobs(model), self.progress) as settings:
             return self._pool.add_by_domain(data, adding, settings)
 
@@ -224,6 +225,25 @@ class Pool:
             self._external.check(model, uri, self.path)
         self._pool.merge(other._pool, bool(replace), call(self.n_jobs))
         self._external.adopt(other._external)
+
+    def fit(self, *, overall: bool | None = None, order: Sequence[Any] | None = None) -> Result:
+        """Train the overall model and learn how to adapt, unless that is up to date.
+
+        Parameters
+        ----------
+        overall, order
+            As in `add_by`.
+
+        Returns
+        -------
+        Result
+            With ``unadapted`` and ``adapted``, the accuracies on the pool's own left-out domains.
+        """
+        if overall is not None or order is not None:
+            settings = {"overall": overall, "order": order}
+            self._pool.configure(configure(_core.AddOptions(), settings))
+        with long_call("fitting", self.n_jobs, self.progress) as running:
+            return Result(self._pool.fit(running))
 
     def export(self, name: str) -> Classifier:
         """Return a member's model."""
@@ -256,21 +276,55 @@ class Pool:
         options.seed, options.external = self._seed, self._external.bound_to(X)
         return Ranking(self._pool.rank(batch, options, call(self.n_jobs)), call(self.n_jobs))
 
+    def _blend_options(self, X: Any, values: dict[str, Any]) -> _core.BlendOptions:
+        options = configure(_core.BlendOptions(), values)
+        options.external = self._external.bound_to(X)
+        return options
+
     def _choose(
         self, batch: _core.Batch, X: Any, fail_on_novel: bool = False, **values: Any
     ) -> _core.Blend:
-        options = configure(_core.BlendOptions(), values)
-        options.external = self._external.bound_to(X)
-        blend = self._pool.choose(batch, options, call(self.n_jobs))
-        if blend.alarm and fail_on_novel:
-            raise _core.DataError(blend.alarm)
-        if blend.alarm:
-            warn(f"{blend.alarm}, so the predictions may be poor", NoveltyWarning)
+        blend = self._pool.choose(batch, self._blend_options(X, values), call(self.n_jobs))
+        _raise_alarm(blend.alarm, fail_on_novel)
         return blend
 
+    def _predict_groups(
+        self,
+        X: Any,
+        table: _core.Table,
+        outputs: _core.Outputs,
+        y: Any,
+        by: Any,
+        *,
+        period: str | None = None,
+        fail_on_novel: bool = False,
+        **values: Any,
+    ) -> _core.GroupedPredictions:
+        check_alignment(X, by)
+        options, labels = self._blend_options(X, values), _label_column(y)
+        grouped = self._pool.predict_by(
+            table, to_domains(by, period), options, outputs, labels, call(self.n_jobs)
+        )
+        _raise_alarm(grouped.alarm, fail_on_novel)
+        if outputs is _core.Outputs.PROBABILITIES:
+            _check_classes(grouped.predictions.classes, self._pool.classes())
+        return grouped
+
     def _predictions(
-        self, X: Any, table: _core.Table, outputs: _core.Outputs, y: Any = None, **options: Any
+        self,
+        X: Any,
+        table: _core.Table,
+        outputs: _core.Outputs,
+        y: Any = None,
+        by: Any = None,
+        period: str | None = None,
+        **options: Any,
     ) -> _core.Predictions:
+        if by is not None:
+            grouped = self._predict_groups(X, table, outputs, y, by, period=period, **options)
+            return grouped.predictions
+        if period is not None:
+            raise _core.OptionError("period needs each row's date, in by")
         return self._apply(self._choose(_batch(table, y), X, **options), X, table, outputs)
 
     def _apply(
@@ -294,11 +348,31 @@ class Pool:
         return weights
 
     @takes(_core.BlendOptions)
+    def plan(
+        self, X: Any, *, by: Any = None, period: str | None = None, y: Any = None, **options: Any
+    ) -> Result:
+        """Say what `predict` does with a batch, and what that gained in the pool's own trials.
+
+        Returns
+        -------
+        Result
+            With ``weights``, ``adaptation`` and ``trial_gain``. With `by`, it has ``batches``.
+        """
+        table = to_table(X)
+        if by is None:
+            return Result(self._choose(_batch(table, y), X, **options).report(), "weights")
+        outputs = _core.Outputs.LABELS
+        grouped = self._predict_groups(X, table, outputs, y, by, period=period, **options)
+        return Result(grouped.report(), "batches")
+
+    @takes(_core.BlendOptions)
     def predict(
         self,
         X: Any,
         combine: str | None = None,
         *,
+        by: Any = None,
+        period: str | None = None,
         y: Any = None,
         fail_on_novel: bool = False,
         **options: Any,
@@ -311,13 +385,17 @@ class Pool:
             Other tools' models get it exactly as it is passed.
         combine : {"blend", "best", "softmax", "rank", "uniform"}, optional
             By default "blend", or "best" under the paper's preset.
+        by : array, optional
+            Each row's site or day. The rows of each value are a batch of their own.
+        period : {"day", "week", "month", "quarter", "year"}, optional
+            Take `by` for dates, and make each such period a batch.
         y : array of labels, optional
             For the scores "joint" and "accuracy".
         fail_on_novel : bool, default=False
             Raise `DataError` on a novel batch, and do not just warn.
         **options
         """
-        options |= {"combine": combine, "fail_on_novel": fail_on_novel}
+        options |= {"combine": combine, "by": by, "period": period, "fail_on_novel": fail_on_novel}
         predictions = self._predictions(X, to_table(X), _core.Outputs.LABELS, y, **options)
         return np.asarray(restore(predictions.classes, predictions.label_type)[predictions.labels])
 
@@ -327,19 +405,32 @@ class Pool:
         X: Any,
         combine: str | None = None,
         *,
+        by: Any = None,
+        period: str | None = None,
         y: Any = None,
         fail_on_novel: bool = False,
         **options: Any,
     ) -> NDArray[np.float64]:
         """Return each row's probability of each of `classes_`. The parameters are `predict`'s."""
-        options |= {"combine": combine, "fail_on_novel": fail_on_novel}
+        options |= {"combine": combine, "by": by, "period": period, "fail_on_novel": fail_on_novel}
         return self._predictions(
             X, to_table(X), _core.Outputs.PROBABILITIES, y, **options
         ).probabilities
 
 
+def _label_column(y: Any) -> _core.Column | None:
+    return None if y is None else Labels("y", y).column
+
+
 def _batch(table: _core.Table, y: Any) -> _core.Batch:
-    return _core.Batch(table, None if y is None else Labels("y", y).column)
+    return _core.Batch(table, _label_column(y))
+
+
+def _raise_alarm(alarm: str, fail: bool) -> None:
+    if alarm and fail:
+        raise _core.DataError(alarm)
+    if alarm:
+        warn(f"{alarm}, so the predictions may be poor", NoveltyWarning)
 
 
 def _check_classes(found: Sequence[str], known: Sequence[str]) -> None:

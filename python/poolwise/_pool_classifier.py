@@ -6,12 +6,19 @@ import numpy as np
 from sklearn.base import clone
 
 from . import _core
+from ._call import warn
 from ._classifier import Classifier
 from ._estimator import TableClassifier
 from ._kernels import Kernel
 from ._options import configure, takes, with_defaults
 from ._pool import Pool
 from ._tables import to_table
+
+_OWN_PARAMETERS = {"estimator", "combine", "overall", "adapt", "keep_rows"}
+_NO_GROUPS = (
+    "fit got no groups, so the pool has only one member. cross_val_score and its kin give their "
+    "groups= to the splitter alone; add params={'groups': groups} to pass them on"
+)
 
 
 @takes(_core.PoolOptions)
@@ -27,6 +34,10 @@ class PoolClassifier(TableClassifier):
     combine : {"blend", "best", "softmax", "rank", "uniform"}, default="blend"
     overall : bool, default=True
         Also train a model on all the rows, which joins the blend.
+    adapt : {"auto", "off"}, default="auto"
+        Whether the blend is corrected for each batch.
+    keep_rows : int, optional
+        As in `Pool.add`.
     **options
     kernel, n_jobs, random_state, progress
         As in `Pool`.
@@ -52,6 +63,8 @@ class PoolClassifier(TableClassifier):
         *,
         combine: str = "blend",
         overall: bool = True,
+        adapt: str = "auto",
+        keep_rows: int | None = None,
         kernel: Kernel | str | None = None,
         n_jobs: int | None = None,
         random_state: Any = None,
@@ -62,6 +75,8 @@ class PoolClassifier(TableClassifier):
         self.estimator = estimator
         self.combine = combine
         self.overall = overall
+        self.adapt = adapt
+        self.keep_rows = keep_rows
         self.kernel = kernel
         self.n_jobs = n_jobs
         self.random_state = random_state
@@ -71,19 +86,16 @@ class PoolClassifier(TableClassifier):
         self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None
     ) -> "PoolClassifier":
         """Train a model for each value of `groups`, or one for all the rows without it."""
-        configure(_core.BlendOptions(), {"combine": self.combine})
+        configure(_core.BlendOptions(), {"combine": self.combine, "adapt": self.adapt})
         if not isinstance(self.estimator, Classifier | None):
             raise _core.OptionError(
                 "estimator must be a poolwise Classifier; add other tools' models to a Pool"
             )
         labels, table = self._check_labels(X, y), to_table(X)
+        if groups is None:
+            warn(_NO_GROUPS)
         settings = self.get_params(deep=False)
-        pool = Pool(
-            **{
-                name: settings[name]
-                for name in settings.keys() - {"estimator", "combine", "overall"}
-            }
-        )
+        pool = Pool(**{name: settings[name] for name in settings.keys() - _OWN_PARAMETERS})
         pool.add_by(
             np.zeros(table.rows, int) if groups is None else groups,
             table,
@@ -91,6 +103,8 @@ class PoolClassifier(TableClassifier):
             model="train" if self.estimator is None else clone(self.estimator),
             sample_weight=sample_weight,
             overall=self.overall and self.combine == "blend",
+            keep_rows=self.keep_rows,
+            fit=self.combine == "blend",
         )
         self.pool_ = pool
         classes = labels.classes(pool._pool.classes())
@@ -101,4 +115,4 @@ class PoolClassifier(TableClassifier):
         return self.pool_._pool.classes(), self.pool_._pool.schema()
 
     def _predictions(self, table: _core.Table, outputs: _core.Outputs) -> _core.Predictions:
-        return self.pool_._predictions(None, table, outputs, combine=self.combine)
+        return self.pool_._predictions(None, table, outputs, combine=self.combine, adapt=self.adapt)

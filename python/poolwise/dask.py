@@ -1,7 +1,7 @@
 """Pools over Dask data frames, on whichever Dask scheduler is current.
 
 Workers send back fingerprints, models and partial sums as bytes, and the library merges them. No
-worker opens the pool's file.
+worker opens the pool's file, or is sent the samples that it holds.
 
 Examples
 --------
@@ -16,6 +16,7 @@ Examples
 """
 
 import copy
+from collections.abc import Sequence
 from itertools import accumulate
 from typing import Any
 
@@ -109,13 +110,14 @@ def _train(
     roles: dict[str, Any],
     model: Any,
     classes: list[str],
+    keep_rows: int | None,
 ) -> Pool:
     pool = copy.deepcopy(empty)
     rows = rows.sort_values(_PLACE)  # A shuffle loses the order, which the folds depend on.
     given = {role: None if label is None else rows[role] for role, label in roles.items()}
     schema = pool._pool.schema() or _new_schema(labels, features, model)
     columns = rows.iloc[:, : len(schema.names)].set_axis(schema.names, axis=1)
-    options = pool._add_options(model, overall=False)
+    options = pool._add_options(model, keep_rows=keep_rows, fit=False)
     options.known_classes = classes
     data = to_dataset(
         columns,
@@ -134,7 +136,7 @@ def _judge_target(pool: Pool, labels: Any, model: Any) -> list[str]:
     counts = labels.value_counts(dropna=False).compute()
     counts = counts[counts > 0]
     given = Labels("y", counts.index.to_series())
-    train = pool._add_options(model, overall=False).train
+    train = pool._add_options(model).train
     return _core.check_target(
         given.column, int(counts.sum()), given.type, train, pool._pool.classes()
     )
@@ -150,10 +152,15 @@ def add_by(
     weights: str | int | None = None,
     groups: str | int | None = None,
     replace: bool = False,
+    keep_rows: int | None = None,
+    overall: bool | None = None,
+    order: Sequence[Any] | None = None,
+    fit: bool = True,
 ) -> list[str]:
     """Train a member for each value of a column, across the workers, and add them all at once.
 
-    The members are those of ``pool.add_by(..., overall=False)``. Each group must fit on one worker.
+    The pool is the one that `Pool.add_by` makes. Each group must fit on one worker, and all the
+    samples in this process, which fits the pool; `keep_rows` bounds them.
 
     Parameters
     ----------
@@ -162,10 +169,13 @@ def add_by(
         For a new pool, each column must fit on one worker too, where its type is worked out.
     by, target, weights, groups : str or int
         Column labels.
-    model, replace
-        As in `Pool.add`.
+    model, replace, keep_rows, overall, order, fit
+        As in `Pool.add_by`.
     """
     pool._pool.require_writable()
+    settings = pool._add_options(model, keep_rows=keep_rows, overall=overall, order=order)
+    if pool.info().no_rows:
+        raise _core.OptionError("workers cannot add to a pool with no_rows; use Pool.add_by")
     roles = {"by": by, "y": target, "weights": weights, "groups": groups}
     labels = [label for label in frame.columns if label not in roles.values()]
     if (schema := pool._pool.schema()) is None:
@@ -191,11 +201,14 @@ def add_by(
     empty = _in_memory(pool, pool._pool.without_members().serialize())
     train = dask.delayed(_train)
     trained = dask.compute(
-        *(train(empty, part, labels, features, roles, model, classes) for part in parts)
+        *(train(empty, part, labels, features, roles, model, classes, keep_rows) for part in parts)
     )
     for other in trained[1:]:
         trained[0].merge(other)
     pool.merge(trained[0], replace=replace)
+    pool._pool.configure(settings)
+    if fit:
+        pool.fit()
     return list(trained[0].names)
 
 
@@ -219,16 +232,16 @@ def _summaries(shipped: Any, frame: Any) -> list[bytes]:
     )
 
 
-def _ship(pool: Pool) -> tuple[Pool, Any]:
+def _ship(pool: Pool, fitted: bool) -> tuple[Pool, Any]:
     """Freeze the pool, so that every worker and the client see one state."""
-    frozen = _in_memory(pool, pool._pool.serialize())
+    frozen = _in_memory(pool, pool._pool.serialize_without_samples(fitted, call(pool.n_jobs)))
     return frozen, dask.delayed(frozen, traverse=False)
 
 
 @takes(_core.RankOptions, without=("ifgt",))
 def rank(pool: Pool, frame: Any, **options: Any) -> Ranking:
     """Rank the members for all of a Dask data frame's rows. The options are `Pool.rank`'s."""
-    frozen, shipped = _ship(pool)
+    frozen, shipped = _ship(pool, fitted=False)
     batch = _core.Batch.from_summaries(_summaries(shipped, frame))
     return frozen._rank(batch, None, options)
 
@@ -260,9 +273,9 @@ def predict(
     """Choose the models for the whole frame now, and return a lazy prediction of each partition.
 
     The result is a Dask series of labels, or with `proba` a frame with a column for each class. The
-    other options are `Pool.predict`'s.
+    other options are `Pool.predict`'s, except `by`.
     """
-    frozen, shipped = _ship(pool)
+    frozen, shipped = _ship(pool, fitted=combine in (None, "blend"))
     weights = frozen._choose(
         _core.Batch.from_summaries(_summaries(shipped, frame)), None, combine=combine, **options
     ).serialize()

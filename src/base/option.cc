@@ -103,7 +103,8 @@ std::vector<std::string> Option::Choices() const {
 
 std::string Option::Mention(std::string_view value) const {
   if (type_ == Type::kSwitch) {
-    const bool on = spec_.off_flag.empty();
+    // A switch with two flags is named by the one that starts with "no", which is not the default.
+    const bool on = spec_.off_flag.empty() || spec_.flag.starts_with("--no-");
     return Spelled(on ? Flag() : std::string(spec_.off_flag),
                    fmt::format("{}={}", spec_.name, on ? "True" : "False"),
                    fmt::format("`{} = {}`", field(), on));

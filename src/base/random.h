@@ -1,7 +1,9 @@
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <numbers>
 #include <utility>
 
 #include "base/sequence.h"
@@ -29,6 +31,22 @@ class Random {
   double Uniform() { return static_cast<double>(Bits() >> 11U) * 0x1p-53; }
   std::size_t Below(std::size_t bound) {
     return static_cast<std::size_t>(Uniform() * static_cast<double>(bound));
+  }
+
+  double Normal() {
+    const double radius = std::sqrt(-2 * std::log1p(-Uniform()));
+    return radius * std::cos(2 * std::numbers::pi * Uniform());
+  }
+  // Draws from the gamma distribution of unit scale (Marsaglia and Tsang 2000).
+  double Gamma(double shape) {
+    const double factor = shape < 1 ? std::pow(Uniform(), 1 / shape) : 1;
+    const double d = (shape < 1 ? shape + 1 : shape) - 1.0 / 3;
+    for (;;) {
+      const double x = Normal();
+      const double v = std::pow(1 + x / (3 * std::sqrt(d)), 3);
+      if (v > 0 && std::log(Uniform()) < x * x / 2 + d * (1 - v + std::log(v)))
+        return factor * d * v;
+    }
   }
 
   template <typename Range>

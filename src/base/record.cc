@@ -2,6 +2,8 @@
 
 #include <xxhash.h>
 
+#include <cstring>
+
 #include "base/fail.h"
 #include "base/sequence.h"
 #include "record_generated.h"
@@ -89,6 +91,18 @@ const Record::Values* Record::Find(std::string_view name) const {
     if (key == name) return &values;
   }
   return nullptr;
+}
+
+Record& Record::PutWord(std::string name, std::uint64_t word) {
+  std::vector<std::uint8_t> bytes(sizeof word);
+  std::memcpy(bytes.data(), &word, sizeof word);
+  return Put(std::move(name), std::move(bytes));
+}
+
+std::uint64_t Record::GetWord(std::string_view name) const {
+  std::uint64_t word = 0;
+  std::memcpy(&word, Get<std::uint8_t>(name, sizeof word).data(), sizeof word);
+  return word;
 }
 
 std::vector<std::size_t> Record::GetIndices(std::string_view name, std::size_t bound) const {

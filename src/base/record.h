@@ -39,6 +39,8 @@ class Record {
   Record& PutCount(std::string name, T count) {
     return PutOne(std::move(name), static_cast<double>(count));
   }
+  // Stores all 64 bits, which a double would round.
+  Record& PutWord(std::string name, std::uint64_t word);
   template <typename T>
   Record& PutMatrix(std::string name, const Matrix<T>& matrix) {
     return Put(std::move(name), std::vector<T>(matrix.cells().begin(), matrix.cells().end()));
@@ -74,6 +76,7 @@ class Record {
   std::size_t GetCount(std::string_view name) const {
     return GetCount(name, std::size_t{1} << 48U);
   }
+  std::uint64_t GetWord(std::string_view name) const;
   bool GetFlag(std::string_view name) const { return GetCount(name, std::size_t{1}) != 0; }
   template <typename Enum>
   Enum GetEnum(std::string_view name) const {

@@ -78,6 +78,13 @@ void Normalize(Range&& range) {  // NOLINT(cppcoreguidelines-missing-std-forward
   for (auto& value : range) value /= total;
 }
 
+// Returns one entry of the softmax of `logits`.
+inline float SoftmaxAt(std::span<const float> logits, std::size_t index) {
+  float sum = 0;
+  for (const float logit : logits) sum += std::exp(logit - logits[index]);
+  return 1 / sum;
+}
+
 template <typename Range>
 std::size_t ArgMax(const Range& range) {
   return std::max_element(std::begin(range), std::end(range)) - std::begin(range);

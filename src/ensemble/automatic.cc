@@ -59,6 +59,7 @@ class Automatic {
           Refit(kept[k], Context(context, 0.2 / static_cast<double>(kept.size()), deadline_));
     });
     Fitted fitted = Summarize(weights);
+    fitted.held_out = HeldOut(pool, evidence);
     fitted.classifier = std::make_shared<ProductOfExperts>(
         std::move(members),
         Map(kept, [&](std::size_t i) { return static_cast<float>(weights[i]); }),
@@ -197,6 +198,22 @@ class Automatic {
       candidate.notes.push_back(names_[i] + " was not fitted again on all rows, for lack of time");
       return candidate.by_fold.front();
     }
+  }
+
+  std::vector<float> HeldOut(const ExpertWeights& pool,
+                             std::span<const Matrix<float>> evidence) const {
+    std::vector<float> held_out(problem_.size(), std::nanf(""));
+    std::vector<float> logits(problem_.classes());
+    for (std::size_t i = 0; i < scored_.size(); ++i) {
+      for (std::size_t c = 0; c < logits.size(); ++c) {
+        double logit = pool.biases[c];
+        for (std::size_t k = 0; k < evidence.size(); ++k)
+          logit += pool.weights[k] * evidence[k][i][c];
+        logits[c] = static_cast<float>(logit);
+      }
+      held_out[scored_[i]] = SoftmaxAt(logits, problem_[scored_[i]].label);
+    }
+    return held_out;
   }
 
   Fitted Summarize(const std::vector<double>& weights) const {

@@ -59,11 +59,29 @@ ValidatedBoosting::ValidatedBoosting(const BinnedProblem& problem, Effort effort
       effort_(effort),
       loss_(problem.classes),
       settings_(BoostingSettings::For(problem.rows.size(), loss_.outputs(), effort)),
-      stopped_(BoostUntilStalled(problem.rows, Holdouts(problem, effort), loss_, settings_,
-                                 problem.random, context)) {}
+      holdouts_(Holdouts(problem, effort)),
+      stopped_(
+          BoostUntilStalled(problem.rows, holdouts_, loss_, settings_, problem.random, context)) {}
 
 std::string ValidatedBoosting::settings() const {
   return fmt::format("rounds={} leaves={}", stopped_.rounds, settings_.max_leaves);
+}
+
+std::vector<float> ValidatedBoosting::HeldOut() const {
+  std::vector<float> held_out(problem_.rows.size(), std::nanf(""));
+  // Two classes have one score, which is the log-odds of the second.
+  std::vector<float> logits(problem_.classes);
+  const std::span<float> scored = std::span(logits).last(loss_.outputs());
+  for (std::size_t h = 0; h < holdouts_.size(); ++h) {
+    const Indices& rows = holdouts_[h].held_out;
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      for (std::size_t k = 0; k < scored.size(); ++k)
+        scored[k] = stopped_.sharpness * stopped_.held_out_scores[h][i][k];
+      held_out[rows[i]] =
+          SoftmaxAt(logits, static_cast<std::size_t>(problem_.rows.targets[rows[i]]));
+    }
+  }
+  return held_out;
 }
 
 ScorerPtr ValidatedBoosting::Refit(const Context& context) const {
@@ -88,6 +106,7 @@ Fitted FitBoosting(const BinnedProblem& problem, std::optional<Clock::time_point
     const ValidatedBoosting boosting(problem, Effort::kQuick, Context(context, 0.8, deadline));
     fitted.members.front().settings = boosting.settings();
     fitted.classifier = boosting.Without(0);
+    fitted.held_out = boosting.HeldOut();
     fitted.classifier = boosting.Refit(Context(context, 0.2, deadline));
   } catch (const OutOfTime&) {
     fitted.notes = {

@@ -32,6 +32,8 @@ class ValidatedBoosting {
   std::string settings() const;
   // Returns the classifier that did not see the fold of one holdout.
   ScorerPtr Without(std::size_t holdout) const { return Calibrated(stopped_.trees[holdout]); }
+  // Returns each row's probability of its own class while it was held out, or else NaN.
+  std::vector<float> HeldOut() const;
   // Returns a classifier of all rows. Quick boosting with one holdout keeps its trees' splits.
   ScorerPtr Refit(const Context& context) const;
 
@@ -42,6 +44,7 @@ class ValidatedBoosting {
   Effort effort_;
   LogLoss loss_;
   BoostingSettings settings_;
+  std::vector<Holdout> holdouts_;
   StoppedBoosting stopped_;
 };
 

@@ -31,6 +31,9 @@ struct Fitted {
   std::vector<TrainSummary::Member> members;
   std::vector<Pair> pairs;
   std::vector<std::string> notes;
+  // For each row, this is the probability of its own class from a fit that held the row out. It is
+  // NaN for a row that was never held out, and empty if the method keeps no such figures.
+  std::vector<float> held_out;
 };
 
 // Those that the options name, or the method's usual ones.

@@ -2,13 +2,15 @@
 
 #include <array>
 #include <cmath>
-#include <random>
 
 #include "base/fail.h"
 #include "ensemble/folds.h"
+#include "model/parts.h"
 #include "model/target.h"
-#include "pool/add.h"
 #include "predict/predictor.h"
+#include "predict/stored_fit.h"
+#include "predict/trial_batches.h"
+#include "table/domains.h"
 #include "table/labels.h"
 #include "table/suspects.h"
 
@@ -16,8 +18,9 @@ namespace poolwise {
 namespace {
 
 constexpr double kTrainingShare = 0.7;
-constexpr std::array kStrategies = {"blend",  "best",       "uniform",
-                                    "newest", "everything", "hindsight"};
+constexpr std::size_t kUsualBatchRows = 100;
+constexpr std::array kStrategies = {"blend",      "best",      "uniform",   "newest",
+                                    "everything", "hindsight", "unadapted", "majority"};
 using Hits = std::array<double, kStrategies.size()>;
 
 struct Domain {
@@ -27,60 +30,57 @@ struct Domain {
   NewMember member;
 };
 
-std::vector<Domain> SplitDomains(const Dataset& data, const BacktestOptions& options) {
-  const Factor factor(*data.domains);
+// `order` is that of dates or the user's, if there is one.
+std::vector<Domain> SplitDomains(const Dataset& data, const Factor& factor,
+                                 std::optional<Indices> order, Scheme scheme,
+                                 const BacktestOptions& options) {
   const std::vector<Indices> rows = factor.RowsByValue();
   const Indices groups = GroupRows(data);
-  const bool dated = std::ranges::all_of(
+  const bool numbered = std::ranges::all_of(
       factor.values, [](const std::string& name) { return name.find_first_of("0123456789") == 0; });
-  std::vector<Domain> domains;
-  for (const std::size_t d :
-       OrderBy(rows.size(), [&](std::size_t i) { return dated ? i : rows[i].front(); })) {
+  if (!order)
+    order = OrderBy(rows.size(), [&](std::size_t i) { return numbered ? i : rows[i].front(); });
+  return Map(*order, [&](std::size_t d) {
     Random random = Random(options.train.seed).Fork(d);
-    Indices order = rows[d];
-    if (options.scheme != Scheme::kPast) {
-      order = Gather(order, OrderBy(order.size(), [&](std::size_t i) {
-                       return random.Fork(groups[order[i]]).Bits();
-                     }));
+    Domain domain{factor.values[d], rows[d], rows[d]};
+    Indices& test = domain.test;
+    if (scheme != Scheme::kPast) {
+      test = Gather(test, OrderBy(test.size(), [&](std::size_t i) {
+                      return random.Fork(groups[test[i]]).Bits();
+                    }));
     }
-    auto cut =
-        order.begin() + std::max<std::ptrdiff_t>(
-                            std::lround(kTrainingShare * static_cast<double>(order.size())), 1);
-    while (cut != order.end() && groups[*cut] == groups[*std::prev(cut)]) ++cut;
-    Indices train(order.begin(), cut);
+    if (scheme == Scheme::kWithin) {
+      auto cut =
+          test.begin() + std::max<std::ptrdiff_t>(
+                             std::lround(kTrainingShare * static_cast<double>(test.size())), 1);
+      while (cut != test.end() && groups[*cut] == groups[*std::prev(cut)]) ++cut;
+      domain.train.assign(test.begin(), cut);
+      test.erase(test.begin(), cut);
+    }
+    Indices& train = domain.train;
     train = Gather(train, random.Sample(train.size(), options.max_rows.value_or(train.size())));
     std::ranges::sort(train);  // `pool add` would meet the rows in this order.
-    domains.push_back({factor.values[d], std::move(train), {cut, order.end()}});
-  }
-  return domains;
+    return domain;
+  });
 }
 
-// Draws `count` of the rows, with replacement, in random class shares.
-Indices SkewedBatch(const Dataset& data, const Indices& rows, std::size_t count,
-                    double concentration, Random random) {
-  const std::vector<Indices> by_class = Factor(data.labels->Take(rows)).RowsByValue();
-  std::mt19937_64 bits(random.Bits());
-  const auto shares = Map(by_class, [&](const Indices&) {
-    return std::gamma_distribution(concentration)(bits) + 1e-300;
-  });
-  std::discrete_distribution<std::size_t> classes(shares.begin(), shares.end());
-  return Map(Iota(count), [&](std::size_t) {
-    const Indices& own = by_class[classes(bits)];
-    return rows[own[random.Below(own.size())]];
-  });
+Indices TrainingRows(std::span<const Domain> domains, const Indices& chosen) {
+  Indices rows;
+  for (const std::size_t d : chosen) std::ranges::copy(domains[d].train, std::back_inserter(rows));
+  std::ranges::sort(rows);
+  return rows;
 }
 
 // Trains each domain's member as `pool add` does.
 PoolSpec TrainMembers(const Dataset& data, std::span<Domain> domains,
                       const BacktestOptions& options, const Context& context) {
-  Indices rows;
-  for (const Domain& domain : domains) std::ranges::copy(domain.train, std::back_inserter(rows));
-  std::ranges::sort(rows);
   Catalog all("", options.pool);
-  all.AddByDomain(
-      data.Take(rows),
-      {.train = options.train, .overall = false, .known_classes = Factor(*data.labels).values},
-      context);
+  all.AddByDomain(data.Take(TrainingRows(domains, Iota(domains.size()))),
+                  {.train = options.train,
+                   .overall = false,
+                   .known_classes = Factor(*data.labels).values,
+                   .keep_rows = options.keep_rows},
+                  context);
   auto [members, spec] = all.Copy([](const std::string&) { return true; }, context);
   for (Domain& domain : domains) {
     const auto name = [](const NewMember& member) -> const std::string& {
@@ -91,59 +91,95 @@ PoolSpec TrainMembers(const Dataset& data, std::span<Domain> domains,
       Fail<DataError>("the classes of {} all have a weight of zero.", Quoted(domain.name));
     domain.member = *found;
   }
+  spec.settings = {.order = options.order};
   return spec;
 }
 
-// Holds some of the domains as a pool, beside one model of all their rows.
+// Holds some of the domains as a fitted pool, beside one model of all their rows.
 class PoolOnTest {
  public:
   PoolOnTest(const Dataset& data, std::span<const Domain> domains, const Indices& chosen,
-             const PoolSpec& spec, const TrainOptions& options, const Context& context) {
+             const PoolSpec& spec, const BacktestOptions& options, const Context& context)
+      : adapt_(options.adapt) {
     std::vector<NewMember> members = Map(chosen, [&](std::size_t d) { return domains[d].member; });
-    if (chosen.size() > 1) {
-      Indices rows;
-      for (const std::size_t d : chosen)
-        std::ranges::copy(domains[d].train, std::back_inserter(rows));
-      const std::size_t joined =
-          UsesOverallModel(spec.options, members.size()) ? members.size() : 0;
-      everything_ = AsMemberModel(AttachOverallModel(data, std::move(rows), options,
-                                                     std::span(members).first(joined), context));
+    const Dataset all = data.Take(TrainingRows(domains, chosen));
+    const Factor labels(*all.labels);
+    majority_ = labels.values[ArgMax(
+        Map(labels.RowsByValue(), [](const Indices& rows) { return rows.size(); }))];
+
+    // If the samples have every row, the pool's overall model is the model of everything.
+    const bool complete = std::ranges::all_of(members, [](const NewMember& one) {
+      return one.sample && one.sample->data.features.rows() == one.fingerprint.training_rows;
+    });
+    std::optional<Model> everything;
+    if (chosen.size() > 1 && !complete) {
+      everything = Training(all, options.train, context).Fit(options.train, context);
+      const auto bytes = std::make_shared<std::string>(everything->Serialize());
+      for (NewMember& member : members) {
+        if (!member.sample && spec.options.combine == Combine::kBlend) member.overall = bytes;
+      }
     }
     Catalog pool("", spec.options);
     pool.Insert(members, spec, /*replace=*/false, context);
     snapshot_ = pool.Current(context);
+    if (const FitPtr fit = FitOf(*snapshot_, context); !everything) everything = fit->overall;
     members_ = Map(chosen, [&](std::size_t d) {
       return LoadMemberModel(*snapshot_, *snapshot_->Find(domains[d].name), false, context);
     });
-    if (!everything_) everything_ = members_.front();
+    everything_ = everything ? AsMemberModel(*everything) : members_.front();
   }
 
   // Counts the rows of `batch` that each strategy gets right.
   Hits Test(const Dataset& batch, const Context& context) const {
-    const auto hits = [&](const Predictions& predictions) {
-      const auto right = [&](std::size_t row) {
-        return predictions.label(row) == batch.labels->text(row);
-      };
-      return static_cast<double>(std::ranges::count_if(Iota(predictions.rows()), right));
+    const auto count = [&](auto answer) {
+      const auto right = [&](std::size_t row) { return answer(row) == batch.labels->text(row); };
+      return static_cast<double>(std::ranges::count_if(Iota(batch.features.rows()), right));
     };
-    const auto pooled = [&](Combine combine) {
-      const Predictor predictor(snapshot_, PlanBatch(snapshot_, batch.features, {combine}, context),
-                                context);
+    const auto hits = [&](const Predictions& predictions) {
+      return count([&](std::size_t row) { return predictions.label(row); });
+    };
+    const auto pooled = [&](Combine combine, Adapt adapt = Adapt::kOff) {
+      const Predictor predictor(
+          snapshot_,
+          PlanBatch(snapshot_, batch.features, {.combine = combine, .adapt = adapt}, context),
+          context);
       return hits(predictor.Predict(batch.features, {}, context, Outputs::kLabels));
     };
     const auto alone = [&](const MemberModelPtr& model) {
       return hits(PredictQuietly(*model, batch.features, context));
     };
     const std::vector<double> members = Map(members_, alone);
-    return {pooled(Combine::kBlend), pooled(Combine::kBest), pooled(Combine::kUniform),
-            members.back(),          alone(everything_),     std::ranges::max(members)};
+    return {pooled(Combine::kBlend, adapt_),
+            pooled(Combine::kBest),
+            pooled(Combine::kUniform),
+            members.back(),
+            alone(everything_),
+            std::ranges::max(members),
+            pooled(Combine::kBlend),
+            count([&](std::size_t) { return majority_; })};
   }
 
  private:
+  Adapt adapt_;
+  std::string majority_;
   SnapshotPtr snapshot_;
   std::vector<MemberModelPtr> members_;  // The oldest comes first.
   MemberModelPtr everything_;
 };
+
+std::vector<Indices> BatchesOf(const Dataset& data, const Indices& test, Scheme scheme,
+                               const BacktestOptions& options, Random random) {
+  const bool cut = scheme == Scheme::kWithin || options.class_skew;
+  const std::size_t count =
+      DivideUp(test.size(), options.batch_rows.value_or(cut ? kUsualBatchRows : test.size()));
+  const std::vector<Indices> by_class = Factor(data.labels->Take(test)).RowsByValue();
+  return Map(Iota(count), [&](std::size_t b) {
+    const Indices rows(&test[test.size() * b / count], test.data() + test.size() * (b + 1) / count);
+    return options.class_skew ? Gather(test, DrawSkewed(by_class, rows.size(), *options.class_skew,
+                                                        random.Fork(b)))
+                              : rows;
+  });
+}
 
 void Check(const Dataset& data, const BacktestOptions& options) {
   options.train.Validate();
@@ -159,54 +195,83 @@ BacktestResult Run(const Dataset& data, const BacktestOptions& options, const Ru
   Runtime quiet = runtime;  // Each model would repeat the same notices.
   quiet.notice = nullptr;
   const Context context(quiet);
-  std::vector<Domain> domains = SplitDomains(data, options);
+  const Factor factor(*data.domains);
+  CheckOrder(options.order, factor.values);
+  const std::optional<Indices> order = OrderOfDomains(factor.values, options.order);
+  const Scheme scheme = options.scheme.value_or(order ? Scheme::kPast : Scheme::kLeaveOut);
+  std::vector<Domain> domains = SplitDomains(data, factor, order, scheme, options);
   const Indices tested = Where(domains.size(), [&](std::size_t d) {
-    return !domains[d].test.empty() && (d > 0 || options.scheme != Scheme::kPast);
+    return !domains[d].test.empty() && (d > 0 || scheme != Scheme::kPast);
   });
   if (domains.size() < 2 || tested.empty()) {
     Fail<DataError>("a backtest needs two or more values of {}, with a few rows each.",
                     Quoted(data.domains->name()));
   }
 
-  // The members take this share of the progress bar, and the splits' overall models the rest.
-  const double members_share = options.scheme == Scheme::kWithin ? 0.5 : 0.2;
+  // The members take this share of the progress bar, and the splits' fits the rest.
+  const double members_share = scheme == Scheme::kWithin ? 0.5 : 0.2;
   const PoolSpec spec = TrainMembers(data, domains, options, Context(context, members_share));
 
-  BacktestResult result{.scheme = options.scheme, .combine = *spec.options.combine};
+  BacktestResult result{.scheme = scheme,
+                        .combine = *spec.options.combine,
+                        .order = Map(domains, [](const Domain& one) { return one.name; })};
   result.strategies =
       Map(kStrategies, [](const char* name) { return BacktestResult::Strategy{name}; });
   std::optional<PoolOnTest> split;
   for (const std::size_t d : tested) {
-    if (!split || options.scheme != Scheme::kWithin) {
+    if (!split || scheme != Scheme::kWithin) {
       const Indices chosen =
-          Where(options.scheme == Scheme::kPast ? d : domains.size(),
-                [&](std::size_t other) { return other != d || options.scheme == Scheme::kWithin; });
-      const std::size_t splits = options.scheme == Scheme::kWithin ? 1 : tested.size();
-      split.emplace(data, domains, chosen, spec, options.train,
+          Where(scheme == Scheme::kPast ? d : domains.size(),
+                [&](std::size_t other) { return other != d || scheme == Scheme::kWithin; });
+      const std::size_t splits = scheme == Scheme::kWithin ? 1 : tested.size();
+      split.emplace(data, domains, chosen, spec, options,
                     Context(context, (1 - members_share) / static_cast<double>(splits)));
     }
     const Indices& test = domains[d].test;
-    const std::size_t batches = DivideUp(test.size(), options.batch_rows);
     Hits hits{};
-    for (std::size_t b = 0; b < batches; ++b) {
-      Indices rows(&test[test.size() * b / batches], test.data() + test.size() * (b + 1) / batches);
-      if (options.class_skew)
-        rows = SkewedBatch(data, test, rows.size(), *options.class_skew,
-                           Random(options.train.seed).Fork(d).Fork(b));
+    for (const Indices& rows :
+         BatchesOf(data, test, scheme, options, Random(options.train.seed).Fork(d))) {
       std::ranges::transform(hits, split->Test(data.Take(rows), Context(context, 0)), hits.begin(),
                              std::plus<>());
+      ++result.batches;
     }
     for (std::size_t s = 0; s < hits.size(); ++s)
       result.strategies[s].by_domain.push_back(hits[s] / static_cast<double>(test.size()));
     result.domains.push_back(domains[d].name);
-    result.batches += batches;
   }
   for (auto& strategy : result.strategies)
     strategy.accuracy = Sum(strategy.by_domain) / static_cast<double>(tested.size());
   return result;
 }
 
+// Returns the 97.5% point of Student's t. Past the table it is within 0.5% (Fisher's expansion).
+double StudentQuantile(std::size_t freedom) {
+  constexpr std::array kFirst = {12.706, 4.303, 3.182, 2.776};
+  if (freedom <= kFirst.size()) return kFirst.at(freedom - 1);
+  const auto count = static_cast<double>(freedom);
+  return 1.96 + 2.372 / count + 2.823 / (count * count) + 2.556 / (count * count * count);
+}
+
 }  // namespace
+
+BacktestResult::Lead BacktestResult::LeadOver(std::string_view strategy) const {
+  const auto find = [&](std::string_view name) {
+    const auto found = std::ranges::find(strategies, name, &Strategy::name);
+    if (found == strategies.end()) Fail<OptionError>("there is no strategy {}", Quoted(name));
+    return *found;
+  };
+  const Strategy ours = find(combine == Combine::kBest ? "best" : "blend");
+  const Strategy theirs = find(strategy);
+  const double mean = ours.accuracy - theirs.accuracy;
+  if (domains.size() < 2) return {mean};
+  const auto gaps = Map(Iota(domains.size()), [&](std::size_t d) {
+    return ours.by_domain[d] - theirs.by_domain[d] - mean;
+  });
+  const auto count = static_cast<double>(gaps.size());
+  const double reach =
+      StudentQuantile(gaps.size() - 1) * std::sqrt(Dot(gaps, gaps) / (count - 1) / count);
+  return {mean, std::max(mean - reach, -1.0), std::min(mean + reach, 1.0)};
+}
 
 BacktestResult Backtest(const Dataset& data, const BacktestOptions& options,
                         const Runtime& runtime) {

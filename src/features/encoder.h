@@ -60,6 +60,10 @@ class Encoder {
   // Multiplies a column's output, after its tails are bounded.
   void Weigh(std::size_t field, double weight) { fields_[field].weight *= weight; }
   void Recenter(std::size_t field, double center) { fields_[field].centers.front() = center; }
+  void Replace(std::size_t index, Field field) {
+    fields_[index] = std::move(field);
+    Place();
+  }
   // `levels` are as many as before, and distinct.
   void RenameLevels(std::size_t field, const std::vector<std::string>& levels) {
     fields_[field].levels = Dictionary(levels);

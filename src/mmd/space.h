@@ -58,6 +58,11 @@ class Space {
   bool MeasuresLike(const Space& other) const;
   // Gives the dimensions of forgotten categories to those of `stats` that have none.
   void ReuseForgotten(const TableStats& stats);
+  // Returns whether a column was left out for having one value, though `cells` have another.
+  bool Overlooks(std::size_t column, const ColumnStats& cells) const;
+  // Adds dimensions for such columns, and for unknown categories that many of the rows have. Rows
+  // that the space could tell apart before keep their distances. Returns whether it added any.
+  bool Extend(const TableStats& stats);
   // Restores the category names that only this space has forgotten. `other` must measure like it.
   void RestoreLevels(const Space& other);
 

@@ -84,6 +84,53 @@ void Space::ReuseForgotten(const TableStats& stats) {
   }
 }
 
+bool Space::Overlooks(std::size_t column, const ColumnStats& cells) const {
+  const ColumnStats& known = stats_[column];
+  const Encoder::Field& field = encoder_.fields()[column];
+  // A column that varied and still has no dimension, such as a date, is left out on purpose.
+  if (field.width > 0 || known.min < known.max || cells.is_date) return false;
+  const auto unknown = [&](const auto& level) { return !known.level_rows.contains(level.first); };
+  return std::ranges::any_of(cells.level_rows, unknown) ||
+         (cells.min <= cells.max && (cells.min != known.min || cells.max != known.max));
+}
+
+bool Space::Extend(const TableStats& stats) {
+  // A rarer category does little to tell a member apart, and each new one voids the pool's index.
+  constexpr std::size_t kRowsPerCommonLevel = 4;
+  const std::size_t old_width = encoder_.fields().back().first + encoder_.fields().back().width;
+  for (std::size_t k = 0; k < stats.size(); ++k) {
+    const ColumnStats& cells = stats[k];
+    ColumnStats& known = stats_[k];
+    Encoder::Field field = encoder_.fields()[k];
+    const std::size_t width = field.width;
+    const bool overlooked = Overlooks(k, cells);
+    const auto add_level = [&](const std::string& level, std::size_t rows) {
+      if (field.levels.Find(level) != Column::kMissing || field.width == EncoderStyle::kMaxLevels)
+        return;
+      field.levels.Add(level);
+      field.centers.push_back(0);
+      ++field.width;
+      known.level_rows.emplace(level, rows);
+    };
+    if (overlooked && cells.min <= cells.max) {
+      known.Merge(cells);
+      const double half_range = known.max / 2 - known.min / 2;
+      field.width = 1;
+      field.centers = {known.min + half_range};
+      if (encoder_.style().standardize && std::isnormal(half_range)) field.scale = 1 / half_range;
+    } else if (overlooked && !known.level_rows.empty()) {
+      add_level(known.level_rows.begin()->first, 0);
+      field.centers = {1};
+    }
+    for (const auto& [level, rows] : cells.level_rows) {
+      if (overlooked || (width > 0 && kRowsPerCommonLevel * rows >= cells.rows))
+        add_level(level, rows);
+    }
+    if (field.width != width) encoder_.Replace(k, std::move(field));
+  }
+  return encoder_.fields().back().first + encoder_.fields().back().width > old_width;
+}
+
 void Space::RestoreLevels(const Space& other) {
   for (std::size_t k = 0; k < stats_.size(); ++k) {
     std::vector<std::string> levels = encoder_.fields()[k].levels.levels();

@@ -42,14 +42,20 @@ class Training {
   std::size_t classes() const { return parts_.learned.size(); }
   // The method boosting has no such problem.
   const Problem& problem() const { return *problem_; }
-  // The one method that the options name.
-  Model Fit(const TrainOptions& options, const Context& context) const;
+  // Fits the one method that the options name. `held_out` gets, for each of the given rows, the
+  // probability of its own class from a fit that did not see it, or NaN if there was no such fit.
+  Model Fit(const TrainOptions& options, const Context& context,
+            std::vector<float>* held_out = nullptr) const;
   Model Finish(Fitted fitted, Method method) const;
 
  private:
+  Fitted FitClassifier(const TrainOptions& options, const Context& context) const;
+
   Clock::time_point start_ = Clock::now();
   Model::Parts parts_;
   std::size_t rows_ = 0;
+  std::size_t given_rows_;
+  Indices places_;  // These are the places of the problem's rows among the given ones.
   std::optional<Problem> problem_;
   std::optional<BinnedProblem> binned_;
 };

@@ -4,6 +4,15 @@
 
 namespace poolwise {
 
+Predictions Predictions::Slice(std::size_t begin, std::size_t end) const {
+  const std::size_t width = probabilities.empty() ? 0 : classes.size();
+  return {
+      .classes = classes,
+      .labels = {labels.data() + begin, labels.data() + end},
+      .probabilities = {probabilities.data() + begin * width, probabilities.data() + end * width},
+      .label_type = label_type};
+}
+
 void ChooseLabels(Predictions& predictions) {
   for (std::size_t row = 0; row < predictions.rows(); ++row)
     predictions.labels[row] = ArgMax(predictions.probabilities_of(row));
@@ -24,11 +33,19 @@ std::size_t PredictionSum::block_rows() const {
   return RoundUp(kBlockCells / (sum_.classes.size() + 1) + 1, kRowStep);
 }
 
-void PredictionSum::StartBlock(std::size_t begin, std::size_t end) {
-  for (std::size_t row = 0; row < block_.rows(); ++row) {
+MatrixView<double> PredictionSum::FinishBlock() {
+  for (std::size_t row = 0; row < block_.rows() && !scaled_; ++row) {
     if (Sum(block_[row]) > 0) Normalize(block_[row]);
-    sum_.labels[begin_ + row] = ArgMax(block_[row]);
   }
+  scaled_ = true;
+  return block_;
+}
+
+void PredictionSum::StartBlock(std::size_t begin, std::size_t end) {
+  FinishBlock();
+  for (std::size_t row = 0; row < block_.rows(); ++row)
+    sum_.labels[begin_ + row] = ArgMax(block_[row]);
+  scaled_ = false;
   const std::size_t classes = sum_.classes.size();
   const bool kept = !sum_.probabilities.empty();
   if (!kept) scratch_.assign((end - begin) * classes, 0);

@@ -26,6 +26,8 @@ class PredictionSum {
   void StartBlock(std::size_t begin, std::size_t end);
   // Adds to each row of the block, with its weight, the rows of `part` from `first_row` on.
   void Add(const Predictions& part, std::size_t first_row, std::span<const double> weights);
+  // Scales the block's rows to sum to 1, and returns them. The caller may still change them.
+  MatrixView<double> FinishBlock();
   Predictions Finish();
 
  private:
@@ -34,6 +36,7 @@ class PredictionSum {
   std::vector<double> scratch_;  // The block, if the probabilities are not kept.
   MatrixView<double> block_;
   std::size_t begin_ = 0;
+  bool scaled_ = false;
 };
 
 }  // namespace poolwise

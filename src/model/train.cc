@@ -82,7 +82,8 @@ Steps::Fitted FitSteps(const Dataset& data, const Indices& labels, std::span<con
 }  // namespace
 
 Training::Training(const Dataset& given, const TrainOptions& options, const Context& context,
-                   Columns columns) {
+                   Columns columns)
+    : given_rows_(given.features.rows()) {
   options.Validate();
   if (!given.labels) Fail<OptionError>("training needs labels; {}", GiveLabels());
   CheckDataset(given);
@@ -135,6 +136,7 @@ Training::Training(const Dataset& given, const TrainOptions& options, const Cont
     };
     problem_.emplace(x.Take(order), Map(order, describe), scored, Random(options.seed));
   }
+  places_ = only_trees ? usable : Gather(usable, order);
   if (classes() == 1 || !Contains(LearnerNames(options), kBoosting)) return;
   auto [binner, table] = Binner::Fit(features, stats, classes(), context);
   parts_.binner = std::move(binner);
@@ -145,25 +147,34 @@ Training::Training(const Dataset& given, const TrainOptions& options, const Cont
                           Random(options.seed)};
 }
 
-Model Training::Fit(const TrainOptions& options, const Context& context) const {
+Model Training::Fit(const TrainOptions& options, const Context& context,
+                    std::vector<float>* held_out) const {
+  Fitted fitted = FitClassifier(options, context);
+  if (held_out != nullptr) {
+    held_out->assign(given_rows_, std::nanf(""));
+    for (std::size_t i = 0; i < fitted.held_out.size(); ++i)
+      (*held_out)[places_[i]] = fitted.held_out[i];
+  }
+  return Finish(std::move(fitted), options.method);
+}
+
+Fitted Training::FitClassifier(const TrainOptions& options, const Context& context) const {
   if (classes() == 1) {
     context.Notice(fmt::format("every row has the label {}, so the model always predicts it",
                                Quoted(parts_.classes[parts_.learned.front()])));
     const auto constant = std::make_shared<ProductOfExperts>(
         std::vector<ScorerPtr>(), std::vector<float>(), std::vector{0.0F});
-    return Finish({.classifier = constant}, options.method);
+    return {.classifier = constant, .held_out = std::vector(rows_, 1.0F)};
   }
   if (options.method != Method::kAuto && options.method != Method::kBoosting)
-    return Finish(FitPairwise(problem(), options, context), options.method);
+    return FitPairwise(problem(), options, context);
   std::optional<Clock::time_point> deadline;
   if (options.time_limit_seconds) {
     deadline = start_ + std::chrono::duration_cast<Clock::duration>(
                             std::chrono::duration<double>(*options.time_limit_seconds));
   }
-  if (options.method == Method::kBoosting)
-    return Finish(FitBoosting(*binned_, deadline, context), options.method);
-  return Finish(FitAutomatic(problem(), binned_ ? &*binned_ : nullptr, options, deadline, context),
-                options.method);
+  if (options.method == Method::kBoosting) return FitBoosting(*binned_, deadline, context);
+  return FitAutomatic(problem(), binned_ ? &*binned_ : nullptr, options, deadline, context);
 }
 
 Model Training::Finish(Fitted fitted, Method method) const {

@@ -1,12 +1,12 @@
-// Turns rows into members. Training happens before the pool is locked.
-#include "pool/add.h"
-
+// Checks what is to be added, and divides its rows among the new members.
 #include "base/fail.h"
-#include "mmd/moments.h"
 #include "model/parts.h"
+#include "model/recipe.h"
 #include "model/target.h"
+#include "pool/new_members.h"
 #include "poolwise/types.h"
 #include "store/metadata.h"
+#include "table/domains.h"
 #include "table/labels.h"
 #include "table/schema.h"
 #include "table/spellings.h"
@@ -21,26 +21,8 @@ using NamedRows = std::vector<std::pair<std::string, Indices>>;
 // The moments of fewer rows would come close to giving them away.
 constexpr std::size_t kMinHiddenRows = 10;
 
-// Under a time limit, the overall model gets this share, and the members the rest.
-constexpr double kOverallTimeShare = 0.5;
-
-TrainOptions WithoutStoredRows(TrainOptions options) {
-  const auto keeps_rows = [](const std::string& name) {
-    return FindLearner(name) != nullptr && FindLearner(name)->keeps_rows;
-  };
-  if (const auto found = std::ranges::find_if(options.learners, keeps_rows);
-      found != options.learners.end()) {
-    Fail<OptionError>("{} cannot use {}, whose model is made of training rows",
-                      Mention(&AddOptions::no_rows), *found);
-  }
-  options.learners = LearnerNames(options);
-  std::erase_if(options.learners, keeps_rows);
-  if (options.learners.empty()) options.learners = {"linear_svm"};
-  return options;
-}
-
-void CheckAdd(const AddOptions& options, const PoolOptions& pool, const Schema& schema,
-              const Table& cells) {
+void CheckAdd(const AddOptions& options, bool no_rows, const PoolOptions& pool,
+              const Schema& schema, const Table& cells) {
   CheckLimits(options);
   options.train.Validate();
   if ((options.source == Source::kGiven) != options.model.has_value())
@@ -49,7 +31,17 @@ void CheckAdd(const AddOptions& options, const PoolOptions& pool, const Schema& 
     const Table columns(cells.Slice(0, 0).columns(), "the pool", schema.named);
     Conform(options.model->schema(), columns);
   }
-  if (!options.no_rows) return;
+  if (options.append && (options.replace || options.source != Source::kTrain)) {
+    Fail<OptionError>(
+        "{} trains a member again on more rows, so it cannot go with {} or a given model",
+        Mention(&AddOptions::append), Mention(&AddOptions::replace));
+  }
+  if (!no_rows) return;
+  if (options.keep_rows.value_or(0) > 0) {
+    Fail<OptionError>("a pool with {} keeps no rows; leave out {}, or turn that off with {}",
+                      Mention(&AddOptions::no_rows), Mention(&AddOptions::keep_rows),
+                      Spelled("--with-rows", "no_rows=False", "`no_rows = false`"));
+  }
   if (pool.kernel->type != Kernel::Type::kLinear &&
       pool.kernel->type != Kernel::Type::kPolynomial) {
     Fail<OptionError>(
@@ -97,75 +89,51 @@ const Schema& WiderOf(const PoolInfo& pool, const Dataset& data, const Context& 
 }
 
 void CheckNames(const NamedRows& parts, const Catalog& pool, const AddOptions& options,
-                const Context& context) {
+                bool no_rows, const Context& context) {
   for (const auto& [name, rows] : parts) {
     if (name.empty()) Fail<OptionError>("a member needs a name");
-    if (!options.replace && pool.Has(name, context)) FailOnTakenName(pool.name(), name);
-    if (options.no_rows && rows.size() < kMinHiddenRows) {
+    if (!options.replace && !options.append && pool.Has(name, context))
+      FailOnTakenName(pool.name(), name);
+    if (no_rows && rows.size() < kMinHiddenRows) {
       Fail<DataError>("{} needs at least {} rows, and {} has {}: moments would give them away.",
                       Mention(&AddOptions::no_rows), kMinHiddenRows, Quoted(name), rows.size());
     }
   }
-}
-
-// Moments are valid in only one space. It is the pinned one, or else the one that the old members
-// and the new make together.
-Space SpaceForMoments(const Catalog& pool, const PoolSpec& spec, std::span<const NewMember> members,
-                      const Context& context) {
-  MemberCopies old;
-  if (const std::optional<PoolInfo> info = pool.Summary(context))
-    old = pool.Copy([&](const std::string&) { return !info->pinned; }, context);
-  if (!old.spec.space.empty())
-    return {Record::Parse(old.spec.space), old.spec.schema, *spec.options.kernel};
-  context.Notice(
-      "pinned the pool's scaling, since moments cannot be scaled again without their rows");
-  const auto load = [&](std::size_t i) {
-    return (i < members.size() ? members[i] : old.members[i - members.size()]).fingerprint;
-  };
-  const auto hashes = Map(Iota(members.size() + old.members.size()),
-                          [&](std::size_t i) { return Hash(load(i).Save().Serialize()); });
-  return SpaceOf(spec.options, hashes, load, Context(context, 0));
-}
-
-// Swaps each member's rows for their moments, and returns the space that those are taken in.
-std::string HideRows(const Catalog& pool, const PoolSpec& spec, const Dataset& data,
-                     const NamedRows& parts, std::span<NewMember> members, const Context& context) {
-  Space space = SpaceForMoments(pool, spec, members, context);
-  for (const NewMember& member : members) space.ReuseForgotten(member.fingerprint.Stats());
-  if (const double terms = Moments::Terms(space.engine(), space.encoder().width());
-      terms > Moments::kMaxTerms) {
-    Fail<OptionError>(
-        "degree {} in {} dimensions has {:.3g} moments, and the limit is {:g}; lower the degree, "
-        "or store rows",
-        space.engine().kernel().degree, space.encoder().width(), terms, Moments::kMaxTerms);
-  }
-  for (std::size_t i = 0; i < parts.size(); ++i) {
-    const Dataset own = data.Take(parts[i].second);
-    members[i].fingerprint.ReplaceByMoments(own.features, own.weights, space, context);
-  }
-  return space.Save().Serialize();
-}
-
-Model TrainWithin(const Dataset& data, TrainOptions options, double time_share,
-                  const Context& context) {
-  if (options.time_limit_seconds) *options.time_limit_seconds *= time_share;
-  return Training(data, options, context).Fit(options, context);
-}
-
-void TrainMembers(const Dataset& data, const NamedRows& parts, const TrainOptions& options,
-                  bool overall, std::span<NewMember> members, const Context& context) {
-  const double share = overall ? 1 - kOverallTimeShare : 1;
-  const double each = share / static_cast<double>(DivideUp(parts.size(), context.threads()));
-  Context(context, share).ForSteps(parts.size(), [&](std::size_t i, const Context& step) {
-    members[i].SetModel(TrainWithin(data.Take(parts[i].second), options, each, step));
+  // The order may name members that are still to come, so a name that is absent is no error.
+  std::vector<std::string> absent = options.order;
+  CheckOrder(absent, absent);
+  std::erase_if(absent, [&](const std::string& name) {
+    return std::ranges::count(parts, name, &NamedRows::value_type::first) > 0 ||
+           pool.Has(name, context);
   });
-  if (!overall) return;
-  Indices all;
-  for (const auto& [name, rows] : parts) std::ranges::copy(rows, std::back_inserter(all));
-  AttachOverallModel(data, std::move(all), options, members, Context(context, 1 - share));
+  if (!absent.empty())
+    context.Notice(fmt::format("the order names {}, which the pool lacks", QuotedList(absent)));
 }
 
-void AddOnce(Catalog& pool, const Dataset& given, const NamedRows& parts, const AddOptions& options,
+// Puts the sample of the member of the same name, if there is one, before the part's own rows.
+void PrependSample(MemberRows& part, const Catalog& pool, const Context& context) {
+  if (!part.data.labels)
+    Fail<OptionError>("{} needs labels; {}", Mention(&AddOptions::append), GiveLabels());
+  const std::optional<Catalog::StoredSample> old =
+      pool.FindSample(part.name, part.data.schema, context);
+  part.extends = old ? old->hash : 0;
+  if (!old && !pool.Has(part.name, context)) return;
+  if (!old || !old->sample.trained()) {
+    Fail<DataError>(
+        "{} was not trained here from a stored sample, so no rows can be appended to it. Give all "
+        "its rows, with {}.",
+        Quoted(part.name), Mention(&AddOptions::replace));
+  }
+  if (const std::size_t kept = old->sample.data.features.rows(); kept < old->training_rows) {
+    context.Notice(fmt::format("{} kept only {} of its {}, and is trained again on those",
+                               Quoted(part.name), kept, Counted(old->training_rows, "row")));
+  }
+  part.data = Concatenate(std::array{old->sample.data, part.data});
+  if (SaveRecipe(part.train).Serialize() == SaveRecipe({}).Serialize())
+    part.train = old->sample.recipe;
+}
+
+void AddOnce(Catalog& pool, const Dataset& given, const NamedRows& named, const AddOptions& options,
              const Context& context) {
   const std::optional<PoolInfo> info = pool.Summary(context);
   PoolSpec spec{info ? WiderOf(*info, given, context) : given.schema,
@@ -173,61 +141,57 @@ void AddOnce(Catalog& pool, const Dataset& given, const NamedRows& parts, const 
                 given.labels ? given.label_type : options.label_type};
   if (options.model) spec.label_type = options.model->label_type();
   spec.readers = given.readers & (options.model ? options.model->parts().readers : Readers());
+  spec.settings = PoolSettings::Of(options);
+  PoolSettings settings = info ? info->settings : PoolSettings();
+  settings.Update(spec.settings);
+  const bool no_rows = settings.no_rows.value_or(false);
+
   Dataset data = given;
   Absorb(spec.schema, {.missing = given.schema.missing});
   data.features = Conform(spec.schema, given.features);
   Absorb(spec.schema, SchemaOf(data.features));
   data.schema = spec.schema;
-  CheckAdd(options, spec.options, spec.schema, data.features);
-  CheckNames(parts, pool, options, context);
+  CheckAdd(options, no_rows, spec.options, spec.schema, data.features);
+  CheckNames(named, pool, options, no_rows, context);
   WarnOfSuspectColumns(data, context);
-  const TrainOptions train = options.no_rows ? WithoutStoredRows(options.train) : options.train;
 
-  constexpr double kFingerprintShare = 0.1;  // Fingerprints take this share of the progress bar.
-  std::vector<NewMember> members(parts.size());
-  Context(context, kFingerprintShare)
-      .ForSteps(parts.size(), [&](std::size_t i, const Context& step) {
-        members[i].info = {.name = parts[i].first, .uri = options.uri};
-        members[i].fingerprint =
-            Fingerprint(data.Take(parts[i].second), spec.options, Random(train.seed), step);
-        members[i].AddClasses(options.classes);
-      });
-  if (options.no_rows) spec.space = HideRows(pool, spec, data, parts, members, context);
-
-  switch (options.source) {
-    case Source::kTrain:
-      if (!data.labels) break;
-      TrainMembers(data, parts, train,
-                   options.overall && UsesOverallModel(spec.options, parts.size()), members,
-                   Context(context, 1 - kFingerprintShare));
-      break;
-    case Source::kGiven:
-      for (NewMember& member : members) member.SetModel(*options.model);
-      break;
-    case Source::kExternal:
-      for (NewMember& member : members) member.info.kind = ModelKind::kExternal;
-      break;
-    case Source::kNone:
-      break;
+  std::vector<MemberRows> parts;
+  for (const auto& [name, rows] : named) {
+    MemberRows& part = parts.emplace_back(MemberRows{name, data.Take(rows), options.train});
+    if (options.append) PrependSample(part, pool, context);
+    if (no_rows) part.train = WithoutStoredRows(part.train);
   }
+  const std::vector<NewMember> members = MakeMembers(pool, parts, options, settings, spec, context);
   context.Check();
   pool.Insert(members, spec, options.replace, context);
 }
 
+// `chosen` says that the user picked the length of the periods that name the domains.
+void CheckDomains(const std::string& column, const Factor& domains, bool chosen,
+                  const Context& context) {
+  // Past this many domains, very small ones are more likely a mistake than a plan.
+  constexpr std::size_t kManyDomains = 50;
+  constexpr std::size_t kFewRows = 20;
+  const std::size_t count = domains.values.size();
+  const std::size_t rows = domains.codes.size();
+  if (count <= kManyDomains || rows >= kFewRows * count || chosen) return;
+  const std::string evidence =
+      fmt::format("{} has {} distinct values in {} rows", Quoted(column), count, rows);
+  if (OrderByDate(domains.values)) {
+    Fail<DataError>("{}, which leaves too few rows for each model. Divide by a period, as in {}.",
+                    evidence,
+                    Spelled(fmt::format("--by {}:month", column), "period=\"month\"",
+                            "`Periods(dates, Period::kMonth)`"));
+  }
+  if (2 * count > rows)
+    Fail<DataError>("{}, so it looks like an id. Divide by a column that many rows share.",
+                    evidence);
+  context.Notice(fmt::format(
+      "{}, so each member learns from very few; a column that more rows share may do better",
+      evidence));
+}
+
 }  // namespace
-
-bool UsesOverallModel(const PoolOptions& options, std::size_t members) {
-  return members > 1 && options.combine == Combine::kBlend;
-}
-
-Model AttachOverallModel(const Dataset& data, Indices rows, const TrainOptions& options,
-                         std::span<NewMember> members, const Context& context) {
-  std::ranges::sort(rows);
-  Model model = TrainWithin(data.Take(rows), options, kOverallTimeShare, context);
-  const auto bytes = members.empty() ? nullptr : std::make_shared<std::string>(model.Serialize());
-  for (NewMember& member : members) member.overall = bytes;
-  return model;
-}
 
 void Catalog::Add(const std::string& member, const Dataset& given, const AddOptions& options,
                   const Context& context) {
@@ -238,8 +202,6 @@ void Catalog::Add(const std::string& member, const Dataset& given, const AddOpti
 
 std::vector<std::string> Catalog::AddByDomain(const Dataset& given, const AddOptions& options,
                                               const Context& context) {
-  // Past this many domains, most of them must have more than one row.
-  constexpr std::size_t kMaxSingletons = 50;
   if (!given.domains) Fail<OptionError>("adding by domain needs a domain for each row");
   Dataset data = CheckRows(*this, given, options, context);
   data.domains =
@@ -250,12 +212,7 @@ std::vector<std::string> Catalog::AddByDomain(const Dataset& given, const AddOpt
   if (domains.values.empty())
     Fail<DataError>("{}: no row has a value of {}.", data.features.source(),
                     Quoted(data.domains->name()));
-  if (domains.values.size() > kMaxSingletons && 2 * domains.values.size() > usable.size()) {
-    Fail<DataError>(
-        "{} has {} distinct values in {} rows, so it looks like an id. Divide by a column that "
-        "many rows share.",
-        Quoted(data.domains->name()), domains.values.size(), usable.size());
-  }
+  CheckDomains(data.domains->name(), domains, given.domains->format().declared, context);
   if (const auto lost = std::ranges::count(domains.codes, Factor::kMissing); lost > 0) {
     context.Notice(fmt::format("left out {} with no value of {}", Counted(lost, "row"),
                                Quoted(data.domains->name())));

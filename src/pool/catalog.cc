@@ -10,11 +10,19 @@ namespace poolwise {
 namespace {
 
 PoolInfo SummaryOf(const Metadata& metadata, const PoolOptions& given) {
-  return {metadata.schema, metadata.Resolve(given), static_cast<bool>(metadata.pinned_space),
-          metadata.Classes(), metadata.label_type};
+  return {metadata.schema,    metadata.Resolve(given), static_cast<bool>(metadata.pinned_space),
+          metadata.Classes(), metadata.label_type,     {},
+          metadata.settings};
 }
 
 }  // namespace
+
+std::size_t PoolInfo::StoredRows() const {
+  std::size_t stored = 0;
+  for (const MemberInfo& one : models)
+    stored += std::min(one.rows, one.fingerprint_rows + one.model_rows + one.sample_rows);
+  return stored;
+}
 
 Catalog::Catalog(const std::string& path, PoolOptions given)
     : store_(std::make_shared<Store>(path)), given_(std::move(given)) {
@@ -56,7 +64,8 @@ PoolInfo Catalog::Info(const Context& context) const {
   const Listing listing = store_->List(context);
   if (!listing.metadata) return {.options = Overlay(given_, PoolOptions::Defaults())};
   PoolInfo info = SummaryOf(*listing.metadata, given_);
-  info.models = Map(listing.members, [](const MemberRecord& record) { return record.Info(); });
+  info.models = Map(listing.members,
+                    [&](const MemberRecord& record) { return listing.metadata->Info(record); });
   return info;
 }
 
@@ -66,7 +75,12 @@ std::size_t Catalog::CountMembers(const Context& context) const {
 }
 
 bool Catalog::Has(const std::string& member, const Context& context) const {
-  return store_->Has(member, context);
+  return !store_->Find(member, context).members.empty();
+}
+
+bool Catalog::HasSamples(const Context& context) const {
+  const auto metadata = store_->ReadMetadata(context);
+  return metadata && metadata->sampled_members > 0;
 }
 
 std::uint64_t Catalog::HashOfUsersMembers(const Context& context) const {
@@ -99,6 +113,18 @@ Model Catalog::Export(const std::string& member, const Context& context) const {
   });
 }
 
+std::optional<Catalog::StoredSample> Catalog::FindSample(const std::string& member,
+                                                         const Schema& schema,
+                                                         const Context& context) const {
+  const Listing listing = store_->Find(member, context);
+  if (listing.members.empty() || !listing.members.front().sample) return std::nullopt;
+  const MemberRecord& record = listing.members.front();
+  const std::string bytes = store_->Get(record.sample, *listing.metadata, context);
+  return StoredSample{{Record::Parse(bytes), schema, listing.metadata->label_type},
+                      record.sample.hash,
+                      record.rows};
+}
+
 MemberCopies Catalog::Copy(const std::function<bool(const std::string&)>& wanted,
                            const Context& context) const {
   const Listing listing = store_->List(context);
@@ -106,16 +132,19 @@ MemberCopies Catalog::Copy(const std::function<bool(const std::string&)>& wanted
   const Metadata& metadata = *listing.metadata;
   const auto get = [&](BlobRef blob) { return blob ? store_->Get(blob, metadata, context) : ""; };
   MemberCopies copies{.spec = {metadata.schema, metadata.Resolve(given_), metadata.label_type,
-                               get(metadata.pinned_space), store_->readers()}};
+                               get(metadata.pinned_space), store_->readers(), metadata.settings}};
   std::map<std::uint64_t, std::shared_ptr<const std::string>> overalls = {{0, nullptr}};
   for (const MemberRecord& record : listing.members) {
     if (!wanted(record.name)) continue;
     context.Check();
     if (!overalls.contains(record.overall.id))
       overalls[record.overall.id] = std::make_shared<std::string>(get(record.overall));
-    copies.members.push_back({record.Info(),
+    copies.members.push_back({metadata.Info(record),
                               Fingerprint(Record::Parse(get(record.fingerprint)), metadata.schema),
                               get(record.model), overalls[record.overall.id]});
+    if (record.sample)
+      copies.members.back().sample.emplace(Record::Parse(get(record.sample)), metadata.schema,
+                                           metadata.label_type);
   }
   return copies;
 }

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "pool/sample.h"
 #include "pool/snapshot.h"
 
 namespace poolwise {
@@ -21,6 +22,9 @@ struct NewMember {
   Fingerprint fingerprint;
   std::string model;
   std::shared_ptr<const std::string> overall;
+  std::optional<Sample> sample;
+  // If it extends the sample of the member that it replaces, this is that sample's hash.
+  std::optional<std::uint64_t> extends;
 };
 
 // Describes what a pool must be like for some new members to belong in it.
@@ -30,7 +34,8 @@ struct PoolSpec {
   LabelType label_type = LabelType::kText;
   // This is the stored form of the space to pin the pool to, if the members need one.
   std::string space;
-  Readers readers;  // These may read the files that the rows came from.
+  Readers readers;        // These may read the files that the rows came from.
+  PoolSettings settings;  // Those that are set replace the pool's.
 };
 
 // Members that have been read out of one pool, to be inserted into another.
@@ -63,15 +68,24 @@ class Catalog {
   PoolInfo Info(const Context& context) const;
   std::size_t CountMembers(const Context& context) const;
   bool Has(const std::string& member, const Context& context) const;
+  bool HasSamples(const Context& context) const;
   // Hashes the members that the user added, and leaves out those that a stream learned.
   std::uint64_t HashOfUsersMembers(const Context& context) const;
   // Returns a snapshot of the pool as it is now. Throws if it has no members.
   SnapshotPtr Current(const Context& context);
   Model Export(const std::string& member, const Context& context) const;
+  struct StoredSample {
+    Sample sample;
+    std::uint64_t hash;
+    std::size_t training_rows;
+  };
+  // Reads a member's sample, if it has one, as rows of `schema`. That may extend the pool's.
+  std::optional<StoredSample> FindSample(const std::string& member, const Schema& schema,
+                                         const Context& context) const;
   MemberCopies Copy(const std::function<bool(const std::string& member)>& wanted,
                     const Context& context) const;
 
-  // These two make the members first, and lock the pool only to insert them.
+  // These two make the members first, and lock the pool only to insert them. Neither fits it.
   void Add(const std::string& member, const Dataset& given, const AddOptions& options,
            const Context& context);
   std::vector<std::string> AddByDomain(const Dataset& given, const AddOptions& options,
@@ -87,6 +101,7 @@ class Catalog {
   // nothing, unless a stream learned them all.
   void ReplaceSchema(const Schema& schema, const Context& context);
   void Pin(bool pinned, const Context& context);
+  void Configure(const PoolSettings& settings, const Context& context);
 
  private:
   [[noreturn]] void FailOnName(const std::string& member) const;

@@ -5,6 +5,7 @@
 #include "pool/catalog.h"
 #include "pool/eraser.h"
 #include "table/amounts.h"
+#include "table/domains.h"
 #include "table/schema.h"
 
 namespace poolwise {
@@ -20,16 +21,19 @@ LabelType CommonType(LabelType pool, LabelType added, const std::vector<std::str
 
 void Write(Store::Transaction& transaction, const NewMember& member, BlobRef overall,
            LabelType label_type) {
-  transaction.Insert({.name = member.info.name,
-                      .uri = member.info.uri,
-                      .fingerprint = transaction.Put(member.fingerprint.Save().Serialize()),
-                      .model = member.model.empty() ? BlobRef{} : transaction.Put(member.model),
-                      .overall = overall,
-                      .rows = member.fingerprint.training_rows,
-                      .fingerprint_rows = member.fingerprint.cells.rows(),
-                      .model_rows = member.info.model_rows,
-                      .kind = member.info.kind,
-                      .learned = member.info.learned});
+  transaction.Insert(
+      {.name = member.info.name,
+       .uri = member.info.uri,
+       .fingerprint = transaction.Put(member.fingerprint.Save().Serialize()),
+       .model = member.model.empty() ? BlobRef{} : transaction.Put(member.model),
+       .overall = overall,
+       .rows = member.fingerprint.training_rows,
+       .fingerprint_rows = member.fingerprint.cells.rows(),
+       .model_rows = member.info.model_rows,
+       .kind = member.info.kind,
+       .learned = member.info.learned,
+       .sample = member.sample ? transaction.Put(member.sample->Save().Serialize()) : BlobRef{},
+       .sample_rows = member.sample ? member.sample->data.features.rows() : 0});
   Metadata& metadata = *transaction.metadata;
   const std::vector<std::string>& classes = member.fingerprint.output_classes;
   if (metadata.members_by_class.empty()) metadata.label_type = label_type;
@@ -37,16 +41,26 @@ void Write(Store::Transaction& transaction, const NewMember& member, BlobRef ove
   for (const std::string& name : classes) ++metadata.members_by_class[name];
 }
 
+void NoticeOrphans(std::size_t orphans, const Context& context) {
+  if (orphans == 0) return;
+  context.Notice(fmt::format(
+      "erased the overall model that saw the old rows. It cannot be trained again for {} with no "
+      "sample, so predictions may be worse. To restore it, add them again together, with {}",
+      Counted(orphans, "member"), Mention(&AddOptions::replace)));
+}
+
 // Runs a change that removes members from a pool which must exist.
 void Erase(Store& store, const std::function<void(Store::Transaction&, Eraser&)>& change,
            const Context& context) {
+  std::size_t orphans = 0;
   const auto erase = [&](Store::Transaction& transaction) {
     if (!transaction.metadata) throw PoolChanged();
     Eraser eraser(transaction);
     change(transaction, eraser);
-    eraser.Finish();
+    orphans = eraser.Finish();
   };
   store.Write(erase, context);
+  NoticeOrphans(orphans, context);
 }
 
 }  // namespace
@@ -65,6 +79,7 @@ void NewMember::AddClasses(const std::vector<std::string>& classes) {
 
 void Catalog::Insert(std::span<const NewMember> members, const PoolSpec& spec, bool replace,
                      const Context& context) {
+  std::size_t orphans = 0;
   const auto insert = [&](Store::Transaction& transaction) {
     if (!transaction.metadata)
       transaction.metadata.emplace(spec.schema, spec.options, spec.label_type);
@@ -74,28 +89,32 @@ void Catalog::Insert(std::span<const NewMember> members, const PoolSpec& spec, b
     if (!SameColumns(schema, spec.schema)) throw PoolChanged();
     Absorb(schema, spec.schema);
     transaction.metadata->Resolve(spec.options);
+    transaction.metadata->settings.Update(spec.settings);
     Eraser eraser(transaction);
     if (!spec.space.empty()) eraser.AdoptSpace(spec.space);
 
     std::map<const std::string*, BlobRef> overalls = {{nullptr, {}}};
     for (const NewMember& member : members) {
-      if (const std::optional<MemberRecord> old = transaction.Find(member.info.name)) {
-        if (!replace) FailOnTakenName(name(), old->name);
-        eraser.Erase(*old);
-      }
+      const std::optional<MemberRecord> old = transaction.Find(member.info.name);
+      // Rows that another writer has appended meanwhile must not be lost.
+      if (member.extends && *member.extends != (old ? old->sample.hash : 0)) throw PoolChanged();
+      if (old && !replace && !member.extends) FailOnTakenName(name(), old->name);
+      if (old) eraser.Erase(*old);
       if (!overalls.contains(member.overall.get()))
         overalls[member.overall.get()] = transaction.Put(*member.overall);
       eraser.Admit(member.fingerprint);
       Write(transaction, member, overalls[member.overall.get()], spec.label_type);
     }
-    eraser.Finish();
+    orphans = eraser.Finish();
   };
   store_->Write(insert, context, spec.readers);
+  NoticeOrphans(orphans, context);
 }
 
 void FailOnTakenName(const std::string& pool, const std::string& member) {
-  Fail<DataError>("{} already has a member {}. Replace it with {}.", pool, Quoted(member),
-                  Mention(&AddOptions::replace));
+  Fail<DataError>(
+      "{} already has a member {}. Replace it with {}, or add these rows to its own with {}.", pool,
+      Quoted(member), Mention(&AddOptions::replace), Mention(&AddOptions::append));
 }
 
 void Catalog::Merge(const Catalog& other, bool replace, const Context& context) {
@@ -107,6 +126,7 @@ void Catalog::Merge(const Catalog& other, bool replace, const Context& context) 
     const auto ours = store_->ReadMetadata(context);
     const Schema theirs = spec.schema;
     if (ours) spec.schema = ours->schema;
+    if (ours) spec.settings = {};
     if (spec.schema.fields.size() != theirs.fields.size()) {
       Fail<DataError>("{} has {} and {} has {}; merged pools need the same ones.", other.name(),
                       Counted(theirs.fields.size(), "column"), name(), spec.schema.fields.size());
@@ -124,10 +144,13 @@ void Catalog::Merge(const Catalog& other, bool replace, const Context& context) 
           "copies of one pinned pool.",
           other.name());
     }
-    for (NewMember& member : members) {
-      Table& cells = member.fingerprint.cells;
+    const auto conform = [&, &spec = spec](Table& cells) {
       if (cells.rows() > 0)
         cells = Conform(spec.schema, Table(cells.columns(), other.name(), theirs.named));
+    };
+    for (NewMember& member : members) {
+      conform(member.fingerprint.cells);
+      if (member.sample) conform(member.sample->data.features);
     }
     Insert(members, spec, replace, context);
   });
@@ -140,6 +163,7 @@ void Catalog::Remove(const std::vector<std::string>& members, const Context& con
       const std::optional<MemberRecord> record = transaction.Find(member);
       if (!record) FailOnName(member);
       eraser.Erase(*record);
+      std::erase(transaction.metadata->settings.order, member);
     }
   };
   Erase(*store_, remove, context);
@@ -168,6 +192,17 @@ void Catalog::ReplaceSchema(const Schema& schema, const Context& context) {
     transaction.metadata->schema = schema;
   };
   if (store_->ReadMetadata(context)) Erase(*store_, replace, context);
+}
+
+void Catalog::Configure(const PoolSettings& settings, const Context& context) {
+  RequireMembers(context);
+  const auto configure = [&](Store::Transaction& transaction) {
+    if (!transaction.metadata) throw PoolChanged();
+    CheckOrder(settings.order,
+               Map(transaction.Members(), [](const auto& one) { return one.name; }));
+    transaction.metadata->settings.Update(settings);
+  };
+  store_->Write(configure, context);
 }
 
 void Catalog::Pin(bool pinned, const Context& context) {

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "base/fail.h"
+#include "pool/snapshot.h"
+
 namespace poolwise {
 namespace {
 
@@ -32,6 +35,17 @@ Space LoadSpace(std::string_view bytes, const Metadata& metadata) {
   return {Record::Parse(bytes), metadata.schema, *metadata.options.kernel};
 }
 
+void RequireVisible(const Space& space, const TableStats& member, const Schema& schema) {
+  for (std::size_t k = 0; k < member.size(); ++k) {
+    if (!space.Overlooks(k, member[k])) continue;
+    Fail<DataError>(
+        "column {} had one value when the pool was pinned, and now has others. A pool with members "
+        "that hold no rows must stay pinned, so it cannot learn to see them. Add all the domains "
+        "to a new pool at once, or leave that column out.",
+        Quoted(schema.fields[k].name));
+  }
+}
+
 Space& Eraser::PinnedSpace() {
   const Metadata& metadata = *transaction_.metadata;
   if (!space_) space_ = LoadSpace(transaction_.Get(metadata.pinned_space), metadata);
@@ -49,10 +63,18 @@ void Eraser::AdoptSpace(std::string_view bytes) {
 }
 
 void Eraser::Admit(const Fingerprint& fingerprint) {
-  const std::vector<Column>& columns = fingerprint.cells.columns();
-  if (transaction_.metadata->pinned_space &&
-      std::ranges::count(columns, ColumnType::kCategory, &Column::type) > 0)
-    PinnedSpace().ReuseForgotten(fingerprint.Stats());
+  if (!transaction_.metadata->pinned_space || !fingerprint.moments.empty()) return;
+  const TableStats stats = fingerprint.Stats();
+  Space& space = PinnedSpace();
+  space.ReuseForgotten(stats);
+  Space wider = space;
+  if (!wider.Extend(stats)) return;
+  const auto holds_moments = [](const MemberRecord& one) { return one.fingerprint_rows == 0; };
+  if (std::ranges::any_of(transaction_.Members(), holds_moments)) {
+    RequireVisible(space, stats, transaction_.metadata->schema);
+  } else {
+    space = std::move(wider);
+  }
 }
 
 void Eraser::Erase(const MemberRecord& record) {
@@ -75,13 +97,16 @@ void Eraser::Erase(const MemberRecord& record) {
   transaction_.Delete(record);
   transaction_.Erase(record.fingerprint);
   transaction_.Erase(record.model);
-  transaction_.DropCaches();
+  transaction_.Erase(record.sample);
+  transaction_.DropCaches(record.sample_rows > 0 ? "" : Snapshot::kFitCache);
+  orphans_.erase(record.name);
   if (!record.overall) return;
   transaction_.Erase(record.overall);
   for (MemberRecord& other : transaction_.Members()) {
     if (other.overall.id != record.overall.id) continue;
     transaction_.Delete(other);
     other.overall = {};
+    orphans_.insert(other.name);
     transaction_.Insert(other);
   }
 }
@@ -106,8 +131,12 @@ void Eraser::ForgetSuspects() {
   space_->Forget(suspects_, remaining, /*keep_centers=*/moments);
 }
 
-void Eraser::Finish() {
-  if (!space_) return;
+std::size_t Eraser::Finish() {
+  if (space_) StoreSpace();
+  return orphans_.size();
+}
+
+void Eraser::StoreSpace() {
   ForgetSuspects();
   BlobRef& pinned = transaction_.metadata->pinned_space;
   const std::string bytes = space_->Save().Serialize();

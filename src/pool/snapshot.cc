@@ -24,7 +24,8 @@ Snapshot::Snapshot(std::shared_ptr<Store> store, Listing listing, const PoolOpti
                    const Snapshot* previous, const Context& context)
     : store_(std::move(store)),
       listing_(std::make_unique<Listing>(std::move(listing))),
-      infos_(Map(listing_->members, [](const MemberRecord& record) { return record.Info(); })),
+      infos_(Map(listing_->members,
+                 [&](const MemberRecord& record) { return listing_->metadata->Info(record); })),
       options_(listing_->metadata->Resolve(given)),
       classes_(listing_->metadata->Classes()),
       members_(size()) {
@@ -60,6 +61,10 @@ std::shared_ptr<const Space> Snapshot::LoadSpace(const Context& context) const {
 }
 
 void Snapshot::TakeOver(const Snapshot& previous) {
+  const Metadata& before = *previous.listing_->metadata;
+  if (before.FitKey() == listing_->metadata->FitKey() &&
+      before.SettingsKey() == listing_->metadata->SettingsKey())
+    fit_slot_ = previous.fit_slot_;
   const std::scoped_lock lock(previous.mutex_);
   for (std::size_t i = 0; i < size(); ++i) {
     for (const BlobRef blob : {listing_->members[i].model, listing_->members[i].overall}) {
@@ -76,10 +81,12 @@ void Snapshot::TakeOver(const Snapshot& previous) {
 
 const Schema& Snapshot::schema() const { return listing_->metadata->schema; }
 LabelType Snapshot::label_type() const { return listing_->metadata->label_type; }
+const PoolSettings& Snapshot::settings() const { return listing_->metadata->settings; }
 bool Snapshot::pinned() const { return static_cast<bool>(listing_->metadata->pinned_space); }
 
 std::string Snapshot::Signature() const {
-  return fmt::format("{:x} {:x}", listing_->metadata->SpaceKey(), listing_->metadata->member_sum);
+  const Metadata& metadata = *listing_->metadata;
+  return fmt::format("{:x} {:x} {:x}", metadata.SpaceKey(), metadata.member_sum, metadata.FitKey());
 }
 
 std::optional<std::size_t> Snapshot::Find(const std::string& name) const {
@@ -96,7 +103,22 @@ std::vector<std::uint64_t> Snapshot::FingerprintHashes() const {
   return Map(listing_->members, [](const MemberRecord& record) { return record.fingerprint.hash; });
 }
 
-std::uint64_t Snapshot::overall_id(std::size_t i) const { return listing_->members[i].overall.id; }
+std::uint64_t Snapshot::overall_id(std::size_t i) const {
+  constexpr std::uint64_t kOfFit = std::numeric_limits<std::uint64_t>::max();
+  return info(i).has_overall && info(i).sample_rows > 0 ? kOfFit : listing_->members[i].overall.id;
+}
+
+std::size_t Snapshot::sampled_members() const { return listing_->metadata->sampled_members; }
+
+Indices Snapshot::Sampled() const {
+  return Where(size(),
+               [&](std::size_t i) { return static_cast<bool>(listing_->members[i].sample); });
+}
+
+Sample Snapshot::LoadSample(std::size_t i, const Context& context) const {
+  return {Record::Parse(store_->Get(listing_->members[i].sample, *listing_->metadata, context)),
+          schema(), label_type()};
+}
 
 Fingerprint Snapshot::LoadFingerprint(std::size_t i, const Context& context) const {
   Fingerprint fingerprint(
@@ -152,6 +174,54 @@ void Snapshot::WriteCache(std::string_view name, const std::function<Record()>& 
   if (store_->path().empty() && !required) return;
   store_->WriteCache(name, listing_->metadata->SpaceKey(), make(), *listing_->metadata, required,
                      context);
+}
+
+std::optional<Record> Snapshot::ReadFit(const Context& context) const {
+  return store_->ReadCache(kFitCache, listing_->metadata->FitKey(), context);
+}
+
+// The state may have moved on in ways that leave the fit as it is.
+bool Snapshot::WriteFit(const Record& fit, bool required, const Context& context) const {
+  const std::uint64_t key = listing_->metadata->FitKey();
+  for (auto seen = listing_->metadata; seen && seen->FitKey() == key;
+       seen = store_->ReadMetadata(context)) {
+    try {
+      return store_->WriteCache(kFitCache, key, fit, *seen, required, context);
+    } catch (const PoolChanged&) {
+      context.Check();
+    }
+  }
+  return false;
+}
+
+std::string Snapshot::SerializeWithoutSamples(const std::optional<Record>& fit,
+                                              const Context& context) const {
+  const Metadata& ours = *listing_->metadata;
+  Store copy("");
+  const auto fill = [&](Store::Transaction& transaction) {
+    Metadata& theirs = transaction.metadata.emplace(ours.schema, ours.options, ours.label_type);
+    theirs.members_by_class = ours.members_by_class;
+    theirs.settings = ours.settings;
+    std::map<std::uint64_t, BlobRef> copied = {{0, {}}};
+    const auto take = [&](BlobRef blob) {
+      if (!copied.contains(blob.id))
+        copied[blob.id] = transaction.Put(store_->Get(blob, ours, context));
+      return copied[blob.id];
+    };
+    theirs.pinned_space = take(ours.pinned_space);
+    for (MemberRecord record : listing_->members) {
+      for (BlobRef* blob : {&record.fingerprint, &record.model, &record.overall})
+        *blob = take(*blob);
+      record.sample.id = 0;
+      transaction.Insert(record);
+    }
+  };
+  copy.Write(fill, context);
+  const auto metadata = copy.ReadMetadata(context);
+  if (fit) copy.WriteCache(kFitCache, ours.FitKey(), *fit, *metadata, /*required=*/true, context);
+  copy.WriteCache(kSpaceCache, ours.SpaceKey(), space_->Save(), *metadata, /*required=*/true,
+                  context);
+  return copy.Serialize(context);
 }
 
 void Snapshot::CacheSpace(const Context& context) const {

@@ -7,17 +7,22 @@
 #include <vector>
 
 #include "pool/member.h"
+#include "pool/sample.h"
 
 namespace poolwise {
 
 class Store;
 struct Listing;
+struct PoolFit;
 
 // A snapshot is one state of a pool that has members, which are numbered in the order of their
 // names. Their fingerprints and models are read on first use and kept. It is safe to share between
 // threads, and any method that reads the file may throw PoolChanged.
 class Snapshot {
  public:
+  // The pool's fit is kept as a cache of this kind. The number changes with its layout or meaning.
+  static constexpr std::string_view kFitCache = "fit 1";
+
   // Reuses whatever is still valid in `previous`, which may be null.
   Snapshot(std::shared_ptr<Store> store, Listing listing, const PoolOptions& given,
            const Snapshot* previous, const Context& context);
@@ -28,6 +33,7 @@ class Snapshot {
   const Schema& schema() const;
   LabelType label_type() const;
   bool pinned() const;
+  const PoolSettings& settings() const;
   const PoolOptions& options() const { return options_; }
   const std::vector<std::string>& classes() const { return classes_; }
   const Space& space() const { return *space_; }
@@ -46,12 +52,17 @@ class Snapshot {
   double stored_rows() const { return stored_rows_; }
 
   Fingerprint LoadFingerprint(std::size_t i, const Context& context) const;
+  // Lists the members that have samples. A copy that was made without them lists none.
+  Indices Sampled() const;
+  // Counts the members that have samples, or had them in the pool that this is a copy of.
+  std::size_t sampled_members() const;
+  Sample LoadSample(std::size_t i, const Context& context) const;
   MemberPtr member(std::size_t i, const Context& context) const;
   // Returns whether all of `members` will stay in memory for as long as the snapshot lives.
   bool Holds(std::span<const std::size_t> members) const;
   // Reads the bytes of a member's model, which need not be one of poolwise's own.
   std::string LoadModelBytes(std::size_t i, const Context& context) const;
-  // Returns a member's own model or, with `overall`, the overall model that saw its rows.
+  // Returns a member's own model or, with `overall`, the one that it shares for want of a sample.
   Model model(std::size_t i, bool overall, const Context& context) const;
 
   // The pool's file can keep what was derived from this state, under a name.
@@ -60,6 +71,21 @@ class Snapshot {
   void WriteCache(std::string_view name, const std::function<Record()>& make, bool required,
                   const Context& context) const;
   void CacheSpace(const Context& context) const;
+  // The fit lasts for as long as the members that have samples, and the settings, stay the same.
+  std::optional<Record> ReadFit(const Context& context) const;
+  // Returns whether it was stored. Unless it is `required`, this gives up as `WriteCache` does.
+  bool WriteFit(const Record& fit, bool required, const Context& context) const;
+  // Returns the bytes of a pool in this state that holds no samples, and holds `fit` if it is
+  // given.
+  std::string SerializeWithoutSamples(const std::optional<Record>& fit,
+                                      const Context& context) const;
+
+  // A later layer keeps the fit here once it has it. Snapshots that have the same fit share this.
+  struct FitSlot {
+    std::timed_mutex mutex;
+    std::shared_ptr<const PoolFit> fit;
+  };
+  FitSlot& fit_slot() const { return *fit_slot_; }
 
   // Returns this snapshot's one `T`, which is made from it on first use. Later layers keep their
   // indexes here, without this layer knowing their types.
@@ -86,6 +112,7 @@ class Snapshot {
   bool all_have_rows_ = true;
   double stored_rows_ = 0;
   std::shared_ptr<const Space> space_;
+  std::shared_ptr<FitSlot> fit_slot_ = std::make_shared<FitSlot>();
 
   mutable std::mutex mutex_;  // It guards all that follows.
   mutable std::vector<MemberPtr> members_;

@@ -21,6 +21,8 @@ class Evidence {
   // Scores `candidates`, and returns them with the best first.
   virtual std::vector<Scored> Rank(const Indices& candidates, const RankOptions& options,
                                    const Context& context) const = 0;
+  // Returns the rows in the pool's columns, or an even spread of `max_rows` of them.
+  virtual Table Rows(std::size_t max_rows) const = 0;
 };
 
 // This evidence is a batch, which may be held in memory, read from a temporary file or summarised
@@ -34,6 +36,7 @@ class BatchEvidence : public Evidence {
                                               const Context& context) const override;
   std::vector<Scored> Rank(const Indices& candidates, const RankOptions& options,
                            const Context& context) const override;
+  Table Rows(std::size_t max_rows) const override { return query_.SpreadOfRows(max_rows); }
 
  private:
   const Query& query_;
@@ -42,16 +45,20 @@ class BatchEvidence : public Evidence {
 // This evidence is a stream's latest rows, whose scores the window keeps up to date.
 class WindowEvidence : public Evidence {
  public:
-  explicit WindowEvidence(const Window& window) : window_(window) {}
+  // `cells` gives the window's rows, and is called only if they are needed.
+  WindowEvidence(const Window& window, std::function<Table()> cells)
+      : window_(window), cells_(std::move(cells)) {}
 
   Indices Shortlist(const Indices& candidates, const Context& context) const override;
   std::vector<std::vector<double>> ClassMeans(const Indices& members,
                                               const Context& context) const override;
   std::vector<Scored> Rank(const Indices& candidates, const RankOptions& options,
                            const Context& context) const override;
+  Table Rows(std::size_t max_rows) const override { return SpreadOfRows(cells_(), max_rows); }
 
  private:
   const Window& window_;
+  std::function<Table()> cells_;
 };
 
 // Runs a member's model on a labelled batch, for the score `accuracy`.

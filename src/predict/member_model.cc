@@ -4,6 +4,7 @@
 #include "base/fail.h"
 #include "model/parts.h"
 #include "model/prediction_sum.h"
+#include "predict/stored_fit.h"
 #include "table/labels.h"
 
 namespace poolwise {
@@ -82,6 +83,11 @@ MemberModelPtr LoadMemberModel(const Snapshot& snapshot, std::size_t member, boo
   switch (overall ? ModelKind::kNative : info.kind) {
     case ModelKind::kNative:
       if (!overall && !info.has_model) break;
+      if (overall && info.sample_rows > 0) {
+        const FitPtr fit = FitOf(snapshot, context);
+        RequireStored(fit->overall.has_value(), "fit");
+        return AsMemberModel(*fit->overall);
+      }
       return AsMemberModel(snapshot.model(member, overall, context));
     case ModelKind::kExternal:
       return std::make_shared<ExternalModel>(snapshot, member, context);

@@ -1,14 +1,51 @@
 #include "predict/plan.h"
 
 #include "base/fail.h"
+#include "predict/familiarity.h"
 #include "predict/member_model.h"
+#include "predict/stored_fit.h"
 #include "rank/diagnosis.h"
+#include "table/schema.h"
 
 namespace poolwise {
 namespace {
 
 // Past this many, weights by rank or softmax are too small to be worth running a model for.
 constexpr std::size_t kMaxRanked = 32;
+
+// Corrections are fitted to at most this many of a batch's rows, and a batch needs this many.
+constexpr std::size_t kMaxPlanRows = 512;
+constexpr std::size_t kMinPlanRows = 16;
+
+Adaptation Decide(const Snapshot& snapshot, const std::optional<Lessons>& lessons,
+                  std::span<const Voter> voters, std::size_t rows, double chance_of_known) {
+  using enum Adaptation::Outcome;
+  if (!lessons) return {kFewDomains};
+  const auto outcome = [&](Adaptation::Outcome outcome, double strength = 0) {
+    return Adaptation{.outcome = outcome,
+                      .strength = strength,
+                      .trial_gain = lessons->scores.adapted - lessons->scores.unadapted,
+                      .tested_domains = lessons->tested_domains};
+  };
+  // Corrections were learned on blends of the sampled members, and hold only as far as those vote.
+  double sampled = 0;
+  for (const Voter& voter : voters) {
+    const MemberInfo& member = snapshot.info(voter.member);
+    if (member.kind != ModelKind::kNative || voter.class_weights.empty())
+      return outcome(kUnsupported);
+    sampled += member.sample_rows > 0 ? voter.weight : 0;
+  }
+  if (!lessons->coordinates) return outcome(kUnsupported);
+  if (!lessons->adapter) return outcome(kNoGain);
+  if (rows < kMinPlanRows) return outcome(kSmallBatch);
+  // They harm a known domain's rows, so they fade out between these two chances that it is one.
+  constexpr double kFull = 0.35;
+  constexpr double kNone = 0.7;
+  constexpr double kMinStrength = 0.05;
+  const double strength = sampled * std::min((kNone - chance_of_known) / (kNone - kFull), 1.0);
+  return strength < kMinStrength ? outcome(kKnownDomain)
+                                 : outcome(kAdapted, std::min(strength, 1.0));
+}
 
 }  // namespace
 
@@ -18,11 +55,18 @@ Record Plan::Save(const Snapshot& snapshot) const {
     record.PutCount("member", voter.member)
         .PutCount("overall", voter.overall)
         .PutOne("weight", voter.weight)
-        .Put("class_weights", voter.class_weights);
+        .Put("class_weights", voter.class_weights)
+        .PutOne("trust", voter.trust);
     return record;
   };
   Record record;
-  record.PutOne("pool", snapshot.Signature()).Put("voters", Map(voters, save));
+  record.PutOne("pool", snapshot.Signature())
+      .Put("voters", Map(voters, save))
+      .PutCount("outcome", adaptation.outcome)
+      .PutOne("strength", adaptation.strength)
+      .PutOne("trial_gain", adaptation.trial_gain)
+      .PutCount("tested_domains", adaptation.tested_domains);
+  if (adaptation.strength > 0) record.PutOne("rows", SaveCells(rows));
   return record;
 }
 
@@ -30,15 +74,24 @@ Plan Plan::Load(const Record& record, const Snapshot& snapshot, const Context& c
   if (record.GetOne<std::string>("pool") != snapshot.Signature())
     Fail<DataError>("the weights belong to another state of the pool.");
   RequireStored(!record.Get<Record>("voters").empty(), "voters");
-  return {Map(record.Get<Record>("voters"), [&](const Record& stored) {
+  Plan plan{Map(record.Get<Record>("voters"), [&](const Record& stored) {
     Voter voter{stored.GetCount("member", snapshot.size() - 1), stored.GetFlag("overall"),
-                stored.GetOne<double>("weight"), stored.Get<double>("class_weights")};
+                stored.GetOne<double>("weight"), stored.Get<double>("class_weights"),
+                stored.GetOne<double>("trust")};
     RequireStored(
         voter.class_weights.empty() ||
             voter.class_weights.size() == snapshot.member(voter.member, context)->class_count(),
         "voters");
     return voter;
   })};
+  plan.adaptation = {.outcome = record.GetEnum<Adaptation::Outcome>("outcome"),
+                     .strength = record.GetOne<double>("strength"),
+                     .trial_gain = record.GetOne<double>("trial_gain"),
+                     .tested_domains = record.GetCount("tested_domains")};
+  if (plan.adaptation.strength == 0) return plan;
+  plan.rows = LoadCells(record.GetOne<Record>("rows"), snapshot.schema());
+  RequireStored(plan.rows.rows() >= kMinPlanRows && plan.rows.rows() <= kMaxPlanRows, "rows");
+  return plan;
 }
 
 Indices RunnableMembers(const Snapshot& snapshot, const ExternalModels& external) {
@@ -74,8 +127,32 @@ Plan Planner::Make(const Evidence& evidence, const BlendOptions& options, const 
         mixer_.Fit(mixed, evidence.ClassMeans(mixed, Context(context, kStepShare)), context);
   }
   if (options.top) KeepHeaviest(plan.voters, *options.top);
-  if (combine == Combine::kBlend) AddOverallVoters(*snapshot_, plan.voters);
+  if (combine == Combine::kBlend) ApplyFit(plan, evidence, options, context);
   return plan;
+}
+
+void Planner::ApplyFit(Plan& plan, const Evidence& evidence, const BlendOptions& options,
+                       const Context& context) const {
+  // A fit may take long enough for a writer to remove a member, so their models are read first.
+  if (snapshot_->sampled_members() > 1) {
+    context.For(plan.voters.size(), [&](std::size_t k) {
+      LoadMemberModel(*snapshot_, plan.voters[k].member, /*overall=*/false, context);
+    });
+  }
+  const FitPtr fit = FitOf(*snapshot_, context);
+  double chance_of_known = 0.5;
+  const Table rows = fit->lessons ? evidence.Rows(kMaxPlanRows) : Table();
+  if (fit->lessons && !plan.voters.front().class_weights.empty())
+    chance_of_known = fit->lessons->familiarity.Chance(Match(mixer_, plan.voters, rows, context));
+  if (options.adapt == Adapt::kAuto)
+    plan.adaptation = Decide(*snapshot_, fit->lessons, plan.voters, rows.rows(), chance_of_known);
+  if (plan.adaptation.strength > 0) plan.rows = rows;
+  AddOverallVoters(
+      *snapshot_,
+      [&](const Voter& voter) {
+        return fit->Trust(snapshot_->info(voter.member), voter.weight, chance_of_known);
+      },
+      plan.voters);
 }
 
 Plan PlanBatch(const SnapshotPtr& snapshot, const Batch& batch, const BlendOptions& options,

@@ -1,5 +1,5 @@
-// A plan says which models predict a batch, and with what weights. Pools, streams, backtests and
-// Dask all make theirs here, and apply them with a `Predictor`.
+// A plan says which models predict a batch, with what weights, and how their answer is corrected.
+// Pools, streams, backtests and Dask all make theirs here, and apply them with a `Predictor`.
 #pragma once
 
 #include <vector>
@@ -16,6 +16,10 @@ struct Plan {
   static Plan Load(const Record& record, const Snapshot& snapshot, const Context& context);
 
   std::vector<Voter> voters;  // The heaviest comes first, and their weights sum to 1.
+  Adaptation adaptation;
+  // If the blend is corrected, the corrections are fitted to these rows of the batch. A plan must
+  // therefore never be logged or reported.
+  Table rows;
 };
 
 // Makes plans for one state of a pool, and keeps the work that one plan can share with the next.
@@ -27,6 +31,10 @@ class Planner {
   Plan Make(const Evidence& evidence, const BlendOptions& options, const Context& context);
 
  private:
+  // Applies what the pool's fit has learned to a plan that has only members so far.
+  void ApplyFit(Plan& plan, const Evidence& evidence, const BlendOptions& options,
+                const Context& context) const;
+
   SnapshotPtr snapshot_;
   ClassMixer mixer_;
 };

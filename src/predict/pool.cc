@@ -5,7 +5,9 @@
 
 #include "base/fail.h"
 #include "pool/catalog.h"
+#include "predict/groups.h"
 #include "predict/predictor.h"
+#include "predict/stored_fit.h"
 #include "rank/ranking.h"
 
 namespace poolwise {
@@ -33,7 +35,9 @@ auto FromOneState(Catalog& catalog, const Runtime& runtime, Answer answer) {
 
 struct Blend::State {
   State(const SnapshotPtr& snapshot, Plan plan, Novelty novelty, const Context& context)
-      : predictor(snapshot, std::move(plan), context), novelty(std::move(novelty)) {
+      : predictor(snapshot, std::move(plan), context),
+
+        novelty(std::move(novelty)) {
     for (const Voter& voter : predictor.plan().voters) {
       const MemberInfo& info = snapshot->info(voter.member);
       shares.push_back(voter.overall ? Share{.weight = voter.weight}
@@ -47,6 +51,7 @@ struct Blend::State {
 };
 
 const std::vector<Blend::Share>& Blend::shares() const { return state_->shares; }
+const Adaptation& Blend::adaptation() const { return state_->predictor.plan().adaptation; }
 const Novelty& Blend::novelty() const { return state_->novelty; }
 const std::vector<std::string>& Blend::classes() const {
   return state_->predictor.snapshot().classes();
@@ -81,11 +86,20 @@ std::string Pool::Serialize(const Runtime& runtime) const {
   return catalog_->Serialize(Context(runtime));
 }
 
+std::string Pool::SerializeWithoutSamples(bool fitted, const Runtime& runtime) const {
+  return poolwise::SerializeWithoutSamples(*catalog_, fitted, Context(runtime));
+}
+
 Pool Pool::WithoutMembers(const Runtime& runtime) const {
   const Context context(runtime);
   Pool empty(catalog_->given());
   if (const std::optional<PoolInfo> info = catalog_->Summary(context))
-    empty.catalog_->Insert({}, {info->schema, info->options, info->label_type}, false, context);
+    empty.catalog_->Insert({},
+                           {.schema = info->schema,
+                            .options = info->options,
+                            .label_type = info->label_type,
+                            .settings = info->settings},
+                           false, context);
   return empty;
 }
 
@@ -113,7 +127,17 @@ void Pool::Add(const std::string& name, const Dataset& data, const AddOptions& o
 
 std::vector<std::string> Pool::AddByDomain(const Dataset& data, const AddOptions& options,
                                            const Runtime& runtime) {
-  return catalog_->AddByDomain(data, options, Context(WithoutRepeats(runtime)));
+  const Runtime terse = WithoutRepeats(runtime);
+  const Context context(terse);
+  const bool fits = options.fit && options.source == AddOptions::Source::kTrain;
+  // The members take about half of the time, and the fit the rest.
+  std::vector<std::string> names =
+      catalog_->AddByDomain(data, options, Context(context, fits ? 0.5 : 1));
+  if (options.fit && catalog_->HasSamples(context)) {
+    const Context rest(context, fits ? 0.5 : 0);
+    UntilUnchanged([&] { RenewFit(*catalog_->Current(rest), rest); });
+  }
+  return names;
 }
 
 void Pool::Remove(const std::vector<std::string>& names, const Runtime& runtime) {
@@ -122,6 +146,20 @@ void Pool::Remove(const std::vector<std::string>& names, const Runtime& runtime)
 
 void Pool::Merge(const Pool& other, bool replace, const Runtime& runtime) {
   catalog_->Merge(*other.catalog_, replace, Context(runtime));
+}
+
+void Pool::Configure(const PoolSettings& settings, const Runtime& runtime) {
+  catalog_->Configure(settings, Context(runtime));
+}
+
+FitSummary Pool::Fit(const Runtime& runtime) {
+  if (!catalog_->HasSamples(Context(runtime))) {
+    catalog_->RequireMembers(Context(runtime));
+    return {};
+  }
+  return FromOneState(*catalog_, runtime, [](const SnapshotPtr& snapshot, const Context& context) {
+    return RenewFit(*snapshot, context)->Summary(*snapshot);
+  });
 }
 
 Model Pool::Export(const std::string& name, const Runtime& runtime) const {
@@ -165,6 +203,20 @@ Blend Pool::RestoreBlend(std::string_view bytes, const Runtime& runtime) const {
 Predictions Pool::Predict(const Table& batch, const BlendOptions& options,
                           const Runtime& runtime) const {
   return Choose(batch, options, runtime).Predict(batch, options.external, runtime);
+}
+
+GroupedPredictions Pool::PredictBy(const Table& batch, const Column& groups,
+                                   const BlendOptions& options, const Runtime& runtime,
+                                   Outputs outputs, const std::optional<Column>& labels) const {
+  GroupedPredictions result = FromOneState(
+      *catalog_, WithoutRepeats(runtime), [&](const SnapshotPtr& snapshot, const Context& context) {
+        return PredictGroups(
+            snapshot, Batch(batch, labels).WithKnownLabels(snapshot->classes(), context.runtime()),
+            groups, options, outputs, context);
+      });
+  for (const std::string& notice : result.predictions.filled.Notices())
+    Context(runtime).Notice(notice);
+  return result;
 }
 
 std::string Pool::Summarize(const Table& part, std::size_t first_row, std::size_t total_rows,

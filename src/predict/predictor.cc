@@ -3,64 +3,59 @@
 #include <algorithm>
 
 #include "model/prediction_sum.h"
+#include "predict/stored_fit.h"
 #include "table/schema.h"
 
 namespace poolwise {
+namespace {
+
+bool SameCells(const Table& a, const Table& b) {
+  return a.rows() == b.rows() && SaveCells(a).Serialize() == SaveCells(b).Serialize();
+}
+
+}  // namespace
 
 Predictor::Predictor(SnapshotPtr snapshot, Plan plan, const Context& context)
     : snapshot_(std::move(snapshot)),
       plan_(std::move(plan)),
-      models_(plan_.voters.size()),
-      members_(plan_.voters.size()) {
+      row_weights_(*snapshot_, plan_.voters, context) {
+  models_.resize(plan_.voters.size());
+  const auto load = [&](std::size_t k) {
+    models_[k] =
+        LoadMemberModel(*snapshot_, plan_.voters[k].member, plan_.voters[k].overall, context);
+  };
+  // An overall model may have to wait for the fit, which a task in a parallel loop must not do.
   context.For(models_.size(), [&](std::size_t k) {
-    const Voter& voter = plan_.voters[k];
-    models_[k] = LoadMemberModel(*snapshot_, voter.member, voter.overall, context);
-    // An unbounded kernel's embedding is no measure of nearness.
-    if (!voter.class_weights.empty() && snapshot_->space().engine().bounded())
-      members_[k] = snapshot_->member(voter.member, context);
+    if (!plan_.voters[k].overall) load(k);
   });
-}
-
-// At each row, the voters that have class weights share their total weight in proportion to their
-// parts of the mixture's density there. A row far from all of them gets the plan's weights.
-Matrix<double> Predictor::RowWeights(const Table& rows, const Context& context) const {
-  constexpr std::size_t kRowsPerTask = 512;
-  // Kernel values in float are still accurate above this.
-  constexpr double kMinDensity = 1e-25;
-  const std::vector<Voter>& voters = plan_.voters;
-  Matrix<double> weights(voters.size(), rows.rows());
-  for (std::size_t k = 0; k < voters.size(); ++k) std::ranges::fill(weights[k], voters[k].weight);
-  const Indices local = Where(voters.size(), [&](std::size_t k) { return members_[k] != nullptr; });
-  if (local.size() < 2) return weights;
-  const auto sets = Map(local, [&](std::size_t k) {
-    const Member& member = *members_[k];
-    std::vector<double> row_weights = member.weights;
-    for (std::size_t c = 0, row = 0; c < member.class_count(); ++c) {
-      for (; row < member.class_ends[c]; ++row)
-        row_weights[row] *= voters[k].class_weights[c] / member.class_shares[c];
-    }
-    return SourceSet(member.points, row_weights);
-  });
-  const double total = Sum(Map(local, [&](std::size_t k) { return voters[k].weight; }));
-  context.ForBlocks(rows.rows(), kRowsPerTask, [&](std::size_t begin, std::size_t end) {
-    const Matrix<double> points = snapshot_->space().Embed(rows.Slice(begin, end), context);
-    const TargetSet targets(points, /*separate=*/true);
-    const auto means = Map(sets, [&](const SourceSet& set) {
-      return snapshot_->space().engine().Means(set, targets, context);
-    });
-    for (std::size_t row = begin; row < end; ++row) {
-      double sum = 0;
-      for (const std::vector<double>& own : means) sum += own[row - begin];
-      for (std::size_t i = 0; i < local.size() && sum > kMinDensity; ++i)
-        weights[local[i]][row] = total * means[i][row - begin] / sum;
-    }
-  });
-  return weights;
+  std::ranges::for_each(Where(models_.size(), [&](std::size_t k) { return !models_[k]; }), load);
+  if (plan_.adaptation.strength == 0) return;
+  const Runtime quiet{.threads = context.threads(), .cancelled = context.runtime().cancelled};
+  uncorrected_ = Combine(plan_.rows, {}, nullptr, Outputs::kProbabilities, Context(quiet));
+  correction_.emplace(FitOf(*snapshot_, context), plan_.rows, uncorrected_,
+                      plan_.adaptation.strength);
 }
 
 Predictions Predictor::Predict(const Table& rows, const ExternalModels& external,
                                const Context& context, Outputs outputs) const {
   const Table table = Conform(snapshot_->schema(), rows);
+  Predictions result;
+  if (correction_ && SameCells(table, plan_.rows)) {
+    result = uncorrected_;
+    correction_->Apply(table, {result.probabilities.data(), table.rows(), result.classes.size()},
+                       context);
+    ChooseLabels(result);
+    if (outputs == Outputs::kLabels) result.probabilities.clear();
+  } else {
+    result = Combine(table, external, correction_ ? &*correction_ : nullptr, outputs, context);
+  }
+  for (const std::string& notice : result.filled.Notices()) context.Notice(notice);
+  return result;
+}
+
+Predictions Predictor::Combine(const Table& table, const ExternalModels& external,
+                               const BatchCorrection* correction, Outputs outputs,
+                               const Context& context) const {
   EncodingTally tally;
   EncodingTally ignored;  // Every model after the first would count the same cells.
   const auto run = [&](std::size_t k, const Table& block) {
@@ -81,7 +76,7 @@ Predictions Predictor::Predict(const Table& rows, const ExternalModels& external
   for (std::size_t begin = 0; begin < table.rows(); begin += sum.block_rows()) {
     const std::size_t end = std::min(table.rows(), begin + sum.block_rows());
     const Table block = end - begin == table.rows() ? table : table.Slice(begin, end);
-    const Matrix<double> weights = RowWeights(block, context);
+    const Matrix<double> weights = row_weights_.For(block, context);
     sum.StartBlock(begin, end);
     for (std::size_t k = 0; k < models_.size(); ++k) {
       if (models_[k]->needs_whole_batch()) {
@@ -90,8 +85,8 @@ Predictions Predictor::Predict(const Table& rows, const ExternalModels& external
         sum.Add(run(k, block), 0, weights[k]);
       }
     }
+    if (correction != nullptr) correction->Apply(block, sum.FinishBlock(), context);
   }
-  tally.Report(context);
   Predictions result = sum.Finish();
   result.filled = tally.Total();
   return result;

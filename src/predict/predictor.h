@@ -2,13 +2,16 @@
 
 #include <vector>
 
+#include "predict/batch_correction.h"
 #include "predict/member_model.h"
 #include "predict/plan.h"
+#include "predict/row_weights.h"
 
 namespace poolwise {
 
-// Applies a plan: it runs the plan's models on some rows, and combines what they say. Once the plan
-// is made, a row's answer does not depend on the other rows. It is safe to share between threads.
+// Applies a plan: it runs the plan's models on some rows, combines what they say, and corrects the
+// result. Once the plan is made, a row's answer does not depend on the other rows. It is safe to
+// share between threads.
 class Predictor {
  public:
   // Loads everything that the plan needs, so that later changes to the pool cannot reach it.
@@ -23,13 +26,18 @@ class Predictor {
                       Outputs outputs = Outputs::kProbabilities) const;
 
  private:
-  // The result has a row for each voter, and a column for each of `rows`.
-  Matrix<double> RowWeights(const Table& rows, const Context& context) const;
+  // `correction` may be null. `table` is conformed.
+  Predictions Combine(const Table& table, const ExternalModels& external,
+                      const BatchCorrection* correction, Outputs outputs,
+                      const Context& context) const;
 
   SnapshotPtr snapshot_;
   Plan plan_;
   std::vector<MemberModelPtr> models_;
-  std::vector<MemberPtr> members_;  // It is null for a voter whose weight is the same in every row.
+  RowWeights row_weights_;
+  std::optional<BatchCorrection> correction_;
+  // The plan's rows are often the whole batch, so the models need not be run on them twice.
+  Predictions uncorrected_;
 };
 
 }  // namespace poolwise

@@ -61,6 +61,19 @@ std::vector<Voter> ClassMixer::Fit(const Indices& members,
   return voters;
 }
 
+double ClassMixer::SelfTermOf(std::span<const Voter> voters) const {
+  double sum = 0;
+  for (const Voter& voter : voters) {
+    for (std::size_t c = 0; c < voter.class_weights.size(); ++c) {
+      if (voter.class_weights[c] == 0) continue;
+      for (const Voter& other : voters)
+        sum += voter.class_weights[c] *
+               Dot(other.class_weights, products_.at({voter.member, c, other.member}));
+    }
+  }
+  return sum;
+}
+
 std::vector<Voter> VotersByScore(std::span<const Scored> best_first, Combine combine) {
   // The temperature is a quarter of the best score, so twice that score gets e^-4 of the weight.
   constexpr double kTemperatureDivisor = 4;
@@ -84,10 +97,8 @@ std::vector<Voter> VotersByScore(std::span<const Scored> best_first, Combine com
   return voters;
 }
 
-// The members know their own domains better, and the overall model is the better guess elsewhere.
-// An even split beats each alone in both cases, and shares that follow the fit did no better.
-void AddOverallVoters(const Snapshot& snapshot, std::vector<Voter>& voters) {
-  constexpr double kShare = 0.5;
+void AddOverallVoters(const Snapshot& snapshot, const std::function<double(const Voter&)>& trust,
+                      std::vector<Voter>& voters) {
   const std::size_t locals = voters.size();
   for (std::size_t k = 0; k < locals; ++k) {
     const std::uint64_t overall = snapshot.overall_id(voters[k].member);
@@ -96,9 +107,10 @@ void AddOverallVoters(const Snapshot& snapshot, std::vector<Voter>& voters) {
       return one.overall && snapshot.overall_id(one.member) == overall;
     };
     if (std::ranges::none_of(voters, same)) voters.push_back({voters[k].member, true});
-    std::ranges::find_if(voters, same)->weight += kShare * voters[k].weight;
-    voters[k].weight *= 1 - kShare;
-    for (double& weight : voters[k].class_weights) weight *= 1 - kShare;
+    const double kept = trust(voters[k]);
+    std::ranges::find_if(voters, same)->weight += (1 - kept) * voters[k].weight;
+    voters[k].weight *= kept;
+    voters[k].trust = kept;
   }
   std::ranges::stable_sort(voters, std::greater<>(), &Voter::weight);
 }

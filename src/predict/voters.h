@@ -15,7 +15,9 @@ struct Voter {
   bool overall = false;
   double weight = 0;
   // Under `blend`, each of the member's classes has a weight, and the vote then varies by row.
+  // They sum to its weight before it gave part of that to an overall model.
   std::vector<double> class_weights;
+  double trust = 1;  // It kept this share.
 };
 
 // Sorts the heaviest first, drops negligible voters and those past `limit`, and scales the
@@ -30,6 +32,9 @@ class ClassMixer {
   // `cross` has the batch's mean kernel value with each class of each of `members`.
   std::vector<Voter> Fit(const Indices& members, const std::vector<std::vector<double>>& cross,
                          const Context& context);
+  // Returns the squared length of the mixture that the last `Fit` gave, or of a part of it.
+  double SelfTermOf(std::span<const Voter> voters) const;
+  const Snapshot& snapshot() const { return *snapshot_; }
 
  private:
   SnapshotPtr snapshot_;
@@ -41,7 +46,9 @@ class ClassMixer {
 // Weights members by their scores or their places in a ranking, without fitting a mixture.
 std::vector<Voter> VotersByScore(std::span<const Scored> best_first, Combine combine);
 
-// Gives part of each voter's weight to the overall model that saw its rows, if there is one.
-void AddOverallVoters(const Snapshot& snapshot, std::vector<Voter>& voters);
+// Each voter keeps the share `trust` of its weight, and gives the rest to the overall model that
+// saw its rows, if there is one.
+void AddOverallVoters(const Snapshot& snapshot, const std::function<double(const Voter&)>& trust,
+                      std::vector<Voter>& voters);
 
 }  // namespace poolwise

@@ -31,6 +31,11 @@ void AddTo(std::vector<double>& sums, std::span<const double> terms) {
 
 }  // namespace
 
+Table SpreadOfRows(const Table& table, std::size_t count) {
+  return table.rows() <= count ? table
+                               : table.Take(StratifiedRows(count, table.rows(), 0, table.rows()));
+}
+
 BatchSample::BatchSample(const Table& cells, Matrix<double> points, std::size_t batch_rows)
     : cells(SaveCells(cells)), points(std::move(points)), batch_rows(batch_rows) {}
 

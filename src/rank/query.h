@@ -20,6 +20,9 @@ struct BatchSample {
   std::size_t batch_rows;
 };
 
+// Returns the table, or `count` of its rows that are spread evenly through it.
+Table SpreadOfRows(const Table& table, std::size_t count);
+
 // A query is a batch in a pool's space. It keeps the points of at most `kSampleRows` rows, and goes
 // over a longer batch again whenever it needs them all.
 class Query {
@@ -42,6 +45,9 @@ class Query {
   const SourceSet& sample() const { return sample_; }
   bool sampled() const { return sample_.size() < batch_.rows(); }
   std::shared_ptr<const BatchSample> SmallSample() const;
+  Table SpreadOfRows(std::size_t count) const {
+    return poolwise::SpreadOfRows(sample_cells_, count);
+  }
 
   // The batch's self term comes from the sample, so that no cost is quadratic in the batch.
   const SelfTerm& Self(const Context& context) const;

@@ -1,4 +1,3 @@
-#include <cmath>
 #include <map>
 
 #include "base/fail.h"
@@ -9,25 +8,48 @@
 namespace poolwise {
 namespace {
 
-// A lead counts only if it is over two standard errors, from its spread over the domains.
+// A lead counts only if all of its interval is beyond this.
+constexpr double kNegligibleLead = 0.001;
+
+bool PoolHelps(const BacktestResult& result) {
+  return result.LeadOver("everything").low > kNegligibleLead &&
+         result.LeadOver("majority").low > kNegligibleLead;
+}
+
 std::string BacktestVerdict(const BacktestResult& result) {
-  const auto find = [&](std::string_view name) {
-    return *std::ranges::find(result.strategies, name, &BacktestResult::Strategy::name);
+  const auto accuracy = [&](std::string_view name) {
+    return Percent(
+        std::ranges::find(result.strategies, name, &BacktestResult::Strategy::name)->accuracy);
   };
   const bool best = result.combine == Combine::kBest;
-  const BacktestResult::Strategy blend = find(best ? "best" : "blend");
-  const BacktestResult::Strategy everything = find("everything");
-  const double lead = blend.accuracy - everything.accuracy;
-  const auto gaps = Map(Iota(result.domains.size()), [&](std::size_t d) {
-    return blend.by_domain[d] - everything.by_domain[d] - lead;
-  });
-  const auto count = static_cast<double>(gaps.size());
-  const double error = count > 1 ? std::sqrt(Dot(gaps, gaps) / (count - 1) / count) : 1;
-  const char* verdict = lead > 0 ? "A pool helps here" : "One model on everything does better here";
-  return fmt::format(
-      "{}: on the average domain the {} is {} right, and one model on everything {}.",
-      std::abs(lead) <= std::max(2 * error, 0.005) ? "Neither is clearly better here" : verdict,
-      best ? "best-ranked model" : "blend", Percent(blend.accuracy), Percent(everything.accuracy));
+  const BacktestResult::Lead lead = result.LeadOver("everything");
+  const char* verdict = PoolHelps(result)              ? "A pool helps here"
+                        : lead.high < -kNegligibleLead ? "One model on everything does better here"
+                                                       : "Neither is clearly better here";
+  std::string text = fmt::format(
+      "{}: on the average {} domain the {} is {} right, and one model on everything {}.", verdict,
+      result.scheme == Scheme::kWithin ? "known" : "new", best ? "best-ranked model" : "blend",
+      accuracy(best ? "best" : "blend"), accuracy("everything"));
+  if (result.domains.size() < 2) return text + " One tested domain is too few to judge by.";
+  text += fmt::format(" The lead is {:+.1f} points, with a 95% interval from {:+.1f} to {:+.1f}.",
+                      100 * lead.mean, 100 * lead.low, 100 * lead.high);
+  if (result.LeadOver("majority").low <= kNegligibleLead) {
+    text += fmt::format(
+        " Always giving the commonest class is {} right, and the pool does not clearly beat that.",
+        accuracy("majority"));
+  }
+  return text;
+}
+
+std::string DescribeScheme(const BacktestResult& result) {
+  const char* how = result.scheme == Scheme::kWithin
+                        ? "each tested on a random 30% of its rows by a pool that knows the rest"
+                    : result.scheme == Scheme::kPast
+                        ? "each predicted by a pool of the domains before it"
+                        : "each predicted by a pool of all the other domains";
+  return fmt::format("Scheme {}: the mean over {}, {}; {} in all.", NameOf(result.scheme),
+                     Counted(result.domains.size(), "domain"), how,
+                     Counted(result.batches, "batch"));
 }
 
 }  // namespace
@@ -39,7 +61,9 @@ Report Describe(const BacktestResult& result) {
       {"uniform", "every model, equally"},
       {"newest", "the last domain's model"},
       {"everything", "one model of all domains"},
-      {"hindsight", "each batch's best member, known only afterwards"}};
+      {"hindsight", "each batch's best member, known only afterwards"},
+      {"unadapted", "the blend without corrections"},
+      {"majority", "always the commonest class"}};
   meanings[NameOf(result.combine)] = "what `predict` does";
   Section overall{.table = {{"strategy", "accuracy", ""}}};
   Section by_domain{.heading = "By domain", .table = {{"domain"}}};
@@ -56,17 +80,25 @@ Report Describe(const BacktestResult& result) {
         {{"name", one.name}, {"accuracy", one.accuracy}, {"by_domain", one.by_domain}});
   }
   overall.figure = BarChart(bars);
-  overall.notes = {fmt::format(
-      "Scheme {}: the mean over {}, each tested on {} 30% of its rows; {} in all.",
-      NameOf(result.scheme), Counted(result.domains.size(), "domain"),
-      result.scheme == Scheme::kPast ? "the last" : "a random", Counted(result.batches, "batch"))};
+  overall.notes = {DescribeScheme(result)};
+  if (result.scheme == Scheme::kPast) {
+    overall.notes.push_back(fmt::format(
+        "From the oldest, the domains were taken to be {}. The option `order` changes that.",
+        QuotedList(result.order)));
+  }
+  const BacktestResult::Lead lead = result.LeadOver("everything");
   Shorten(by_domain, 50);
   return MakeReport({"backtest",
                      BacktestVerdict(result),
                      {overall, by_domain},
                      {{"scheme", NameOf(result.scheme)},
                       {"domains", result.domains},
+                      {"order", result.order},
                       {"batches", result.batches},
+                      {"helps", PoolHelps(result)},
+                      {"lead", lead.mean},
+                      {"low", lead.low},
+                      {"high", lead.high},
                       {"strategies", strategies}}});
 }
 

@@ -59,6 +59,8 @@ std::string Dump(const Json& json, int indent) {
   return json.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
 
+const std::string& Report::Conclusion() const { return content_->conclusion; }
+
 std::string Report::Text() const {
   std::string text = OneLine(content_->conclusion) + '\n';
   for (const Section& section : content_->sections) {

@@ -84,25 +84,25 @@ Report Describe(const MmdResult& result) {
 }
 
 Report Describe(const PoolInfo& pool) {
-  Section members{.table = {{"name", "training rows", "fingerprint rows", "model rows", "model"}}};
-  std::size_t stored = 0;
+  Section members{.table = {{"name", "training rows", "fingerprint rows", "model rows",
+                             "sample rows", "model"}}};
   Json models = Json::array();
   for (const MemberInfo& one : pool.models) {
     members.table.push_back({one.name, std::to_string(one.rows),
                              std::to_string(one.fingerprint_rows), std::to_string(one.model_rows),
-                             ModelCell(one)});
+                             std::to_string(one.sample_rows), ModelCell(one)});
     models.push_back({{"name", one.name},
                       {"uri", one.uri},
                       {"rows", one.rows},
                       {"fingerprint_rows", one.fingerprint_rows},
                       {"model_rows", one.model_rows},
+                      {"sample_rows", one.sample_rows},
                       {"has_model", one.has_model},
                       {"external", one.kind == ModelKind::kExternal},
                       {"has_overall", one.has_overall},
                       {"learned", one.learned}});
-    stored += std::min(one.rows, one.fingerprint_rows + one.model_rows);
   }
-  if (stored > 0)
+  if (const std::size_t stored = pool.StoredRows(); stored > 0)
     members.notes.push_back(
         fmt::format("The members hold up to {}; share the pool as you would them.",
                     Counted(stored, "training row")));
@@ -112,6 +112,16 @@ Report Describe(const PoolInfo& pool) {
         fmt::format("An overall model of {} joins their blends. It may hold more of their rows.",
                     Counted(covered, "member")));
   }
+  std::vector<std::string> settings;
+  if (pool.settings.no_rows.value_or(false)) settings.emplace_back("to store no rows");
+  if (pool.settings.keep_rows)
+    settings.push_back(
+        fmt::format("to keep samples of at most {}", Counted(*pool.settings.keep_rows, "row")));
+  if (!pool.settings.overall.value_or(true)) settings.emplace_back("to train no overall model");
+  if (!pool.settings.order.empty())
+    settings.push_back("the order " + QuotedList(pool.settings.order));
+  if (!settings.empty())
+    members.notes.push_back(fmt::format("The pool remembers {}.", fmt::join(settings, "; ")));
   const Kernel& kernel = *pool.options.kernel;
   const char* scale = *pool.options.standardize ? "standard" : "none";
   return MakeReport({"pool",
@@ -129,7 +139,12 @@ Report Describe(const PoolInfo& pool) {
                       {"scale", scale},
                       {"fingerprint", NameOf(*pool.options.sampling)},
                       {"combine", NameOf(*pool.options.combine)},
-                      {"pinned", pool.pinned}}});
+                      {"pinned", pool.pinned},
+                      {"stored_rows", pool.StoredRows()},
+                      {"keep_rows", OrNull(pool.settings.keep_rows)},
+                      {"no_rows", pool.settings.no_rows.value_or(false)},
+                      {"overall", pool.settings.overall.value_or(true)},
+                      {"order", pool.settings.order}}});
 }
 
 Report Describe(const Ranking& ranking, const Diagnosis& diagnosis, bool explain) {

@@ -116,6 +116,11 @@ void AddRows(MatrixView<const float> table, std::span<const std::uint32_t> picks
   }
 }
 
+void Decays(std::span<float> values) {
+  for (std::size_t i = 0; i < values.size(); i += kLanes)
+    Write(Decay(Read(&values[i])), &values[i]);
+}
+
 void LogWithFloor(float floor, std::span<float> values) {
   for (std::size_t i = 0; i < values.size(); i += kLanes) {
     Write(hn::Log(kFloats, hn::Add(Read(&values[i]), All(floor))), &values[i]);
@@ -141,6 +146,9 @@ void AddRows(MatrixView<const float> table, std::span<const std::uint32_t> picks
              MatrixView<float> sums) {
   HWY_DYNAMIC_DISPATCH(AddRows)(table, picks, sums);
 }
+
+HWY_EXPORT(Decays);
+void Decays(std::span<float> values) { HWY_DYNAMIC_DISPATCH(Decays)(values); }
 
 HWY_EXPORT(LogWithFloor);
 void LogWithFloor(float floor, std::span<float> values) {

@@ -19,6 +19,9 @@ void Softmax(MatrixView<float> classes);
 void AddRows(MatrixView<const float> table, std::span<const std::uint32_t> picks,
              MatrixView<float> sums);
 
+// Replaces each value by exp(-|value|).
+void Decays(std::span<float> values);
+
 // Replaces each value by log(value + floor).
 void LogWithFloor(float floor, std::span<float> values);
 

@@ -46,7 +46,37 @@ PoolOptions LoadOptions(const Record& record) {
   return Overlay(options, PoolOptions::Defaults());
 }
 
+Record SaveSettings(const PoolSettings& settings) {
+  Record record;
+  if (settings.keep_rows) record.PutWord("keep_rows", *settings.keep_rows);
+  if (settings.no_rows) record.PutCount("no_rows", *settings.no_rows);
+  if (settings.overall) record.PutCount("overall", *settings.overall);
+  record.Put("order", settings.order);
+  return record;
+}
+
+PoolSettings LoadSettings(const Record& record) {
+  PoolSettings settings{.order = record.Get<std::string>("order")};
+  if (record.Has("keep_rows")) settings.keep_rows = record.GetWord("keep_rows");
+  if (record.Has("no_rows")) settings.no_rows = record.GetFlag("no_rows");
+  if (record.Has("overall")) settings.overall = record.GetFlag("overall");
+  return settings;
+}
+
+template <std::size_t kCount>
+std::uint64_t HashNumbers(const std::array<std::uint64_t, kCount>& numbers,
+                          std::uint64_t seed = 0) {
+  return Hash({reinterpret_cast<const char*>(numbers.data()), sizeof numbers}, seed);
+}
+
 }  // namespace
+
+void PoolSettings::Update(const PoolSettings& given) {
+  if (given.keep_rows) keep_rows = given.keep_rows;
+  if (given.no_rows) no_rows = given.no_rows;
+  if (given.overall) overall = given.overall;
+  if (!given.order.empty()) order = given.order;
+}
 
 PoolOptions PoolOptions::Paper() {
   return {.kernel = Kernel{.three_widths = false},
@@ -117,16 +147,15 @@ std::uint64_t MemberRecord::Checksum() const {
   const std::array<std::uint64_t, 10> numbers = {
       fingerprint.id, fingerprint.hash, model.id,   model.hash, overall.id, overall.hash,
       rows,           fingerprint_rows, model_rows, Flags()};
-  return Hash(name,
-              Hash(uri, Hash({reinterpret_cast<const char*>(numbers.data()), sizeof numbers})));
+  // Format 1 had no samples, so a member without one keeps the checksum that it had there.
+  const std::uint64_t seed =
+      sample_rows == 0 ? 0 : HashNumbers(std::array{sample.id, sample.hash, sample_rows});
+  return Hash(name, Hash(uri, HashNumbers(numbers, seed)));
 }
 
-MemberInfo MemberRecord::Info() const {
-  return {name,       uri,
-          rows,       fingerprint_rows,
-          model_rows, static_cast<bool>(model),
-          kind,       static_cast<bool>(overall),
-          learned};
+std::uint64_t MemberRecord::FitHash() const {
+  if (sample_rows == 0) return 0;
+  return Hash(name, HashNumbers(std::array{sample.hash, model.hash, fingerprint.hash}));
 }
 
 Metadata::Metadata(Schema schema, const PoolOptions& given, LabelType label_type)
@@ -146,6 +175,10 @@ Metadata::Metadata(const Record& record)
               sizeof counters);
   std::tie(pinned_space.id, pinned_space.hash, next_blob, members, member_sum, fingerprint_sum) =
       std::tuple_cat(counters);
+  if (!record.Has("settings")) return;  // Format 1 ends here.
+  settings = LoadSettings(record.GetOne<Record>("settings"));
+  sampled_members = record.GetCount("sampled_members");
+  fit_sum = record.GetWord("fit_sum");
 }
 
 Record Metadata::Save() const {
@@ -159,7 +192,10 @@ Record Metadata::Save() const {
       .Put("classes", Map(members_by_class, [](const auto& one) { return one.first; }))
       .PutIndices("class_members",
                   Map(members_by_class, [](const auto& one) { return one.second; }))
-      .Put("counters", std::vector(bytes, bytes + sizeof counters));
+      .Put("counters", std::vector(bytes, bytes + sizeof counters))
+      .PutOne("settings", SaveSettings(settings))
+      .PutCount("sampled_members", sampled_members)
+      .PutWord("fit_sum", fit_sum);
   return record;
 }
 
@@ -169,6 +205,30 @@ PoolOptions Metadata::Resolve(const PoolOptions& given) const {
 
 std::uint64_t Metadata::SettingsKey() const {
   return Hash(SaveSchema(schema).Serialize(), Hash(SaveOptions(options).Serialize()));
+}
+
+MemberInfo Metadata::Info(const MemberRecord& record) const {
+  return {.name = record.name,
+          .uri = record.uri,
+          .rows = record.rows,
+          .fingerprint_rows = record.fingerprint_rows,
+          .model_rows = record.model_rows,
+          .has_model = static_cast<bool>(record.model),
+          .kind = record.kind,
+          .has_overall = record.sample_rows > 0 ? FitsOverall() : static_cast<bool>(record.overall),
+          .learned = record.learned,
+          .sample_rows = record.sample_rows};
+}
+
+bool Metadata::FitsOverall() const {
+  return sampled_members > 1 && settings.overall.value_or(true);
+}
+
+std::uint64_t Metadata::FitKey() const {
+  const std::array<std::uint64_t, 3> numbers = {fit_sum, schema.fields.size(),
+                                                static_cast<std::uint64_t>(label_type)};
+  return Hash(SaveSettings({.overall = FitsOverall(), .order = settings.order}).Serialize(),
+              HashNumbers(numbers));
 }
 
 std::vector<std::string> Metadata::Classes() const {

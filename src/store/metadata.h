@@ -25,18 +25,22 @@ struct MemberRecord {
   static ModelKind KindOf(std::uint64_t flags);
   std::uint64_t Flags() const;
   std::uint64_t Checksum() const;
-  MemberInfo Info() const;
+  // Identifies what the member brings to the pool's fit, which is nothing if it has no sample.
+  std::uint64_t FitHash() const;
 
   std::string name;
   std::string uri;
   BlobRef fingerprint;
   BlobRef model;
-  BlobRef overall;  // The members of one `AddByDomain` share it.
+  BlobRef overall;  // Members that were added together, and keep no samples, may share one.
   std::uint64_t rows = 0;
   std::uint64_t fingerprint_rows = 0;  // It is zero for a member that holds moments.
   std::uint64_t model_rows = 0;
   ModelKind kind = ModelKind::kNative;
   bool learned = false;  // A stream added the member, and may remove it again.
+  // In a copy that was made without samples, this keeps its hash but has no id.
+  BlobRef sample;
+  std::uint64_t sample_rows = 0;
 };
 
 struct Metadata {
@@ -49,6 +53,11 @@ struct Metadata {
   // a fixed one.
   PoolOptions Resolve(const PoolOptions& given) const;
   std::vector<std::string> Classes() const;
+  MemberInfo Info(const MemberRecord& record) const;
+  // Returns whether the members that have samples get an overall model from the pool's fit.
+  bool FitsOverall() const;
+  // Identifies the fit. It does not depend on the order in which the members came.
+  std::uint64_t FitKey() const;
   // Identifies the space. Whatever derives from the space is valid while this key stays the same.
   std::uint64_t SpaceKey() const { return pinned_space ? pinned_space.hash : fingerprint_sum; }
   // Hashes the columns and the options. It changes only if the file is replaced by another pool.
@@ -64,6 +73,9 @@ struct Metadata {
   std::uint64_t members = 0;
   std::uint64_t member_sum = 0;
   std::uint64_t fingerprint_sum = 0;
+  std::uint64_t sampled_members = 0;
+  std::uint64_t fit_sum = 0;
+  PoolSettings settings;
 };
 
 // Returns `given`, with its unset options taken from `fallback`.

@@ -119,6 +119,8 @@ bool Database::Rows::Next() {
   return status == SQLITE_ROW;
 }
 
+int Database::Rows::columns() const { return sqlite3_column_count(statement_); }
+
 std::uint64_t Database::Rows::Integer(int column) const {
   return sqlite3_column_int64(statement_, column);
 }

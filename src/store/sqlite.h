@@ -47,6 +47,7 @@ class Database {
       return *this;
     }
     bool Next();
+    int columns() const;
     std::uint64_t Integer(int column) const;
     // Returns text or a blob, which stays valid until `Next`.
     std::string_view Text(int column) const;

@@ -24,9 +24,12 @@ constexpr std::chrono::milliseconds kAttemptTime{20};
 constexpr std::chrono::milliseconds kPauseTime{2};
 constexpr std::chrono::minutes kLongestWait{2};
 
+// The table of members has this many columns in format 1.
+constexpr int kFirstMemberColumns = 12;
+
+// Makes the tables of format 1. `Migrate` brings them up to date.
 void CreateTables(Database& database) {
   database.Run("PRAGMA application_id = 0x50574953");
-  database.Run("PRAGMA user_version = 2");
   database.Run("CREATE TABLE head (bytes BLOB NOT NULL)");
   database.Run(
       "CREATE TABLE members (name TEXT PRIMARY KEY, uri TEXT, fingerprint INT, fingerprint_hash "
@@ -44,7 +47,18 @@ std::uint64_t Scalar(Database& database, const char* sql) {
   return rows.Next() ? rows.Integer(0) : 0;
 }
 
+// Runs at the start of every change, and in its transaction.
+void Migrate(Database& database) {
+  if (Scalar(database, "SELECT count(*) FROM pragma_table_info('members')") > kFirstMemberColumns)
+    return;
+  database.Run("ALTER TABLE members ADD COLUMN sample INT");
+  database.Run("ALTER TABLE members ADD COLUMN sample_hash INT");
+  database.Run("ALTER TABLE members ADD COLUMN sample_rows INT");
+  database.Run("PRAGMA user_version = 2");
+}
+
 MemberRecord ReadMember(const Database::Rows& row) {
+  const auto newer = [&](int column) { return column < row.columns() ? row.Integer(column) : 0; };
   return {std::string(row.Text(0)),
           std::string(row.Text(1)),
           {row.Integer(2), row.Integer(3)},
@@ -54,7 +68,9 @@ MemberRecord ReadMember(const Database::Rows& row) {
           row.Integer(9),
           row.Integer(10),
           MemberRecord::KindOf(row.Integer(11)),
-          (row.Integer(11) & MemberRecord::kLearnedFlag) != 0};
+          (row.Integer(11) & MemberRecord::kLearnedFlag) != 0,
+          {newer(12), newer(13)},
+          newer(14)};
 }
 
 std::vector<MemberRecord> ReadMembers(Database& database, const Metadata& metadata) {
@@ -108,13 +124,16 @@ void Store::Transaction::Erase(BlobRef blob) {
 }
 
 void Store::Transaction::Insert(const MemberRecord& record) {
-  database_.Run("INSERT INTO members VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", record.name,
-                record.uri, record.fingerprint.id, record.fingerprint.hash, record.model.id,
-                record.model.hash, record.overall.id, record.overall.hash, record.rows,
-                record.fingerprint_rows, record.model_rows, record.Flags());
+  database_.Run("INSERT INTO members VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                record.name, record.uri, record.fingerprint.id, record.fingerprint.hash,
+                record.model.id, record.model.hash, record.overall.id, record.overall.hash,
+                record.rows, record.fingerprint_rows, record.model_rows, record.Flags(),
+                record.sample.id, record.sample.hash, record.sample_rows);
   ++metadata->members;
   metadata->member_sum += record.Checksum();
   metadata->fingerprint_sum += record.fingerprint.hash;
+  metadata->sampled_members += record.sample_rows > 0 ? 1 : 0;
+  metadata->fit_sum += record.FitHash();
 }
 
 void Store::Transaction::Delete(const MemberRecord& record) {
@@ -122,9 +141,13 @@ void Store::Transaction::Delete(const MemberRecord& record) {
   --metadata->members;
   metadata->member_sum -= record.Checksum();
   metadata->fingerprint_sum -= record.fingerprint.hash;
+  metadata->sampled_members -= record.sample_rows > 0 ? 1 : 0;
+  metadata->fit_sum -= record.FitHash();
 }
 
-void Store::Transaction::DropCaches() { database_.Run("DELETE FROM caches"); }
+void Store::Transaction::DropCaches(std::string_view spared) {
+  database_.Run("DELETE FROM caches WHERE kind IS NOT ?", spared);
+}
 
 Store::Store(const std::string& path)
     : path_(path.empty() ? "" : std::filesystem::absolute(path)),
@@ -254,13 +277,16 @@ Listing Store::List(const Context& context) {
   return listing;
 }
 
-bool Store::Has(const std::string& member, const Context& context) {
-  bool found = false;
+Listing Store::Find(const std::string& member, const Context& context) {
+  Listing listing;
   Within(Access::kRead, context, [&] {
     RefreshMetadata();
-    found = metadata_ && Transaction(*database_, std::nullopt).Find(member);
+    if (!metadata_) return;
+    listing = {metadata_};
+    if (const auto record = Transaction(*database_, std::nullopt).Find(member))
+      listing.members = {*record};
   });
-  return found;
+  return listing;
 }
 
 std::string Store::Get(BlobRef blob, const Metadata& seen, const Context& context) {
@@ -288,6 +314,7 @@ void Store::Write(const std::function<void(Transaction&)>& change, const Context
         chmod(path_.c_str(), readers.Limit(file.st_mode, file.st_gid));
       CreateTables(*database_);
     }
+    Migrate(*database_);
     source_readers_ = source_readers_ & readers;
     Transaction transaction(*database_, metadata_ ? std::optional(*metadata_) : std::nullopt);
     change(transaction);
@@ -319,10 +346,11 @@ std::optional<Record> Store::ReadCache(std::string_view kind, std::uint64_t key,
   return std::nullopt;
 }
 
-void Store::WriteCache(std::string_view kind, std::uint64_t key, const Record& record,
+bool Store::WriteCache(std::string_view kind, std::uint64_t key, const Record& record,
                        const Metadata& seen, bool required, const Context& context) {
   const std::string bytes = record.Serialize();
   const std::uint64_t hash = Hash(bytes, key);
+  bool written = false;
   const auto write = [&] {
     RefreshMetadata();
     if (metadata_.get() != &seen) throw PoolChanged();
@@ -333,12 +361,15 @@ void Store::WriteCache(std::string_view kind, std::uint64_t key, const Record& r
           "INSERT INTO caches VALUES (?, ?, ?, ?, ?, ?)", kind, part, key, hash, bytes.size(),
           Database::Bytes{std::string_view(bytes).substr(part * kPartBytes, kPartBytes)});
     }
+    written = true;
   };
   try {
     Within(required ? Access::kWrite : Access::kWriteIfIdle, context, write);
   } catch (const FileError&) {
     if (required) throw;
+    return false;
   }
+  return written;
 }
 
 std::string Store::Serialize(const Context& context) {

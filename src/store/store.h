@@ -41,7 +41,8 @@ class Store {
     void Insert(const MemberRecord& record);
     // Deletes the member's record, but not its blobs.
     void Delete(const MemberRecord& record);
-    void DropCaches();
+    // Drops every cache but the one of this kind, if any is named.
+    void DropCaches(std::string_view spared = "");
 
     std::optional<Metadata> metadata;  // A new pool has none until the caller sets it.
 
@@ -67,7 +68,8 @@ class Store {
   // Returns the same pointer for as long as the pool is unchanged.
   std::shared_ptr<const Metadata> ReadMetadata(const Context& context);
   Listing List(const Context& context);
-  bool Has(const std::string& member, const Context& context);
+  // Lists only the member of this name, if there is one.
+  Listing Find(const std::string& member, const Context& context);
   // Throws PoolChanged if the blob has gone since `seen` was the metadata.
   std::string Get(BlobRef blob, const Metadata& seen, const Context& context);
   // A file that this creates is closed to all but `readers`. `change` must not wait for anything.
@@ -77,8 +79,9 @@ class Store {
   // Reads cached data that was derived from the members. Returns nothing if it is absent, damaged
   // or stored under another key.
   std::optional<Record> ReadCache(std::string_view kind, std::uint64_t key, const Context& context);
-  // Unless `required`, gives up at once if the pool is busy or cannot be written.
-  void WriteCache(std::string_view kind, std::uint64_t key, const Record& record,
+  // Unless `required`, gives up at once if the pool is busy or cannot be written, and returns
+  // false.
+  bool WriteCache(std::string_view kind, std::uint64_t key, const Record& record,
                   const Metadata& seen, bool required, const Context& context);
 
   std::string Serialize(const Context& context);

@@ -100,7 +100,8 @@ std::optional<std::size_t> StreamLearner::Review(const StreamParts& stream,
 
   const RawRows fresh = Last(recent_, labels_ - reviewed_at_);
   const Table rows = stream.codec.Features(fresh);
-  const Predictor blend(snapshot, PlanBatch(snapshot, rows, {}, Context(context, 0)), context);
+  const Predictor blend(
+      snapshot, PlanBatch(snapshot, rows, {.adapt = Adapt::kOff}, Context(context, 0)), context);
   const std::vector<Voter>& voters = blend.plan().voters;
   const Predictions blended = blend.Predict(rows, {}, Context(context, 0));
   const Experts experts = CurrentExperts(*snapshot, context);

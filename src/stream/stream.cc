@@ -14,7 +14,7 @@
 namespace poolwise {
 namespace {
 
-constexpr FileKind kCheckpoint{"\x89PWSTATE", 2, "stream checkpoint", /*oldest_version=*/2};
+constexpr FileKind kCheckpoint{"\x89PWSTATE", 3, "stream checkpoint", /*oldest_version=*/3};
 // Shorter calls end soon enough by themselves, and copying the stream would double their time.
 constexpr std::size_t kMinRowsToCancel = 512;
 // A stream that learns may train a model after every few rows.
@@ -251,9 +251,12 @@ class Stream::State {
     // A window's scores lack its own term and so cannot set a softmax temperature. Every rule but
     // `best` therefore becomes a blend.
     const bool best = snapshot.options().combine == Combine::kBest;
-    Follow(planner_->Make(WindowEvidence(*window_),
-                          {.combine = best ? Combine::kBest : Combine::kBlend}, context),
-           context);
+    const WindowEvidence evidence(*window_, [&] { return input_.codec().Features(last_rows_); });
+    Follow(
+        planner_->Make(
+            evidence, {.combine = best ? Combine::kBest : Combine::kBlend, .adapt = options_.adapt},
+            context),
+        context);
     if (options_.learn)
       pool_.MarkUsed(snapshot.info(blend_->plan().voters.front().member).name, summary().rows);
   }

@@ -1,6 +1,7 @@
 #include "stream/working_pool.h"
 
 #include "base/fail.h"
+#include "predict/stored_fit.h"
 
 namespace poolwise {
 namespace {
@@ -20,7 +21,7 @@ std::shared_ptr<Catalog> CopyOf(const Catalog& original, std::string_view bytes)
 
 WorkingPool::WorkingPool(const Pool& pool, const StreamOptions& options, const Context& context)
     : users_(CatalogOf(pool)),
-      copy_(CopyOf(*users_, users_->Serialize(context))),
+      copy_(CopyOf(*users_, SerializeWithoutSamples(*users_, !options.route_only, context))),
       learns_(options.learn),
       max_models_(options.max_models),
       seed_(options.train.seed) {
@@ -83,6 +84,7 @@ void WorkingPool::Publish(const Context& context) {
   };
   auto [members, spec] = copy_->Copy(is_new, context);
   spec.space.clear();  // Only the copy is pinned.
+  spec.settings = {};
   spec.readers = readers_;
   if (!members.empty()) users_->Insert(members, spec, /*replace=*/false, context);
   for (const std::string& name : gone) users_->RemoveIfLearned(name, context);

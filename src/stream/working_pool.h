@@ -10,7 +10,8 @@
 
 namespace poolwise {
 
-// A stream's own copy of its pool. What the stream learns goes to the user's pool as well.
+// A stream's own copy of its pool, which has the fit but no samples. What the stream learns goes to
+// the user's pool as well.
 class WorkingPool {
  public:
   WorkingPool(const Pool& pool, const StreamOptions& options, const Context& context);

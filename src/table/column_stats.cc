@@ -37,6 +37,7 @@ std::size_t CountMissing(const Column& column) {
 }
 
 void ColumnStats::Add(const Column& column) {
+  is_date = column.type() == ColumnType::kDate;
   rows += column.size();
   if (column.holds_numbers()) {
     for (std::size_t row = 0; row < column.size(); ++row) {

@@ -36,6 +36,7 @@ struct ColumnStats {
   std::map<std::string, std::size_t> level_rows;
   std::size_t rows = 0;
   std::size_t missing = 0;
+  bool is_date = false;  // This is not stored.
 };
 using TableStats = std::vector<ColumnStats>;
 

@@ -33,6 +33,30 @@ Pool PoolOfSites(std::size_t count, std::size_t rows_each) {
   return pool;
 }
 
+Dataset Drifting(const Indices& domains, std::size_t rows_each, std::uint64_t seed) {
+  Rows rows = Noise(domains.size() * rows_each, 3, seed);
+  std::vector<std::string> labels;
+  std::vector<std::string> names;
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    const std::size_t domain = domains[row / rows_each];
+    Random random(domain);
+    rows[row][0] +=
+        5 * static_cast<double>(row % 3) + (domain % 2 == 0 ? 4 : -4) * (0.5 + random.Uniform());
+    rows[row][2] += 20 * random.Uniform();
+    labels.push_back(std::to_string(row % 3));
+    names.push_back("d" + std::to_string(domain));
+  }
+  Dataset data(ToTable(rows), Labels(labels));
+  data.domains = Labels(names);
+  return data;
+}
+
+Pool DriftingPool(std::size_t count, const AddOptions& options) {
+  Pool pool;
+  pool.AddByDomain(Drifting(Iota(count), 120, 1), options);
+  return pool;
+}
+
 std::map<std::string, double> Weights(const Blend& blend) {
   std::map<std::string, double> weights;
   for (const Blend::Share& share : blend.shares()) weights[share.name] = share.weight;

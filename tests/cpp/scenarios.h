@@ -13,6 +13,13 @@ Dataset Sites(const Indices& sites, std::size_t rows_each, std::uint64_t seed);
 
 Pool PoolOfSites(std::size_t count, std::size_t rows_each = 100);
 
+// Three classes lie side by side along the first column. Each domain shifts that column by an
+// offset of its own, which is larger than the classes' distance, and has its own place in the last
+// column.
+Dataset Drifting(const Indices& domains, std::size_t rows_each, std::uint64_t seed);
+// Makes a fitted pool of the first `count` of those domains.
+Pool DriftingPool(std::size_t count, const AddOptions& options = Quickly());
+
 std::map<std::string, double> Weights(const Blend& blend);
 
 template <typename Rule>

@@ -33,7 +33,7 @@ def rows():
 
 def in_one_process(rows):
     pool = pw.Pool()
-    pool.add_by(rows["site"], rows[FEATURES], rows["label"], overall=False)
+    pool.add_by(rows["site"], rows[FEATURES], rows["label"])
     return pool
 
 
@@ -112,7 +112,7 @@ def test_odd_frames_give_the_results_of_one_process(rows, oddity):
     rows = ODDITIES[oddity](rows)
     *features, by, target = rows.columns
     model, local, pool = pw.Classifier(learners=["lda"]), pw.Pool(), pw.Pool()
-    local.add_by(rows[by], rows[features], rows[target], model=model, overall=False)
+    local.add_by(rows[by], rows[features], rows[target], model=model)
     frame = dd.from_pandas(rows, npartitions=3)
     poolwise.dask.add_by(pool, frame, by=by, target=target, model=model)
     assert pool.info().to_dict() == local.info().to_dict()
@@ -128,7 +128,7 @@ def test_nullable_labels_with_gaps_give_the_pool_of_one_process(history):
     rows = history.assign(label=labels.mask(history.index == 5))
     local, spread, model = pw.Pool(), pw.Pool(), pw.Classifier(learners=["lda"])
     x = rows.drop(columns=["site", "label"])
-    local.add_by(rows["site"], x, rows["label"], model=model, overall=False)
+    local.add_by(rows["site"], x, rows["label"], model=model)
     frame = dd.from_pandas(rows, npartitions=3)
     poolwise.dask.add_by(spread, frame, by="site", target="label", model=model)
     assert repr(spread.classes_) == repr(local.classes_) == "array([1, 2, 3])"

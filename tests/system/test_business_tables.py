@@ -61,7 +61,7 @@ def test_dates_and_ids_neither_rank_nor_alarm(support_desk, site, year):
 
 def test_every_interface_builds_the_same_pool(cli, support_desk):
     support_desk.to_csv(cli.folder / "history.csv", index=False)
-    words = ["--target", "label", "--by", "site", "--no-overall", "--learners", "logistic"]
+    words = ["--target", "label", "--by", "site", "--learners", "logistic"]
     cli("pool", "add", "p", "history.csv", *words)
     local, spread, batch = pw.Pool(), pw.Pool(), tickets(1, 2023)
     local.add_by(
@@ -69,7 +69,6 @@ def test_every_interface_builds_the_same_pool(cli, support_desk):
         columns(support_desk),
         support_desk["label"],
         model=QUICK,
-        overall=False,
     )
     frame = dd.from_pandas(support_desk, npartitions=3)
     poolwise.dask.add_by(spread, frame, by="site", target="label", model=QUICK)

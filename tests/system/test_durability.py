@@ -35,18 +35,19 @@ QUICK = [
 ]
 
 
-def test_kills_at_random_moments(cli, history, today):
+@pytest.mark.parametrize(("flags", "kills"), [(["--no-fit"], 200), ([], 40)])
+def test_kills_at_random_moments(cli, history, today, flags, kills):
     rng, acknowledged, killed = random.Random(0), set(), 0
     delay = 0.02
-    while killed < 200:
+    while killed < kills:
         name = f"member{killed}-{len(acknowledged)}"
-        process = cli.start("pool", "add", "p", *QUICK, "--name", name)
+        process = cli.start("pool", "add", "p", *QUICK, "--name", name, *flags)
         time.sleep(delay * rng.uniform(0.6, 1.2))
         process.kill()
         process.communicate()
         assert process.returncode in (0, -signal.SIGKILL)
         # The moment follows the end of the add, where the writing is.
-        delay *= 0.9 if process.returncode == 0 else 1.03
+        delay *= 0.9 if process.returncode == 0 else 1 + 6 / kills
         killed += process.returncode != 0
         acknowledged |= {name} if process.returncode == 0 else set()
         assert acknowledged <= set(pw.Pool(cli.folder / "p").names)
@@ -54,6 +55,8 @@ def test_kills_at_random_moments(cli, history, today):
     assert acknowledged
     assert all(pool.export(name).classes_.size == 3 for name in pool.names)
     assert len(pool.rank(today).names) == len(pool)
+    if not flags:
+        assert pool.fit().sampled_members == len(pool)
 
 
 def test_a_full_disk(cli, pooled):

@@ -39,6 +39,7 @@ class WatchedBooster {
   }
 
   void KeepAsBest() { best_scores_ = scores_; }
+  const Matrix<float>& best_scores() const { return best_scores_; }
   double BestLoss(float sharpness) const { return Total(best_scores_, sharpness); }
   std::vector<BoostedTree> TakeTrees(std::size_t rounds) {
     booster_.trees().resize(rounds + 1);
@@ -135,7 +136,8 @@ StoppedBoosting BoostUntilStalled(const BoostingRows& rows, std::span<const Hold
   }
   const float sharpness = best == 0 ? 1 : FitSharpness(boosters);
   return {Map(boosters, [&](const auto& one) { return one->TakeTrees(best); }), best,
-          exploring_rounds, sharpness};
+          exploring_rounds, sharpness,
+          Map(boosters, [](const auto& one) { return one->best_scores(); })};
 }
 
 std::vector<BoostedTree> Boost(const BoostingRows& rows, const StoppedBoosting& stopped,

@@ -26,6 +26,7 @@ struct StoppedBoosting {
   // The factor on the scores that suits the held-out rows best, which is the inverse of a
   // temperature (Guo et al. 2017). The trees do not include it.
   float sharpness;
+  std::vector<Matrix<float>> held_out_scores;  // Each holdout's has a row for each row held out.
 };
 
 // Boosts on every holdout in step, and keeps the rounds that give the lowest held-out loss in all.

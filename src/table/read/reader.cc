@@ -150,7 +150,9 @@ Table ReadTable(const std::string& path, const ReadOptions& options, const Runti
 Dataset ReadDataset(const std::string& path, const Roles& roles, ReadOptions options,
                     const Runtime& runtime) {
   Roles all = WithTypedColumns(roles, options);
-  for (const std::string& name : {roles.target, roles.groups, roles.domains}) {
+  const DomainColumn by(roles.domains);
+  all.domains = by.name;
+  for (const std::string& name : {all.target, all.groups, all.domains}) {
     if (!name.empty()) options.categorical.push_back(name);
   }
   if (!roles.weights.empty()) options.numeric.push_back(roles.weights);
@@ -164,6 +166,7 @@ Dataset ReadDataset(const std::string& path, const Roles& roles, ReadOptions opt
   if (widened) options.schema = WithAllFeatures(*options.schema, table);
   Dataset data = AssignRoles(table, all, runtime, options.schema ? &*options.schema : nullptr);
   std::ranges::copy(options.missing, std::back_inserter(data.schema.missing));
+  if (data.domains) data.domains = by.Domains(table.at(by.name));
   data.widened = widened;
   SortUnique(data.schema.missing);
   data.readers = Readers::Of(path == "-" ? "/dev/stdin" : path);

@@ -33,6 +33,33 @@ TEST(PoolFile, PinningKeepsScoresComparable) {
   EXPECT_NE(pool.Rank(batch).models[0].mmd2, before);
 }
 
+TEST(PoolFile, APinnedPoolLearnsToSeeAColumnThatWasConstant) {
+  for (const bool category : {false, true}) {
+    const auto site = [&](std::size_t number) {
+      const Dataset blobs = Blobs(40, 2, 2, 1);
+      std::vector<Column> columns = blobs.features.columns();
+      columns.push_back(
+          category ? Column::Categories("site", std::vector(40, "s" + std::to_string(number)))
+                   : Column::Numbers("site", std::vector(40, static_cast<double>(number))));
+      return Dataset(Table(columns), blobs.labels);
+    };
+    Pool pool;
+    pool.Add("0", site(0), WithoutModel());
+    const double before = pool.Rank(site(0).features.Slice(0, 9)).models[0].mmd2;
+    pool.Pin();
+    for (const std::size_t number : {1, 2})
+      pool.Add(std::to_string(number), site(number), WithoutModel());
+    for (const std::size_t number : {0, 1, 2})
+      EXPECT_EQ(pool.Rank(site(number).features).models[0].name, std::to_string(number));
+    EXPECT_NEAR(pool.Rank(site(0).features.Slice(0, 9)).models[0].mmd2, before, 1e-6);
+
+    Pool hidden({.kernel = Kernel{.type = Kernel::Type::kPolynomial}});
+    hidden.Add("0", site(0), {.source = AddOptions::Source::kNone, .no_rows = true});
+    EXPECT_THAT([&] { hidden.Add("1", site(1), WithoutModel()); },
+                FailsWith<DataError>("\"site\" had one value"));
+  }
+}
+
 TEST(PoolFile, MergesIntoWhatOnePoolWouldBe) {
   Pool whole;
   std::array<Pool, 2> halves = {Pool(), Pool()};

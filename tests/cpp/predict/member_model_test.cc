@@ -6,8 +6,10 @@ namespace {
 TEST(MemberModel, AnotherToolsModelGetsTheRowsAndCountsLikeOurOwn) {
   Pool ours;
   Pool mixed;
+  AddOptions options = Quickly();
+  options.overall = false;
   for (const std::size_t site : {0, 1})
-    ours.Add(std::to_string(site), Sites({site}, 100, site), Quickly());
+    ours.Add(std::to_string(site), Sites({site}, 100, site), options);
   mixed.Add("0", Sites({0}, 100, 0), Quickly());
   mixed.Add("1", Sites({1}, 100, 1), {.source = AddOptions::Source::kExternal, .uri = "there"});
   const ExternalModels external{

@@ -1,4 +1,5 @@
 #include <gtest/gtest.h>
+#include "pool/sample.h"
 #include "scenarios.h"
 
 namespace poolwise::test {
@@ -15,6 +16,21 @@ TEST(Blend, FindsAMixtureAndGivesEachRowToItsOwnModel) {
   const Blend blend = pool.Choose(batch.features);
   EXPECT_THAT(blend.Predict(batch.features.Slice(7, 8)).probabilities,
               testing::ElementsAreArray(blend.Predict(batch.features).probabilities_of(7)));
+}
+
+TEST(Blend, GivesEachRowToItsOwnModelWhenDomainsLieSideBySide) {
+  const auto domain = [](std::size_t d, std::uint64_t seed) {
+    const Rows rows = Altered(Noise(150, 3, seed + d), [&](std::size_t, std::vector<double>& row) {
+      row[1] += 8 * static_cast<double>(d);
+    });
+    return LabelledBy(rows, [&](const auto& row) { return (row[0] > 0) == (d % 2 == 0); });
+  };
+  AddOptions options = Quickly();
+  options.overall = false;
+  Pool pool;
+  for (const std::size_t d : Iota(5)) pool.Add(std::to_string(d), domain(d, 0), options);
+  const Dataset batch = Concatenate(Map(Iota(4), [&](std::size_t d) { return domain(d, 9); }));
+  EXPECT_GT(Accuracy(pool.Predict(batch.features), batch), 0.93);
 }
 
 TEST(Blend, FindsTheFarPartsOfAMixtureInALargePool) {

@@ -22,14 +22,20 @@ TEST(Blend, OtherRulesWeighByTheRanking) {
 }
 
 // The rule at each site is beyond the overall model here, and must still win at that site.
-TEST(Blend, TheOverallModelJoinsAndGoesWithAnyOfItsMembers) {
-  Pool pool;
-  pool.AddByDomain(Sites(Iota(4), 100, 1), Quickly());
-  const Dataset batch = Sites({1}, 100, 2);
-  EXPECT_GT(Weights(pool.Choose(batch.features))[""], 0.1);
-  EXPECT_GT(Accuracy(pool.Predict(batch.features), batch), 0.97);
-  pool.Remove({"3"});
-  EXPECT_FALSE(Weights(pool.Choose(batch.features)).contains(""));
+TEST(Blend, TheOverallModelJoinsAndIsTrainedAgainAfterARemoval) {
+  for (const std::size_t keep_rows : {1000, 0}) {
+    AddOptions options = Quickly();
+    options.keep_rows = keep_rows;
+    Pool pool;
+    pool.AddByDomain(Sites(Iota(4), 100, 1), options);
+    const Dataset batch = Sites({1}, 100, 2);
+    EXPECT_GT(Weights(pool.Choose(batch.features))[""], 0.04);
+    EXPECT_GT(Accuracy(pool.Predict(batch.features), batch), 0.97);
+    Listener listener;
+    pool.Remove({"3"}, listener.runtime());
+    EXPECT_EQ(Weights(pool.Choose(batch.features)).contains(""), keep_rows > 0);
+    EXPECT_EQ(listener.heard.find("add them again together") != std::string::npos, keep_rows == 0);
+  }
 }
 
 }  // namespace

@@ -1,0 +1,35 @@
+#include "adapt/trial_batch.h"
+
+#include <cmath>
+
+namespace poolwise {
+
+double TrialBatch::Loss(const Probabilities& predicted) const {
+  double loss = 0;
+  for (std::size_t row = 0; row < labels.size(); ++row)
+    loss -= row_weights[row] * std::log(predicted[row][labels[row]] + kLossFloor);
+  return loss;
+}
+
+double TrialBatch::Accuracy(const Probabilities& predicted) const {
+  const Indices right =
+      Where(labels.size(), [&](std::size_t row) { return ArgMax(predicted[row]) == labels[row]; });
+  return static_cast<double>(right.size()) / static_cast<double>(labels.size());
+}
+
+TrialScores TrialScores::Of(std::span<const TrialBatch> batches,
+                            std::span<const Probabilities> adapted) {
+  const auto mean = [&](bool skewed, bool corrected) {
+    double sum = 0;
+    double total = 0;
+    for (std::size_t b = 0; b < batches.size(); ++b) {
+      if (batches[b].skewed != skewed) continue;
+      sum += batches[b].weight * batches[b].Accuracy(corrected ? adapted[b] : batches[b].blended);
+      total += batches[b].weight;
+    }
+    return sum / total;
+  };
+  return {mean(false, false), mean(false, true), mean(true, false), mean(true, true)};
+}
+
+}  // namespace poolwise

@@ -1,0 +1,34 @@
+#include "predict/lessons.h"
+
+namespace poolwise {
+
+Lessons::Lessons(const Record& record, const Schema& schema)
+    : tested_domains(record.GetCount("tested_domains")),
+      ordered(record.GetFlag("ordered")),
+      trust_when_new(record.GetOne<double>("trust_when_new")),
+      familiarity(record.GetOne<Record>("familiarity")),
+      classes(record.Get<std::string>("classes")) {
+  RequireStored(trust_when_new > 0 && trust_when_new <= 1 && classes.size() > 1, "lessons");
+  const auto& figures = record.Get<double>("scores", 4);
+  scores = {figures[0], figures[1], figures[2], figures[3]};
+  if (!record.Has("coordinates")) return;
+  coordinates.emplace(record.GetOne<Record>("coordinates"), schema);
+  if (record.Has("adapter"))
+    adapter.emplace(record.GetOne<Record>("adapter"), classes.size(), coordinates->width());
+}
+
+Record Lessons::Save() const {
+  Record record;
+  record.PutCount("tested_domains", tested_domains)
+      .PutCount("ordered", ordered)
+      .PutOne("trust_when_new", trust_when_new)
+      .PutOne("familiarity", familiarity.Save())
+      .Put("classes", classes)
+      .Put("scores", std::vector{scores.unadapted, scores.adapted, scores.skewed_unadapted,
+                                 scores.skewed_adapted});
+  if (coordinates) record.PutOne("coordinates", coordinates->Save());
+  if (adapter) record.PutOne("adapter", adapter->Save());
+  return record;
+}
+
+}  // namespace poolwise
