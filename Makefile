@@ -80,12 +80,16 @@ build/peers:
 build/autogluon:
 	python3 -m venv $@ && $@/bin/pip install -q 'autogluon.tabular[lightgbm,catboost,xgboost,fastai]'
 
+build/released: | $(VENV)/installed-test
+	$(VENV)/bin/pip install -q --no-deps --target $@ git+file://$(CURDIR)@b7cc663
+
 RUN = $(VENV)/bin/python bench/$(1).py $(DATA) $(2)
-bench: python build/peers
+bench: python build/peers build/released
 	@scripts/install-packages bench
 	cmake --build build -j $(JOBS) --target fma_peak native
 	$(call RUN,sweep)
 	$(call RUN,ranking)
+	$(call RUN,released,speed growth)
 	$(call RUN,search,top_five learnware huge_pool long_batch)
 	$(call RUN,mmd,growth transform permutation_speed)
 	$(call RUN,methods,svm_speed paper_speed)
@@ -96,10 +100,12 @@ bench: python build/peers
 	$(call RUN,reading)
 	$(call RUN,interfaces)
 
-accuracy: python build/peers build/autogluon
+accuracy: python build/peers build/autogluon build/released
 	@scripts/install-packages bench
 	$(call RUN,table2)
 	$(call RUN,blending)
+	$(call RUN,adapting)
+	$(call RUN,released,known_domains all_rows)
 	$(call RUN,search,learnware_domains)
 	$(call RUN,mmd,level)
 	$(call RUN,methods,agreement comparison)

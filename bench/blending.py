@@ -54,8 +54,8 @@ def main_job(data: Path) -> None:
 def backtests(data: Path) -> None:
     """Mean accuracy over the sets. At most 1,000 training rows a domain, in batches of 100."""
     columns: dict[str, tuple[list[str], dict[str, Any]]] = {
-        "known domain": (SHIFT, {}),
-        "known, classes skewed": (SHIFT, {"skew": 0.3}),
+        "known domain": (SHIFT, {"scheme": "within"}),
+        "known, classes skewed": (SHIFT, {"scheme": "within", "skew": 0.3}),
         "domain left out": (SHIFT, {"scheme": "leave-out"}),
         "past domains only": (ORDERED, {"scheme": "past"}),
     }
@@ -63,7 +63,12 @@ def backtests(data: Path) -> None:
     def accuracies(name: str, options: dict[str, Any]) -> Any:
         frame = with_domains(data, name)
         result = pw.backtest(
-            datasets.features(frame), frame["label"], frame["domain"], max_rows=1000, **options
+            datasets.features(frame),
+            frame["label"],
+            frame["domain"],
+            max_rows=1000,
+            batch_rows=100,
+            **options,
         )
         return result.to_frame().set_index("name")["accuracy"]
 
