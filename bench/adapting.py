@@ -1,5 +1,6 @@
 """What a pool gains on a new domain by fitting itself, beside one model and skada's methods."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,8 @@ from shift import Scores, each_set, lead, pool_of, right, with_means
 
 ADAPTERS = {
     "CORAL": skada.CORALAdapter,
-    "optimal transport": skada.LinearOTMappingAdapter,
+    # With the default regularization, it fails on columns that depend on each other.
+    "optimal transport": partial(skada.LinearOTMappingAdapter, reg=1e-3),
     "reweighting": skada.DiscriminatorReweightAdapter,
     "subspace alignment": skada.SubspaceAlignmentAdapter,
 }

@@ -19,19 +19,22 @@ from datasets import Shape, features
 from harness import BIN, best_time, duration, main, table, timed
 from shift import Scores, each_set, lead, pool_of, right, with_means
 
+RELEASE = BIN.parent / "released"
 CALL = "import pickle, sys, released; sys.stdout.buffer.write(released.answer(sys.stdin.buffer))"
 
 
 def answer(source: Any) -> bytes:
     """Run a job of this module that another process has sent."""
     warnings.simplefilter("ignore")
+    if not Path(pw.__file__).is_relative_to(RELEASE):
+        raise SystemExit(f"expected the release in {RELEASE}, but imported {pw.__file__}")
     name, arguments = pickle.load(source)
     return pickle.dumps(globals()[name](*arguments))
 
 
 def both(job: Callable[..., Any], *arguments: Any) -> tuple[Any, Any]:
     """Return a job's result under this checkout, and then under the release."""
-    paths = f"{BIN.parent / 'released'}:{Path(__file__).parent}"
+    paths = f"{RELEASE}:{Path(__file__).parent}"
     done = subprocess.run(
         [sys.executable, "-c", CALL],
         input=pickle.dumps((job.__name__, arguments)),
