@@ -4,7 +4,7 @@ repos:
     hooks:
       - id: clang-format
         name: clang-format
-        entry: clang-format-19 -i
+        entry: clang-format-22 -i
         language: system
         files: \.(h|cc)$
       - id: ruff-check

@@ -1,13 +1,19 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(poolwise VERSION 0.1.0 LANGUAGES CXX)
 
 option(POOLWISE_TESTS "Build the tests and the native benchmarks" OFF)
 option(POOLWISE_PYTHON "Build the Python extension" OFF)
 option(POOLWISE_FUZZERS "Build the libFuzzer targets (needs Clang)" OFF)
 
-set(CMAKE_CXX_STANDARD 20)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "poolwise needs GCC 16 or later, and this is ${CMAKE_CXX_COMPILER_VERSION}. "
+                      "The environment variable CXX names the compiler to use.")
+endif()
+
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF) # No source uses modules, and scanning them all takes time.
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
@@ -16,12 +22,10 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 # Without contraction, the compiler cannot round a pair differently in different tile shapes.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off -fno-math-errno -fno-trapping-math)
-add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>) # GCC 12 misreads std::string
-# Clang warns about libstdc++ 12's own stable_sort.
-add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 
 include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
+include(cmake/Unity.cmake)
 
 add_subdirectory(src)
 add_subdirectory(cli)

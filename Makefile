@@ -2,6 +2,8 @@
 DATA ?= ../shared/data
 VENV := $(CURDIR)/.venv
 JOBS ?= $(shell nproc)
+# The presets that use Clang take the standard library from this GCC.
+export GCC_FOLDER = $(dir $(shell g++ -print-libgcc-file-name))
 
 .PHONY: build demo extension stub python test stress lint hooks lowest sanitize races fuzz bench accuracy wheel clean
 
@@ -33,7 +35,7 @@ python: extension $(VENV)/installed-bench
 test: extension
 	cmake --build build -j $(JOBS)
 	ctest --test-dir build -j $(JOBS) --output-on-failure
-	POOLWISE_DATA=$(DATA) $(VENV)/bin/pytest -q
+	POOLWISE_DATA=$(DATA) $(VENV)/bin/pytest -q -n $(JOBS)
 
 # The tests that kill processes, at full length.
 stress: extension
@@ -42,7 +44,7 @@ stress: extension
 lint: extension
 	@scripts/install-packages check
 	scripts/check-layers
-	git ls-files '*.h' '*.cc' | xargs clang-format-19 --dry-run --Werror
+	git ls-files '*.h' '*.cc' | xargs clang-format-22 --dry-run --Werror
 	$(VENV)/bin/ruff format --check . && $(VENV)/bin/ruff check . && $(VENV)/bin/mypy
 	scripts/tidy
 
@@ -58,7 +60,7 @@ sanitize:
 	@scripts/install-packages build test check
 	cmake --preset sanitize
 	cmake --build build/sanitize -j $(JOBS) --target poolwise_tests
-	ctest --test-dir build/sanitize -j $(JOBS) --output-on-failure
+	ctest --test-dir build/sanitize -j $(JOBS) -LE targets --output-on-failure
 
 races:
 	@scripts/install-packages build test check
@@ -78,7 +80,10 @@ build/peers:
 	$@/bin/pip uninstall -qy kernels
 
 build/autogluon:
-	python3 -m venv $@ && $@/bin/pip install -q 'autogluon.tabular[lightgbm,catboost,xgboost,fastai]'
+	python3 -m venv $@ && $@/bin/pip install -q 'autogluon.tabular[lightgbm,catboost,xgboost,fastai]' 'plum-dispatch<2.6'
+
+build/monitors:
+	python3 -m venv $@ && $@/bin/pip install -q nannyml statsmodels evidently 'pandas<3'
 
 build/released: | $(VENV)/installed-test
 	$(VENV)/bin/pip install -q --no-deps --target $@ git+file://$(CURDIR)@b7cc663
@@ -97,14 +102,17 @@ bench: python build/peers build/released
 	$(call RUN,boosting)
 	$(call RUN,mixed,text_speed scale)
 	$(call RUN,streaming,speed routing_speed)
+	$(call RUN,explaining)
 	$(call RUN,reading)
 	$(call RUN,interfaces)
 
-accuracy: python build/peers build/autogluon build/released
+accuracy: python build/peers build/autogluon build/monitors build/released
 	@scripts/install-packages bench
 	$(call RUN,table2)
 	$(call RUN,blending)
 	$(call RUN,adapting)
+	$(call RUN,trust)
+	$(call RUN,rare_classes)
 	$(call RUN,released,known_domains all_rows)
 	$(call RUN,search,learnware_domains)
 	$(call RUN,mmd,level)

@@ -5,6 +5,7 @@ find_package(nanobind CONFIG REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS binding/*.cc)
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS NOSTRIP ${sources})
+poolwise_compile_by_folder(_core)
 target_link_libraries(_core PRIVATE poolwise::poolwise)
 
 if(SKBUILD)

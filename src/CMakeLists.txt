@@ -8,7 +8,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
 add_library(poolwise STATIC ${sources} record_generated.h)
 add_library(poolwise::poolwise ALIAS poolwise)
 add_dependencies(poolwise poolwise_generated)
-target_compile_features(poolwise PUBLIC cxx_std_20)
+poolwise_compile_by_folder(poolwise)
+target_compile_features(poolwise PUBLIC cxx_std_23)
 target_include_directories(
   poolwise
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>
@@ -20,7 +21,7 @@ target_compile_definitions(poolwise PRIVATE POOLWISE_VERSION="${PROJECT_VERSION}
                                             ${POOLWISE_HWY_DEFINITIONS})
 target_link_libraries(
   poolwise
-  PRIVATE hwy::hwy TBB::tbb SQLite::SQLite3 ZLIB::ZLIB fmt::fmt Iconv::Iconv ${XXHASH_LIBRARY}
+  PRIVATE hwy::hwy TBB::tbb SQLite3::SQLite3 ZLIB::ZLIB fmt::fmt Iconv::Iconv ${XXHASH_LIBRARY}
           ${UTF8PROC_LIBRARY}
           $<BUILD_INTERFACE:Eigen3::Eigen> $<BUILD_INTERFACE:FastFloat::fast_float>
           $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

@@ -3,6 +3,8 @@ add_executable(poolwise_tests ${sources})
 target_include_directories(poolwise_tests PRIVATE cpp ../src)
 # Nearly all of a test file's compile time goes into GoogleTest's headers, so files are compiled together.
 set_target_properties(poolwise_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
+# Optimising the tests fully would take longer than running them.
+target_compile_options(poolwise_tests PRIVATE -O1)
 target_compile_definitions(poolwise_tests PRIVATE POOLWISE_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 target_link_libraries(poolwise_tests PRIVATE poolwise::poolwise GTest::gmock rapidcheck fmt::fmt Eigen3::Eigen
                                              ${LIBSVM_LIBRARY})

@@ -16,6 +16,19 @@ namespace {
 
 constexpr std::size_t kNowhere = std::string::npos;
 
+Descriptor OpenLog(const Destination& to) {
+  constexpr mode_t kEveryone = 0666;
+  if (to.stream) return {};
+  Descriptor file = Descriptor::Open(to.path, O_WRONLY | O_CREAT | O_APPEND, kEveryone);
+  to.Require(static_cast<bool>(file));
+  if (flock(file.number(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    Fail<FileError>("another stream is writing {}; stop it, or write elsewhere", to.name);
+  if (!to.existing) to.SyncFolder();
+  return file;
+}
+
+}  // namespace
+
 // What earlier runs left in a log's file.
 class EarlierLines {
  public:
@@ -70,19 +83,6 @@ class EarlierLines {
   const Destination& to_;
   Descriptor file_;
 };
-
-Descriptor OpenLog(const Destination& to) {
-  constexpr mode_t kEveryone = 0666;
-  if (to.stream) return {};
-  Descriptor file = Descriptor::Open(to.path, O_WRONLY | O_CREAT | O_APPEND, kEveryone);
-  to.Require(static_cast<bool>(file));
-  if (flock(file.number(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
-    Fail<FileError>("another stream is writing {}; stop it, or write elsewhere", to.name);
-  if (!to.existing) to.SyncFolder();
-  return file;
-}
-
-}  // namespace
 
 class OutputLog::State {
  public:

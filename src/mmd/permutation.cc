@@ -159,15 +159,20 @@ std::size_t BlockLength(const JoinedSamples& samples) {
   for (std::size_t k = 0; k < samples.points.columns(); ++k) {
     double squares = 0;
     double products = 0;
+    double fourths = 0;
     for (const auto part : {samples.points.Rows(0, samples.first_rows),
                             samples.points.Rows(samples.first_rows, rows)}) {
       const auto column = Map(Iota(part.rows()), [&](std::size_t row) { return part[row][k]; });
       const double mean = Sum(column) / static_cast<double>(column.size());
       const auto gaps = Map(column, [&](double value) { return value - mean; });
+      fourths += Sum(Map(gaps, [](double gap) { return gap * gap * gap * gap; }));
       squares += Dot(gaps, gaps);
       products += Dot(std::span(gaps).subspan(1), gaps);
     }
-    if (squares > 0) strongest = std::max(strongest, products / squares);
+    // A rare category's column rests on a few rows, two of which can be neighbours by chance.
+    constexpr double kMinEffectiveRows = 12;
+    if (squares * squares > kMinEffectiveRows * fourths)
+      strongest = std::max(strongest, products / squares);
   }
   if (strongest < 4 / std::sqrt(rows)) return 1;
   const double length = 3 * (1 + strongest) / std::max(1 - strongest, 1e-9);

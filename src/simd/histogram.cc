@@ -237,7 +237,7 @@ Thresholds FindThresholds(std::span<const GradientPair> group, bool has_missing,
   Thresholds found{};
   found.scores.fill(-1);
   WithWidth<1, 4>(total.size(), [&](auto fixed) HWY_ATTR {
-    for (std::size_t first_bin = 0; first_bin < (has_missing ? 2 : 1); ++first_bin)
+    for (std::size_t first_bin = 0; first_bin < (has_missing ? 2U : 1U); ++first_bin)
       Scan<(fixed == 0 ? kMaxChannels : fixed)>(group, first_bin, total, rule, found);
   });
   return found;

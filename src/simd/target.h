@@ -15,6 +15,6 @@ std::vector<std::string> InstructionSets();
 void LimitInstructionSet(std::string_view name);
 
 // Every kernel's source sees this, so the limit holds in any program that links one.
-inline const bool kLimitApplied = (LimitInstructionSet(""), true);  // NOLINT(cert-err58-cpp)
+inline const bool kLimitApplied = (LimitInstructionSet(""), true);  // NOLINT(bugprone-throwing-*)
 
 }  // namespace poolwise::simd

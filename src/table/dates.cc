@@ -185,7 +185,7 @@ class DateParser::Fields {
       std::string_view rest = text;
       const std::optional<Values> values = Take(rest, one);
       if (!values) return std::nullopt;
-      const bool monthly = pattern.find("%d") == std::string_view::npos;
+      const bool monthly = !pattern.contains("%d");
       const date::year_month_day day =
           values->ymd.year() / values->ymd.month() / (monthly ? date::day(1) : values->ymd.day());
       const std::size_t taken = text.size() - rest.size();

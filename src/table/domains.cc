@@ -72,7 +72,8 @@ std::optional<Date> DateOfName(const std::string& name, DateParser& parser) {
 Column Periods(const Column& dates, Period period) {
   const Column seconds = dates.As(ColumnType::kDate);
   if (dates.has_value() && !seconds.has_value()) {
-    Fail<DataError>("column {} holds no dates, so it cannot be grouped by {}.", Quoted(dates.name()), NameOf(period));
+    Fail<DataError>("column {} holds no dates, so it cannot be grouped by {}.",
+                    Quoted(dates.name()), NameOf(period));
   }
   ColumnBuilder names(dates.name(), ColumnType::kCategory);
   std::map<double, std::string> by_day;

@@ -278,7 +278,7 @@ Schema LoadSchema(const Record& record) {
 Record SaveCells(const Table& table) {
   const auto number_columns = std::ranges::count_if(table.columns(), &Column::holds_numbers);
   std::vector<double> numbers(number_columns * table.rows());
-  double* next = numbers.data();
+  auto next = numbers.begin();
   std::vector<std::int32_t> codes;
   Dictionary levels;
   for (const Column& column : table.columns()) {

@@ -347,7 +347,7 @@ BlockSource ArrowBlocks(ArrowArrayStream& stream, const std::string& source,
       }
     }
     Table table(std::move(columns), source);
-    if (options.verbatim.empty()) return table;
+    if (options.verbatim.empty() && !options.all_verbatim) return table;
     return table.WithVerbatim(
         Map(VerbatimColumns(table.names(), options, source),
             [&](std::size_t k) { return batch.Spell(static_cast<std::int64_t>(k)); }));

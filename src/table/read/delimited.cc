@@ -106,7 +106,7 @@ Sample BestSample(Input& input, const ReadOptions& options) {
   Sample best(input, ',', options);
   for (const char delimiter : {';', '\t', '|', ' '}) {
     if (best.Names(options.schema)) break;
-    if (input.held().substr(0, 4 * kHeadBytes).find(delimiter) == std::string_view::npos) continue;
+    if (!input.held().substr(0, 4 * kHeadBytes).contains(delimiter)) continue;
     Sample sample(input, delimiter, options);
     const bool better =
         delimiter == ' ' ? BlanksWin(sample, best) : sample.Fitness() > best.Fitness();

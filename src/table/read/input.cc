@@ -146,8 +146,7 @@ bool IsUtf8(std::string_view text) {
   thread_local const std::shared_ptr<void> converter = OpenConverter("UTF-8");
   std::string raw(text);
   std::string out;
-  return text.find('\0') == std::string_view::npos && Transcode(converter.get(), raw, out) &&
-         raw.empty();
+  return !text.contains('\0') && Transcode(converter.get(), raw, out) && raw.empty();
 }
 
 Input::Input(const std::string& path, const ReadOptions& options, const Context& context)

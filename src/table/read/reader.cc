@@ -60,6 +60,7 @@ BlockSource Retyped(BlockSource blocks, const ReadOptions& options, const Contex
 
 Indices VerbatimColumns(const std::vector<std::string>& names, const ReadOptions& options,
                         const std::string& source) {
+  if (options.all_verbatim) return Iota(names.size());
   const ColumnFinder finder(names, source);
   return Map(options.verbatim, [&](const std::string& name) { return finder.Position(name); });
 }

@@ -152,6 +152,7 @@ void RowParser::AddVerbatim(const Line& line, std::span<const std::string_view> 
       builder.AddLevel(cell);
     }
   }
+  if (options_.all_verbatim) builders.back().AddLevel(std::to_string(line.number));
 }
 
 Table RowParser::Placeholder(const Line& line) {
@@ -183,6 +184,8 @@ std::vector<ColumnBuilder> RowParser::Builders(std::size_t rows) const {
     builders.emplace_back(format_.names[i], types_[i]).Reserve(rows);
   for (const std::size_t i : verbatim_)
     builders.emplace_back(format_.names[i], ColumnType::kCategory).Reserve(rows);
+  if (options_.all_verbatim)
+    builders.emplace_back(std::string(ReadOptions::kLineColumn), ColumnType::kCategory);
   return builders;
 }
 
@@ -191,7 +194,7 @@ Table RowParser::Finish(std::vector<ColumnBuilder>& builders) const {
     return Map(Iota(count), [&](std::size_t i) { return builders[first + i].Finish(); });
   };
   return Table(finish(0, types_.size()), source_, format_.named)
-      .WithVerbatim(finish(types_.size(), verbatim_.size()));
+      .WithVerbatim(finish(types_.size(), builders.size() - types_.size()));
 }
 
 std::string RowParser::Place(const Line& line, std::size_t column) const {
