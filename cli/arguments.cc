@@ -101,6 +101,7 @@ void DefinePool(CLI::App& app, Arguments& a) {
 
 void DefineQueries(CLI::App& app, Arguments& a) {
   const char* fail_help = "Exit with 1 if the batch is unlike anything in the pool";
+  const char* known_help = "Labels that are known, in a column that is empty for the other rows";
   Define(app, a, "rank", RunRank, "Rank a pool's models for a batch",
          "rank sensors.pool today.csv --top 5 --explain")
       .Path("POOL", a.store, "The pool file")
@@ -119,11 +120,47 @@ void DefineQueries(CLI::App& app, Arguments& a) {
       .Preset()
       .Predicting()
       .Declared(a.blend)
+      .Declared(a.blend.decision)
       .By("Predict the rows of each value as a batch of their own")
+      .Text("--known COL", a.known, known_help)
       .Target("The batch's labels, for those scores")
       .Switch("--fail-on-novel", a.fail_on_novel, fail_help)
       .Reading()
+      .General(true);
+  Define(app, a, "assess", RunAssess, "Say how far a pool's predictions for a batch can be trusted",
+         "assess sensors.pool recent.csv --by day --target gas")
+      .Path("POOL", a.store, "The pool file")
+      .Path("BATCH", a.data, "The rows, or - for standard input")
+      .By("Assess the rows of each value as a batch of their own")
+      .Target("The labels, where they have arrived")
+      .Text("--predictions COL", a.given, "Score these earlier predictions against the labels")
+      .Declared(a.blend.decision, {"threshold", "positive"})
+      .Declared(a.blend, {"adapt"})
+      .Switch("--fail-on-novel", a.fail_on_novel, "Exit with 1 if a batch is foreign or broken")
+      .Reading()
+      .General(true);
+  Define(app, a, "suggest", RunSuggest, "List the rows of a batch that are most worth labelling",
+         "suggest sensors.pool today.csv -n 20 -o to_label.csv")
+      .Path("POOL", a.store, "The pool file")
+      .Path("BATCH", a.data, "The rows, or - for standard input")
+      .Declared(a.suggest)
+      .By("Choose from the rows of each value")
+      .Text("--known COL", a.known, known_help)
+      .Text("-o,--output FILE", a.output, "Write here, not to standard output")
+      .Declared(a.blend, {"adapt"})
+      .Reading()
       .General();
+  Define(app, a, "explain", RunExplain, "Show which columns the predictions rest on",
+         "explain sensors.pool today.csv --rows -o parts.csv")
+      .Path("MODEL", a.store, "A model file or a pool file")
+      .Path("DATA", a.data, "The rows, or - for standard input")
+      .Declared(a.explanation)
+      .Target("Judge each column by its part in these labels")
+      .Text("--background FILE", a.background, "Compare the rows with these, not with each other")
+      .List("--keep COLS", a.keep, "Copy these columns to the output of --rows")
+      .Text("-o,--output FILE", a.output, "Write here, not to standard output")
+      .Reading()
+      .General(true);
   Define(app, a, "stream", RunStream, "Predict rows as they arrive",
          "stream sensors.pool readings.csv --events events.jsonl")
       .Path("POOL", a.store, "The pool file")

@@ -7,6 +7,7 @@
 
 #include "poolwise/backtest.h"
 #include "poolwise/evaluate.h"
+#include "poolwise/explain.h"
 #include "poolwise/report.h"
 #include "poolwise/stream.h"
 
@@ -25,6 +26,10 @@ struct Arguments {
   std::string model;
   std::string output;
   std::string report;
+  std::string known;  // These two name columns of a batch.
+  std::string given;
+  std::string background;
+  std::string line;  // This is the whole command, for a page to show.
   std::string events;
   std::string checkpoint;
   std::vector<std::string> keep;
@@ -46,6 +51,8 @@ struct Arguments {
   AddOptions add;
   RankOptions rank;
   BlendOptions blend;
+  SuggestOptions suggest;
+  ExplainOptions explanation;
   Kernel kernel;
   MmdOptions mmd;
   EvaluateOptions evaluate;

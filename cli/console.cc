@@ -89,8 +89,12 @@ void Console::Warn(const std::string& message) {
   Say(fmt::format("warning: {}\n", Printable(message)));
 }
 
+void Console::WritePage(const Report& report) const {
+  if (!arguments_.report.empty()) WriteFile(arguments_.report, report.Html(arguments_.line));
+}
+
 void Console::Show(const Report& report) {
-  if (!arguments_.report.empty()) WriteFile(arguments_.report, report.Html());
+  WritePage(report);
   Print(arguments_.json ? report.Json() : report.Text());
 }
 

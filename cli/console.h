@@ -26,6 +26,7 @@ class Console {
   void Warn(const std::string& message);
   // Prints a report as text or JSON, and writes it as a page if one was asked for.
   void Show(const Report& report);
+  void WritePage(const Report& report) const;
   void Print(std::string_view text);
 
   // Returns whether Ctrl-C, SIGTERM or SIGHUP has arrived.

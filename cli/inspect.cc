@@ -42,10 +42,12 @@ void RunMmd(const Arguments& arguments, Console& console) {
     columns.push_back(Column::Numbers(further.name(), std::vector<double>(first.features.rows())));
   first.features = Table(std::move(columns), first.features.source(), first.features.named());
   const Runtime runtime = console.Step("measuring");
-  console.Show(Describe(arguments.test
-                            ? MmdTest(std::move(first.features), std::move(second), options,
-                                      arguments.permutation, runtime)
-                            : Mmd(std::move(first.features), std::move(second), options, runtime)));
+  Table& rows = first.features;
+  const MmdResult result =
+      arguments.test
+          ? MmdTest(std::move(rows), std::move(second), options, arguments.permutation, runtime)
+          : Mmd(std::move(rows), std::move(second), options, runtime);
+  console.Show(Describe(result));
 }
 
 }  // namespace poolwise::cli

@@ -24,12 +24,13 @@ bool SameFile(const std::string& a, const std::string& b) {
 // This runs before any work, so that an hour of training is not lost to a mistyped folder.
 void CheckOutputs(const Arguments& a) {
   std::vector<std::string> taken = {a.data.empty() && a.command == RunStream ? "-" : a.data,
-                                    a.store, a.model};
+                                    a.store, a.model, a.background};
   for (const std::string* path : {&a.output, &a.report, &a.events, &a.checkpoint}) {
     const std::string& output = *path;
     if (output.empty()) continue;
     if (output == "-") {
-      if (path == &a.output && (a.command == RunPredict || a.command == RunStream)) continue;
+      constexpr std::array kPrintRows = {RunPredict, RunStream, RunSuggest, RunExplain};
+      if (path == &a.output && std::ranges::contains(kPrintRows, a.command)) continue;
       throw OptionError("only predictions can go to standard output; give a file's path");
     }
     if (std::ranges::any_of(taken,
@@ -46,6 +47,7 @@ void CheckOutputs(const Arguments& a) {
 int Run(int argc, const char* const* argv) {
   Arguments arguments;
   if (const std::optional<int> code = Parse(argc, argv, arguments)) return *code;
+  arguments.line = fmt::format("poolwise {}", fmt::join(std::span(argv, argc).subspan(1), " "));
   arguments.train.Validate();
   arguments.pool.Validate();
   CheckOutputs(arguments);

@@ -30,9 +30,7 @@ bool NeedsLabels(const Arguments& arguments, Score score) {
 }
 
 ReadOptions OptionsFor(const Arguments& arguments, const Pool& pool, Console& console) {
-  const std::optional<Schema> schema = pool.schema(console.Step());
-  if (!schema) throw DataError(arguments.store + " has no members; add one first.");
-  return OptionsFor(arguments, *schema);
+  return OptionsFor(arguments, SchemaOf(arguments, pool, console));
 }
 
 // Only the scores that use labels need the whole batch in memory.
@@ -43,12 +41,6 @@ Batch ReadBatch(const Arguments& arguments, const Pool& pool, Score score, Conso
   if (!labelled) return Batch(reader);
   const Table table = reader.ReadAll();
   return {table, table.at(arguments.roles.target)};
-}
-
-// `alarm` is the reason for one, or is empty.
-void FailIfNovel(const Arguments& arguments, const std::string& alarm) {
-  if (arguments.fail_on_novel && !alarm.empty())
-    throw DataError(fmt::format("{}: {}.", arguments.data, alarm));
 }
 
 std::string AlarmOf(const Novelty& novelty) { return novelty.alarm() ? novelty.Reason() : ""; }
@@ -69,7 +61,9 @@ class Writer {
   void Write(const Table& block, std::size_t classes, const Predictor& predict) {
     constexpr std::size_t kMaxProbabilities = std::size_t{1} << 21U;
     const bool probabilities = arguments_.probabilities;
-    const std::size_t step = probabilities ? kMaxProbabilities / (classes + 1) + 1 : block.rows();
+    const std::size_t step = probabilities || arguments_.blend.decision.coverage
+                                 ? kMaxProbabilities / (classes + 1) + 1
+                                 : block.rows();
     for (std::size_t begin = 0; begin < block.rows(); begin += step) {
       const Table rows = block.Slice(begin, std::min(block.rows(), begin + step));
       const Predictions predictions =
@@ -119,22 +113,22 @@ void PredictOneBatch(const Arguments& arguments, const Pool& pool, Writer& write
   Conclude(Describe(blend), AlarmOf(blend.novelty()), console);
 }
 
-// A group's rows may lie anywhere in the file, so all of it is read first.
 void PredictGroups(const Arguments& arguments, const Pool& pool, Writer& writer, Console& console) {
-  const DomainColumn by(arguments.roles.domains);
-  ReadOptions options = OptionsFor(arguments, pool, console);
-  options.categorical.push_back(by.name);
   const bool labelled = NeedsLabels(arguments, arguments.blend.score);
-  const Table table = ReadTable(arguments.data, options, console.Step());
-  const GroupedPredictions grouped = pool.PredictBy(
-      table, by.Domains(table.at(by.name)), arguments.blend, console.Step("predicting"),
-      arguments.probabilities ? Outputs::kProbabilities : Outputs::kLabels,
-      labelled ? std::optional(table.at(arguments.roles.target)) : std::nullopt);
+  auto [table, columns] = ReadWhole(arguments, pool, console);
+  if (!labelled) columns.labels.reset();
+  const GroupedPredictions grouped =
+      pool.PredictBy(table, columns, arguments.blend, console.Step("predicting"),
+                     arguments.probabilities ? Outputs::kProbabilities : Outputs::kLabels);
   FailIfNovel(arguments, grouped.Alarm());
   const Predictions& all = grouped.predictions;
   writer.Write(table, all.classes.size(), [&](const Table& rows, std::size_t first, Outputs) {
     return all.Slice(first, first + rows.rows());
   });
+  if (!arguments.report.empty()) {
+    console.WritePage(Describe(all, pool.Assess(table, {.by = columns.by, .labels = columns.labels},
+                                                arguments.blend, Quiet(arguments))));
+  }
   Conclude(Describe(grouped), grouped.Alarm(), console);
 }
 
@@ -144,16 +138,28 @@ void PredictWithModel(const Arguments& arguments, Writer& writer, Console& conso
     throw OptionError("--fail-on-novel needs a pool; a model keeps no fingerprint");
   if (!arguments.roles.domains.empty())
     throw OptionError("--by needs a pool; a model predicts each row by itself");
+  if (!arguments.known.empty())
+    throw OptionError("--known needs a pool; a model predicts each row by itself");
+  Predictions all{.classes = model.classes()};  // Only a page needs the labels kept.
   TableReader reader(arguments.data, OptionsFor(arguments, model.schema()), console.Step());
   while (const std::optional<Table> block = reader.Next()) {
-    writer.Write(*block, model.classes().size(),
-                 [&](const Table& rows, std::size_t, Outputs outputs) {
-                   return model.Predict(rows, Quiet(arguments), outputs);
-                 });
+    writer.Write(
+        *block, model.classes().size(), [&](const Table& rows, std::size_t, Outputs outputs) {
+          Predictions own = model.Decide(rows, arguments.blend.decision, Quiet(arguments), outputs);
+          if (!arguments.report.empty()) all.labels.append_range(own.labels);
+          return own;
+        });
   }
+  console.WritePage(Describe(all, {}));
 }
 
 }  // namespace
+
+Schema SchemaOf(const Arguments& arguments, const Pool& pool, Console& console) {
+  std::optional<Schema> schema = pool.schema(console.Step());
+  if (!schema) throw DataError(arguments.store + " has no members; add one first.");
+  return std::move(*schema);
+}
 
 ReadOptions BatchOptions(const Arguments& arguments, std::optional<Schema> schema) {
   ReadOptions options = arguments.read;
@@ -161,6 +167,30 @@ ReadOptions BatchOptions(const Arguments& arguments, std::optional<Schema> schem
   options.verbatim = arguments.keep;
   if (!arguments.roles.target.empty()) options.categorical.push_back(arguments.roles.target);
   return options;
+}
+
+std::pair<Table, BatchColumns> ReadWhole(const Arguments& arguments, const Pool& pool,
+                                         Console& console, bool all_verbatim) {
+  const DomainColumn by(arguments.roles.domains);
+  ReadOptions options = OptionsFor(arguments, pool, console);
+  options.all_verbatim = all_verbatim;
+  for (const std::string& name : {by.name, arguments.known, arguments.given}) {
+    if (!name.empty()) options.categorical.push_back(name);
+  }
+  const Table table = ReadTable(arguments.data, options, console.Step());
+  const auto column = [&](const std::string& name) {
+    return name.empty() ? std::nullopt : std::optional(table.at(name));
+  };
+  return {table,
+          {.by = by.name.empty() ? std::nullopt : std::optional(by.Domains(table.at(by.name))),
+           .labels = column(arguments.roles.target),
+           .known = column(arguments.known),
+           .given = column(arguments.given)}};
+}
+
+void FailIfNovel(const Arguments& arguments, const std::string& alarm) {
+  if (arguments.fail_on_novel && !alarm.empty())
+    throw DataError(fmt::format("{}: {}.", arguments.data, alarm));
 }
 
 void RunRank(const Arguments& arguments, Console& console) {
@@ -179,7 +209,8 @@ void RunPredict(const Arguments& arguments, Console& console) {
   Writer writer(arguments, console);
   if (!Pool::Recognizes(arguments.store)) {
     PredictWithModel(arguments, writer, console);
-  } else if (arguments.roles.domains.empty()) {
+  } else if (arguments.roles.domains.empty() && arguments.known.empty() &&
+             arguments.report.empty()) {
     PredictOneBatch(arguments, OpenPool(arguments.store, console), writer, console);
   } else {
     PredictGroups(arguments, OpenPool(arguments.store, console), writer, console);

@@ -69,8 +69,11 @@ struct BacktestResult {
     std::string name;
     double accuracy = 0;            // It is the mean over the domains.
     std::vector<double> by_domain;  // It has an accuracy for each of `domains`.
+    // These are the same two under `metric`. A domain that does not define it has NaN.
+    double score = accuracy;
+    std::vector<double> scores = by_domain;
   };
-  // A lead is a mean difference in accuracy, with its 95% interval over the domains.
+  // A lead is a mean gain in the metric, with its 95% interval over the domains.
   struct Lead {
     double mean = 0;
     double low = -1;
@@ -87,6 +90,9 @@ struct BacktestResult {
   std::size_t batches = 0;
   std::vector<Strategy> strategies;
   std::vector<std::string> order;  // This has all the domains, in the order that was used.
+  // This is the one that training was given, or else one that suits the class shares.
+  Metric metric = Metric::kAccuracy;
+  ScoreCard card;  // It scores the rule that `combine` names, on all the tested rows together.
 };
 
 // Builds and fits a pool without each domain in turn, and predicts that domain without its labels.

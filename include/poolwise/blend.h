@@ -40,6 +40,7 @@ struct BlendOptions {
   std::optional<std::size_t> top;
   ExternalModels external;
   Adapt adapt = Adapt::kAuto;
+  Decision decision;
 
   std::vector<Option> Declare() {
     return {
@@ -89,6 +90,7 @@ class Blend {
   const std::vector<Share>& shares() const;
   const Adaptation& adaptation() const;
   const Novelty& novelty() const;
+  const Schema& schema() const;
   // Returns the classes that the pool had when the blend was chosen.
   const std::vector<std::string>& classes() const;
   // Only models that have weight are run.
@@ -107,6 +109,36 @@ class Blend {
   std::shared_ptr<const State> state_;
 };
 
+// Holds what a caller knows about a table's rows, apart from their features. Each column has an
+// entry for every row, and any entry may be missing.
+struct BatchColumns {
+  // The rows of each value are a batch of their own. Those with no value are one more.
+  std::optional<Column> by;
+  // These labels are for the scores that need them, or for an assessment's real accuracy.
+  std::optional<Column> labels;
+  // These labels are taken as true, and correct the predictions for the rest of their batch.
+  std::optional<Column> known;
+  // An assessment scores these earlier predictions, in place of the pool's present ones.
+  std::optional<Column> given;
+};
+
+struct SuggestOptions {
+  // The rows are chosen from a random sample of this many, so no more can be asked for.
+  static constexpr std::size_t kMaxRows = 2000;
+
+  std::size_t count = 20;
+
+  std::vector<Option> Declare() {
+    return {{count,
+             {.name = "n",
+              .help = "Choose this many rows from each batch.",
+              .field = "count",
+              .flag = "-n",
+              .min = 1,
+              .max = kMaxRows}}};
+  }
+};
+
 // Holds the predictions for a table whose rows came from several batches.
 struct GroupedPredictions {
   struct Group {
@@ -114,6 +146,7 @@ struct GroupedPredictions {
     std::size_t rows = 0;
     Adaptation adaptation;
     Novelty novelty;
+    std::size_t known_rows = 0;
   };
 
   // Says which groups set off the alarm, and why the first did. It is empty if none did.

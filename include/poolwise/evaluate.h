@@ -33,13 +33,14 @@ struct MethodScore {
   double log_loss = 0;
   // `confusion[i][j]` counts the rows of class i that were predicted as class j.
   std::vector<std::vector<std::size_t>> confusion;
+  ScoreCard card;  // It has every metric, and each class's recall.
 };
 
 struct Evaluation {
   std::size_t rows = 0;
   std::size_t folds = 0;
   std::vector<std::string> classes;
-  std::vector<MethodScore> scores;  // The most accurate comes first.
+  std::vector<MethodScore> scores;  // The best by its card's metric comes first.
   bool weighted = false;            // The rows have weights of their own, which the scores follow.
 };
 

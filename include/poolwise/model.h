@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-#include "poolwise/option.h"
+#include "poolwise/metric.h"
 #include "poolwise/runtime.h"
 #include "poolwise/table.h"
 
@@ -52,6 +52,8 @@ struct TrainOptions {
   bool standardize = true;
   std::optional<double> time_limit_seconds;
   std::uint64_t seed = 0;  // One seed gives one model at any number of threads.
+  std::optional<Metric> metric;
+  std::string positive;
 
   std::vector<Option> Declare() {
     return {
@@ -107,6 +109,12 @@ struct TrainOptions {
           .value = "SECONDS",
           .max = 1e8,
           .above_min = true}},
+        {metric,
+         {.name = "metric",
+          .help =
+              "What the predicted classes are chosen for, and reports lead with. Unless given, the "
+              "likeliest class is predicted."}},
+        {positive, kPositiveOption},
     };
   }
 };
@@ -149,14 +157,20 @@ struct Predictions {
   std::span<const double> probabilities_of(std::size_t row) const {
     return std::span(probabilities).subspan(row * classes.size(), classes.size());
   }
+  // Returns whether a class is in the row's prediction set, which always has the predicted class.
+  bool InSet(std::size_t row, std::size_t c) const {
+    return c == labels[row] || probabilities_of(row)[c] >= set_floors[row];
+  }
   // Returns the answers for some of the rows. It counts no filled cells.
   Predictions Slice(std::size_t begin, std::size_t end) const;
 
   std::vector<std::string> classes;
-  std::vector<std::size_t> labels;    // each row's likeliest class
+  std::vector<std::size_t> labels;    // each row's predicted class
   std::vector<double> probabilities;  // row by row, if asked for; each row sums to 1
   FilledCells filled;
   LabelType label_type = LabelType::kText;
+  // If a coverage was asked for, each row's set has the classes that are at least this probable.
+  std::vector<double> set_floors;
 };
 
 // Immutable, cheap to copy and safe to share between threads.
@@ -184,6 +198,11 @@ class Model {
   // A row's answer does not depend on the other rows.
   Predictions Predict(const Table& batch, const Runtime& runtime = {},
                       Outputs outputs = Outputs::kProbabilities) const;
+  // With a coverage, each row also gets a set of classes. On rows like the training rows, that
+  // holds the true class with this chance. Throws DataError if training held too few rows out for
+  // it.
+  Predictions Decide(const Table& batch, const Decision& decision, const Runtime& runtime = {},
+                     Outputs outputs = Outputs::kProbabilities) const;
   // For ovo and ovr: row by row, the uncalibrated score of each of `summary().pairs`. Positive
   // favours the first class.
   std::vector<double> PairScores(const Table& batch, const Runtime& runtime = {}) const;

@@ -16,7 +16,7 @@ namespace detail {
 // GCC and Clang write a template argument that no enumerator has as a cast, such as "(Method)6".
 template <auto Value>
 constexpr bool IsEnumerator() {
-  return std::string_view(__PRETTY_FUNCTION__).find("= (") == std::string_view::npos;
+  return !std::string_view(__PRETTY_FUNCTION__).contains("= (");
 }
 
 template <typename Enum, std::size_t Count = 0>

@@ -67,7 +67,7 @@ class Option {
   template <typename Field>
   Option(Field& field, const OptionSpec& spec)
       : spec_(spec), address_(&field), read_(Read<Field>), write_(Write<Field>) {
-    using Plain = typename Unwrapped<Field>::Type;
+    using Plain = Unwrapped<Field>::Type;
     type_ = spec.choices.empty() ? TypeOf<Plain>() : Type::kChoice;
     if constexpr (std::is_enum_v<Plain>) enumerators_ = NamesOf<Plain>();
   }
@@ -131,7 +131,7 @@ class Option {
   }
   template <typename Field>
   static void Write(void* address, const OptionValue& value) {
-    using Plain = typename Unwrapped<Field>::Type;
+    using Plain = Unwrapped<Field>::Type;
     Field& field = *static_cast<Field*>(address);
     if constexpr (std::is_enum_v<Plain>) {
       field = static_cast<Plain>(static_cast<int>(std::get<double>(value)));

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "poolwise/assess.h"
 #include "poolwise/batch.h"
 #include "poolwise/blend.h"
 #include "poolwise/mmd.h"
@@ -155,7 +156,8 @@ inline constexpr std::array kNames<AddOptions::Source>{"train", "given", "extern
 // A pool remembers these options from its adds. One that was never given is unset.
 struct PoolSettings {
   static PoolSettings Of(const AddOptions& options) {
-    return {options.keep_rows, options.no_rows, options.overall, options.order};
+    return {options.keep_rows, options.no_rows,      options.overall,
+            options.order,     options.train.metric, options.train.positive};
   }
   // Takes over those of `given` that are set.
   void Update(const PoolSettings& given);
@@ -164,6 +166,8 @@ struct PoolSettings {
   std::optional<bool> no_rows;
   std::optional<bool> overall;
   std::vector<std::string> order;
+  std::optional<Metric> metric;
+  std::string positive;
 };
 
 struct MemberInfo {
@@ -272,12 +276,19 @@ class Pool {
   // Calls `Choose` and then `Blend::Predict`.
   Predictions Predict(const Table& batch, const BlendOptions& options = {},
                       const Runtime& runtime = {}) const;
-  // Predicts the rows of each value of `groups` as a batch of their own. Rows with no value are
-  // one more batch. `labels` are for the scores that need them.
-  GroupedPredictions PredictBy(const Table& batch, const Column& groups,
+  // Predicts a table that may hold several batches, or some known labels.
+  GroupedPredictions PredictBy(const Table& batch, const BatchColumns& columns,
                                const BlendOptions& options = {}, const Runtime& runtime = {},
-                               Outputs outputs = Outputs::kProbabilities,
-                               const std::optional<Column>& labels = std::nullopt) const;
+                               Outputs outputs = Outputs::kProbabilities) const;
+  // Says how far the predictions can be trusted, for the one batch or for each of `columns.by`.
+  std::vector<Assessment> Assess(const Table& batch, const BatchColumns& columns = {},
+                                 const BlendOptions& options = {},
+                                 const Runtime& runtime = {}) const;
+  // Returns the places of the rows that are most worth labelling, each batch's best first.
+  std::vector<std::size_t> Suggest(const Table& batch, const BatchColumns& columns = {},
+                                   const SuggestOptions& suggest = {},
+                                   const BlendOptions& options = {},
+                                   const Runtime& runtime = {}) const;
   // Summarises one part of a batch for `Batch::FromSummaries`. The part starts at `first_row` of
   // the batch's `total_rows`.
   std::string Summarize(const Table& part, std::size_t first_row, std::size_t total_rows,

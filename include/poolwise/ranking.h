@@ -85,10 +85,10 @@ struct Novelty {
     std::string problem;  // It is a phrase such as "is missing".
     double share = 0;     // This share of the batch's rows has that problem in the column.
   };
-  // The alarm goes off if more than this share of the rows is novel, or if any column is listed.
+  // A batch can be foreign only if more than this share of its rows is novel.
   static constexpr double kAlarmShare = 0.5;
 
-  bool alarm() const { return novel_share > kAlarmShare || !columns.empty(); }
+  bool alarm() const { return foreign || !columns.empty(); }
   // Returns a clause that says what set off the alarm.
   std::string Reason() const;
 
@@ -96,6 +96,8 @@ struct Novelty {
   // other.
   double novel_share = 0;
   std::vector<ColumnAlarm> columns;
+  // It is true if the rows lie much further from the pool than its members do from each other.
+  bool foreign = false;
 };
 
 struct Diagnosis {
@@ -109,6 +111,11 @@ struct Diagnosis {
     std::string column;
     double distance = 0;  // It is measured in the column's standard deviations.
     std::string description;
+    // For a number, these are the batch's mean less the member's, and the deviations of both. They
+    // are in the unit of `distance`.
+    double shift = 0;
+    double deviation = 0;
+    double usual_deviation = 0;
   };
 
   std::vector<Gap> gaps;  // There is one for each ranked model.

@@ -40,6 +40,9 @@ struct ReadOptions {
   bool tolerant = false;
   // These columns are also copied into `Table::verbatim`, exactly as the file spells them.
   std::vector<std::string> verbatim;
+  // Set this to copy every column so. A text file then adds each row's line, as `kLineColumn`.
+  bool all_verbatim = false;
+  static constexpr std::string_view kLineColumn = "{line}";
   // Set this to get only numbers and categories. Dates and the like then keep their spelling.
   bool plain_types = false;
   // It is called several times a second while a pipe has nothing to read.

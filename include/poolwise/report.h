@@ -9,6 +9,7 @@
 #include "poolwise/backtest.h"
 #include "poolwise/error.h"
 #include "poolwise/evaluate.h"
+#include "poolwise/explain.h"
 #include "poolwise/read.h"
 #include "poolwise/stream.h"
 
@@ -24,8 +25,9 @@ class Report {
   // Gives the conclusion in a sentence, followed by tables.
   std::string Text() const;
   std::string Json() const;
-  // The page is one file that loads nothing else and runs no script.
-  std::string Html() const;
+  // The page is one file that loads nothing else and runs no script. It names the version, and
+  // shows `origin`, which may say what files and options it was made from.
+  std::string Html(std::string_view origin = {}) const;
 
  private:
   std::shared_ptr<const Content> content_;
@@ -38,6 +40,11 @@ Report Describe(const PoolInfo& pool);
 Report Describe(const FitSummary& fit);
 Report Describe(const Blend& blend);
 Report Describe(const GroupedPredictions& grouped);
+Report Describe(const Assessment& batch);
+Report Describe(std::span<const Assessment> batches);
+// Reports what was predicted, after the assessments of the same rows, if there are any.
+Report Describe(const Predictions& predictions, std::span<const Assessment> batches);
+Report Describe(const Explanation& explanation);
 // With `explain`, the text form also names the columns that differ most.
 Report Describe(const Ranking& ranking, const Diagnosis& diagnosis, bool explain = false);
 Report Describe(const BacktestResult& result);
@@ -65,8 +72,19 @@ class PredictionWriter {
  private:
   Options options_;
   bool started_ = false;
+  bool with_sets_ = false;
   std::vector<std::string> classes_;
 };
+
+// Formats some rows of a table that was read with `ReadOptions::all_verbatim`, as CSV or JSON
+// Lines. Each has its line number first, and last an empty column to fill in, unless `label` names
+// one.
+std::string FormatForLabelling(const Table& table, std::span<const std::size_t> rows,
+                               const std::string& label, bool json);
+
+// Formats each row's prediction, baseline and contributions as CSV or JSON Lines, after `kept`.
+std::string FormatContributions(const Explanation& explanation, std::span<const Column> kept,
+                                bool json);
 
 // Formats an event as one line of JSON.
 std::string ToJson(const StreamEvent& event);

@@ -19,6 +19,15 @@ void BindPredictions(nb::module_& module) {
                    [](Predictions& self) {
                      return nb::ndarray<nb::numpy, std::size_t>(self.labels.data(), {self.rows()});
                    })
+      .def_prop_ro("sets",
+                   [](const Predictions& self) {
+                     const std::size_t columns = self.classes.size();
+                     nb::bytearray flags;
+                     flags.resize(self.set_floors.size() * columns);
+                     for (std::size_t i = 0; i < flags.size(); ++i)
+                       static_cast<bool*>(flags.data())[i] = self.InSet(i / columns, i % columns);
+                     return flags;
+                   })
       .def_prop_ro("probabilities", [](Predictions& self) {
         const std::size_t columns = self.probabilities.empty() ? 0 : self.classes.size();
         return nb::ndarray<nb::numpy, double>(self.probabilities.data(), {self.rows(), columns});
@@ -26,6 +35,13 @@ void BindPredictions(nb::module_& module) {
 }
 
 void BindTraining(nb::module_& module) {
+  nb::class_<Explanation>(module, "Explanation")
+      .def_ro("columns", &Explanation::columns)
+      .def_ro("importance", &Explanation::importance)
+      .def_ro("predictions", &Explanation::predictions)
+      .def_ro("baselines", &Explanation::baselines)
+      .def_ro("contributions", &Explanation::contributions)
+      .def("report", [](const Explanation& explanation) { return Describe(explanation); });
   nb::class_<Model>(module, "Model")
       .def_static("load", Model::Load)
       .def_static("recognizes", Model::Recognizes)
@@ -43,6 +59,20 @@ void BindTraining(nb::module_& module) {
            [](const Model& model, const Table& table, Outputs outputs, const Call& call) {
              return Run(call, [&](const Runtime& runtime) {
                return model.Predict(table, runtime, outputs);
+             });
+           })
+      .def("decide",
+           [](const Model& model, const Table& table, const Decision& decision, Outputs outputs,
+              const Call& call) {
+             return Run(call, [&](const Runtime& runtime) {
+               return model.Decide(table, decision, runtime, outputs);
+             });
+           })
+      .def("explain",
+           [](const Model& model, const Table& table, const ExplainOptions& options,
+              const Call& call) {
+             return Run(call, [&](const Runtime& runtime) {
+               return Explain(model, table, options, runtime);
              });
            })
       .def("pair_scores", [](const Model& model, const Table& table, const Call& call) {

@@ -48,7 +48,7 @@ void BindCommon(nb::module_& module) {
   nb::class_<Report>(module, "Report")
       .def("text", &Report::Text)
       .def("json", &Report::Json)
-      .def("html", &Report::Html);
+      .def("html", [](const Report& report) { return report.Html(); });
   module.def("version", Version);
   module.def("instruction_set", InstructionSet);
   module.def("write_file",

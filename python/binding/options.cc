@@ -6,6 +6,7 @@
 #include "binding.h"
 #include "poolwise/backtest.h"
 #include "poolwise/evaluate.h"
+#include "poolwise/explain.h"
 #include "poolwise/stream.h"
 
 namespace poolwise::python {
@@ -52,6 +53,8 @@ OptionValue ValueOf(const Option& option, nb::handle given) {
     return MapOf(given, NumberOf);
   if (option.type() == Type::kGrids && nb::hasattr(given, "keys"))
     return MapOf(given, [](nb::handle grid) { return MapOf(grid, NumbersOf); });
+  // A class may be a number or a truth value, and is known by its text.
+  if (option.spec().value == "CLASS") return TextOf(given);
   // NumPy's scalars, which a parameter search draws, turn into Python's own.
   const bool numpy = nb::hasattr(given, "dtype") && !nb::hasattr(given, "__len__");
   const nb::object value = numpy ? given.attr("item")() : nb::borrow(given);
@@ -135,7 +138,16 @@ void BindOptions(nb::module_& module) {
   BindGroup<RankOptions>(module, "RankOptions")
       .def_rw("seed", &RankOptions::seed)
       .def_rw("external", &RankOptions::external);
-  BindGroup<BlendOptions>(module, "BlendOptions").def_rw("external", &BlendOptions::external);
+  BindGroup<BlendOptions>(module, "BlendOptions")
+      .def_rw("external", &BlendOptions::external)
+      .def_rw("decision", &BlendOptions::decision);
+  BindGroup<Decision>(module, "Decision");
+  BindGroup<ExplainOptions>(module, "ExplainOptions")
+      .def_rw("rows", &ExplainOptions::rows)
+      .def_rw("blend", &ExplainOptions::blend)
+      .def_rw("background", &ExplainOptions::background, nb::arg().none())
+      .def_rw("labels", &ExplainOptions::labels, nb::arg().none());
+  BindGroup<SuggestOptions>(module, "SuggestOptions");
   BindGroup<BacktestOptions>(module, "BacktestOptions")
       .def_rw("pool", &BacktestOptions::pool)
       .def_rw("train", &BacktestOptions::train);

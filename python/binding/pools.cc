@@ -36,6 +36,10 @@ void BindResults(nb::module_& module) {
         for (const nb::bytes& part : parts) summaries.emplace_back(ViewOf(part));
         return Batch::FromSummaries(std::move(summaries));
       });
+  using Entries = std::optional<Column>;
+  nb::class_<BatchColumns>(module, "BatchColumns")
+      .def(nb::init<Entries, Entries, Entries, Entries>(), nb::arg("by").none(),
+           nb::arg("labels").none(), nb::arg("known").none(), nb::arg("given").none());
   nb::class_<Ranking>(module, "Ranking")
       .def_prop_ro("names", Each<&RankedModel::name>)
       .def_prop_ro("mmd2", Each<&RankedModel::mmd2>)
@@ -183,16 +187,36 @@ void BindPool(nb::module_& module) {
                return pool.Choose(batch, options, runtime);
              });
            })
-      .def(
-          "predict_by",
-          [](const Pool& pool, const Table& table, const Column& groups,
-             const BlendOptions& options, Outputs outputs, const std::optional<Column>& labels,
-             const Call& call) {
-            return Run(call, [&](const Runtime& runtime) {
-              return pool.PredictBy(table, groups, options, runtime, outputs, labels);
-            });
-          },
-          nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg())
+      .def("predict_by",
+           [](const Pool& pool, const Table& table, const BatchColumns& columns,
+              const BlendOptions& options, Outputs outputs, const Call& call) {
+             return Run(call, [&](const Runtime& runtime) {
+               return pool.PredictBy(table, columns, options, runtime, outputs);
+             });
+           })
+      .def("assess",
+           [](const Pool& pool, const Table& table, const BatchColumns& columns,
+              const BlendOptions& options, const Call& call) {
+             return Run(call, [&](const Runtime& runtime) {
+               const std::vector<Assessment> batches =
+                   pool.Assess(table, columns, options, runtime);
+               return columns.by ? Describe(batches) : Describe(batches.front());
+             });
+           })
+      .def("explain",
+           [](const Pool& pool, const Table& table, const ExplainOptions& options,
+              const Call& call) {
+             return Run(call, [&](const Runtime& runtime) {
+               return Explain(pool, table, options, runtime);
+             });
+           })
+      .def("suggest",
+           [](const Pool& pool, const Table& table, const BatchColumns& columns,
+              const SuggestOptions& suggest, const BlendOptions& options, const Call& call) {
+             return Run(call, [&](const Runtime& runtime) {
+               return pool.Suggest(table, columns, suggest, options, runtime);
+             });
+           })
       .def("summarize", [](const Pool& pool, const Table& part, std::size_t first_row,
                            std::size_t total_rows, const Call& call) {
         return ToBytes(Run(call, [&](const Runtime& runtime) {

@@ -7,7 +7,7 @@ from ._call import call, long_call
 from ._classifier import Classifier, seed_of
 from ._dataset import to_dataset
 from ._kernels import Kernel, to_core
-from ._options import configure, take, takes
+from ._options import configure, take, take_goal, takes
 from ._pool import Pool
 from ._results import Result
 from ._tables import to_table
@@ -113,8 +113,9 @@ def evaluate(
         and ``scores`` for each.
     """
     how = estimator or Classifier()
+    goal = take_goal(options)
     evaluation = configure(_core.EvaluateOptions(), options)
-    evaluation.train = how._options()
+    evaluation.train = configure(how._options(), goal)
     data = to_dataset(X, y, groups=groups, sample_weight=sample_weight, how=how)
     held_out = None if test is None else to_dataset(test[0], test[1], new=False)
     with long_call("evaluating", how.n_jobs, how.progress) as settings:
@@ -161,9 +162,10 @@ def backtest(
         ``strategies``: blend, best, uniform, newest, everything, hindsight, unadapted and majority.
     """
     backtesting = configure(_core.BacktestOptions(), take(options, _core.BacktestOptions))
+    goal = take_goal(options)
     pool = Pool(kernel=kernel, preset=preset, n_jobs=n_jobs, **options)
     how = estimator or Classifier(random_state=random_state, preset=preset)
-    backtesting.pool, backtesting.train = pool._options(), how._options()
+    backtesting.pool, backtesting.train = pool._options(), configure(how._options(), goal)
     data = to_dataset(X, y, domains=by, period=period, how=how)
     with long_call("backtesting", pool._n_jobs(how), progress) as settings:
         return Result(_core.backtest(data, backtesting, settings), "strategies")

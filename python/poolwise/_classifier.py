@@ -138,6 +138,16 @@ class Classifier(TableClassifier):
     def _predictions(self, table: _core.Table, outputs: _core.Outputs) -> _core.Predictions:
         return self._model.predict(table, outputs, call(self.n_jobs))
 
+    def _decide(
+        self, table: _core.Table, outputs: _core.Outputs, **decision: Any
+    ) -> _core.Predictions:
+        options = configure(_core.Decision(), decision)
+        return self._model.decide(table, options, outputs, call(self.n_jobs))
+
+    def _explain(self, table: _core.Table, options: _core.ExplainOptions) -> _core.Explanation:
+        with long_call("explaining", self.n_jobs, self.progress) as settings:
+            return self._model.explain(table, options, settings)
+
     def pair_scores(self, X: Any) -> NDArray[np.float64]:
         """Return an "ovo" or "ovr" model's raw score for each of ``summary_.pairs``.
 

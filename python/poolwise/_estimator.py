@@ -1,5 +1,6 @@
 """What scikit-learn asks of both estimators."""
 
+import copy
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,7 +12,9 @@ from sklearn.utils import Tags
 
 from . import _core
 from ._call import call
+from ._explanation import Explanation
 from ._labels import Labels, check_alignment, plain, text
+from ._results import sets_of
 from ._tables import batch_table
 
 
@@ -25,6 +28,14 @@ class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         raise NotImplementedError
 
     def _predictions(self, table: _core.Table, outputs: _core.Outputs) -> _core.Predictions:
+        raise NotImplementedError
+
+    def _decide(
+        self, table: _core.Table, outputs: _core.Outputs, **decision: Any
+    ) -> _core.Predictions:
+        raise NotImplementedError
+
+    def _explain(self, table: _core.Table, options: _core.ExplainOptions) -> _core.Explanation:
         raise NotImplementedError
 
     def _check_labels(self, X: Any, y: Any) -> Labels:
@@ -91,10 +102,60 @@ class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         probabilities = self._predictions(table, _core.Outputs.PROBABILITIES).probabilities
         return probabilities if self._columns is None else probabilities[:, self._columns]
 
-    def predict(self, X: Any) -> NDArray[Any]:
-        """Return each row's likeliest class, of the type that the labels had."""
-        best = self._predictions(self._check_batch(X), _core.Outputs.LABELS).labels
+    def predict(
+        self, X: Any, *, threshold: float | None = None, positive: Any = None
+    ) -> NDArray[Any]:
+        """Return each row's class, of the type that the labels had.
+
+        It is the likeliest class, unless training's ``metric`` is better served by another.
+
+        Parameters
+        ----------
+        X : array, data frame or sparse matrix
+        threshold : float, optional
+            Predict the positive class wherever it is at least this probable.
+        positive : label, optional
+            By default it is the one that training was given, or the rarer of two.
+        """
+        table, outputs = self._check_batch(X), _core.Outputs.LABELS
+        if threshold is None and positive is None:
+            best = self._predictions(table, outputs).labels
+        else:
+            best = self._decide(table, outputs, threshold=threshold, positive=positive).labels
         return np.asarray(self._labels[best])
+
+    def predict_set(self, X: Any, coverage: float = 0.9) -> NDArray[np.bool_]:
+        """Return whether each of ``classes_`` is in each row's prediction set.
+
+        Parameters
+        ----------
+        X : array, data frame or sparse matrix
+        coverage : float, default=0.9
+            On average, the sets hold the true class for this share of the rows. A `Classifier`
+            promises that only for rows like its training rows.
+        """
+        outputs = _core.Outputs.PROBABILITIES
+        sets = sets_of(self._decide(self._check_batch(X), outputs, coverage=float(coverage)))
+        return sets if self._columns is None else sets[:, self._columns]
+
+    def explain(
+        self, X: Any, y: Any = None, *, background: Any = None, rounds: int = 1
+    ) -> Explanation:
+        """Return each column's importance, and its part in each row's prediction.
+
+        Parameters
+        ----------
+        X : array, data frame or sparse matrix
+        y : array of labels, optional
+            With these, the importance is each column's part in the true class's probability.
+        background : array, data frame or sparse matrix, optional
+            The rows that those of `X` are compared with. By default they are `X` itself.
+        rounds : int, default=1
+            Four times as many take four times as long, and halve the error of sampling.
+        """
+        self._check_batch(X)
+        # The copy keeps this model, even if the estimator is fitted again.
+        return Explanation(copy.copy(self)._explain, X, y, background, rounds)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Return the share of the labelled rows that are predicted rightly."""

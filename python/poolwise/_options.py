@@ -54,6 +54,11 @@ def take(values: dict[str, Any], group: type[_Options]) -> dict[str, Any]:
     return {name: values.pop(name) for name in _declarations(group) if name in values}
 
 
+def take_goal(values: dict[str, Any]) -> dict[str, Any]:
+    """Remove the two options of training that every call that trains also takes by itself."""
+    return {name: values.pop(name, None) for name in ("metric", "positive")}
+
+
 def with_defaults(group: type[_Options], values: Mapping[str, Any]) -> dict[str, Any]:
     """Return every option of a group, without checking the values, as scikit-learn asks."""
     configure(group(), dict.fromkeys(values))

@@ -12,11 +12,12 @@ from . import _core
 from ._call import NoveltyWarning, call, long_call, to_path, warn
 from ._classifier import Classifier, seed_of
 from ._dataset import to_dataset, to_domains
+from ._explanation import Explanation
 from ._external import ExternalModels
 from ._kernels import Kernel, to_core
 from ._labels import Labels, check_alignment, restore
-from ._options import configure, is_paper, takes
-from ._results import Ranking, Result
+from ._options import configure, is_paper, take, take_goal, takes
+from ._results import Ranking, Result, sets_of
 from ._tables import to_table
 
 
@@ -117,6 +118,7 @@ class Pool:
         return repr(self.info())
 
     def _add_options(self, model: Any, **values: Any) -> _core.AddOptions:
+        goal = take_goal(values)
         options, uri = configure(_core.AddOptions(), values), values.get("uri")
         options.train = Classifier(preset=self._preset, random_state=self._seed)._options()
         trains = isinstance(model, str) and model == "train"
@@ -130,6 +132,7 @@ class Pool:
         else:
             options.source = _core.Source.EXTERNAL
             options.classes, options.label_type = self._external.check(model, uri, self.path)
+        configure(options.train, goal)
         return options
 
     def _n_jobs(self, model: Any) -> int | None:
@@ -277,7 +280,9 @@ class Pool:
         return Ranking(self._pool.rank(batch, options, call(self.n_jobs)), call(self.n_jobs))
 
     def _blend_options(self, X: Any, values: dict[str, Any]) -> _core.BlendOptions:
+        decision = configure(_core.Decision(), take(values, _core.Decision))
         options = configure(_core.BlendOptions(), values)
+        options.decision = decision
         options.external = self._external.bound_to(X)
         return options
 
@@ -293,18 +298,12 @@ class Pool:
         X: Any,
         table: _core.Table,
         outputs: _core.Outputs,
-        y: Any,
-        by: Any,
-        *,
-        period: str | None = None,
+        columns: _core.BatchColumns,
         fail_on_novel: bool = False,
         **values: Any,
     ) -> _core.GroupedPredictions:
-        check_alignment(X, by)
-        options, labels = self._blend_options(X, values), _label_column(y)
-        grouped = self._pool.predict_by(
-            table, to_domains(by, period), options, outputs, labels, call(self.n_jobs)
-        )
+        options = self._blend_options(X, values)
+        grouped = self._pool.predict_by(table, columns, options, outputs, call(self.n_jobs))
         _raise_alarm(grouped.alarm, fail_on_novel)
         if outputs is _core.Outputs.PROBABILITIES:
             _check_classes(grouped.predictions.classes, self._pool.classes())
@@ -318,13 +317,12 @@ class Pool:
         y: Any = None,
         by: Any = None,
         period: str | None = None,
+        known: Any = None,
         **options: Any,
     ) -> _core.Predictions:
-        if by is not None:
-            grouped = self._predict_groups(X, table, outputs, y, by, period=period, **options)
-            return grouped.predictions
-        if period is not None:
-            raise _core.OptionError("period needs each row's date, in by")
+        if by is not None or period is not None or known is not None:
+            columns = _columns(X, by, period, y, known)
+            return self._predict_groups(X, table, outputs, columns, **options).predictions
         return self._apply(self._choose(_batch(table, y), X, **options), X, table, outputs)
 
     def _apply(
@@ -362,10 +360,10 @@ class Pool:
         if by is None:
             return Result(self._choose(_batch(table, y), X, **options).report(), "weights")
         outputs = _core.Outputs.LABELS
-        grouped = self._predict_groups(X, table, outputs, y, by, period=period, **options)
+        grouped = self._predict_groups(X, table, outputs, _columns(X, by, period, y), **options)
         return Result(grouped.report(), "batches")
 
-    @takes(_core.BlendOptions)
+    @takes(_core.BlendOptions, _core.Decision, without=("coverage",))
     def predict(
         self,
         X: Any,
@@ -373,6 +371,7 @@ class Pool:
         *,
         by: Any = None,
         period: str | None = None,
+        known: Any = None,
         y: Any = None,
         fail_on_novel: bool = False,
         **options: Any,
@@ -389,6 +388,8 @@ class Pool:
             Each row's site or day. The rows of each value are a batch of their own.
         period : {"day", "week", "month", "quarter", "year"}, optional
             Take `by` for dates, and make each such period a batch.
+        known : array of labels, optional
+            A few of the rows' labels, with None or NaN for the rest. They correct the others.
         y : array of labels, optional
             For the scores "joint" and "accuracy".
         fail_on_novel : bool, default=False
@@ -396,7 +397,9 @@ class Pool:
         **options
         """
         options |= {"combine": combine, "by": by, "period": period, "fail_on_novel": fail_on_novel}
-        predictions = self._predictions(X, to_table(X), _core.Outputs.LABELS, y, **options)
+        predictions = self._predictions(
+            X, to_table(X), _core.Outputs.LABELS, y, known=known, **options
+        )
         return np.asarray(restore(predictions.classes, predictions.label_type)[predictions.labels])
 
     @takes(_core.BlendOptions)
@@ -407,6 +410,7 @@ class Pool:
         *,
         by: Any = None,
         period: str | None = None,
+        known: Any = None,
         y: Any = None,
         fail_on_novel: bool = False,
         **options: Any,
@@ -414,12 +418,116 @@ class Pool:
         """Return each row's probability of each of `classes_`. The parameters are `predict`'s."""
         options |= {"combine": combine, "by": by, "period": period, "fail_on_novel": fail_on_novel}
         return self._predictions(
-            X, to_table(X), _core.Outputs.PROBABILITIES, y, **options
+            X, to_table(X), _core.Outputs.PROBABILITIES, y, known=known, **options
         ).probabilities
+
+    def predict_set(self, X: Any, coverage: float = 0.9, **options: Any) -> NDArray[np.bool_]:
+        """Return whether each of `classes_` is in each row's prediction set.
+
+        Parameters
+        ----------
+        X : array, data frame or sparse matrix
+        coverage : float, default=0.9
+            The sets hold the true class for this share of the rows, on average over domains. One
+            domain can fall well short of it.
+        **options
+            As in `predict`.
+        """
+        outputs = _core.Outputs.PROBABILITIES
+        return sets_of(
+            self._predictions(X, to_table(X), outputs, coverage=float(coverage), **options)
+        )
+
+    def assess(
+        self,
+        X: Any,
+        y: Any = None,
+        *,
+        by: Any = None,
+        period: str | None = None,
+        predictions: Any = None,
+        adapt: str = "auto",
+        threshold: float | None = None,
+        positive: Any = None,
+    ) -> Result:
+        """Say how far the predictions for a batch can be trusted.
+
+        Parameters
+        ----------
+        X : array, data frame or sparse matrix
+        y : array of labels, optional
+            The labels that have arrived, with None or NaN for the rest. They change no prediction.
+        predictions : array of labels, optional
+            Score these earlier predictions against `y`, in place of the pool's present ones.
+        by, period, adapt, threshold, positive
+            As in `predict`.
+
+        Returns
+        -------
+        Result
+            With ``verdict``, the ``expected`` accuracy between ``low`` and ``high``, the ``real``
+            one, and ``column_alarms``. With `by`, it has ``batches``, each with those keys.
+        """
+        columns = _columns(X, by, period, y, given=predictions)
+        options = self._blend_options(
+            X, {"adapt": adapt, "threshold": threshold, "positive": positive}
+        )
+        report = self._pool.assess(to_table(X), columns, options, call(self.n_jobs))
+        return Result(report, None if by is None else "batches")
+
+    def explain(
+        self, X: Any, y: Any = None, *, background: Any = None, rounds: int = 1
+    ) -> Explanation:
+        """Explain the predictions as `Classifier.explain` does. The plan is held fixed."""
+        return Explanation(self._explain, X, y, background, rounds)
+
+    def _explain(
+        self, table: _core.Table, options: _core.ExplainOptions, **values: Any
+    ) -> _core.Explanation:
+        options.blend = self._blend_options(None, values)
+        with long_call("explaining", self.n_jobs, self.progress) as settings:
+            return self._pool.explain(table, options, settings)
+
+    def suggest(
+        self,
+        X: Any,
+        n: int = 20,
+        *,
+        known: Any = None,
+        by: Any = None,
+        period: str | None = None,
+        adapt: str = "auto",
+    ) -> NDArray[np.intp]:
+        """Return the positions, from 0, of the rows most worth labelling, the best first.
+
+        Parameters
+        ----------
+        X : array, data frame or sparse matrix
+        n : int, default=20
+            This many are chosen from each batch, among the rows whose labels are not `known`.
+        known, by, period, adapt
+            As in `predict`.
+        """
+        columns = _columns(X, by, period, known=known)
+        count = configure(_core.SuggestOptions(), {"n": n})
+        options = self._blend_options(X, {"adapt": adapt})
+        rows = self._pool.suggest(to_table(X), columns, count, options, call(self.n_jobs))
+        return np.array(rows, np.intp)
 
 
 def _label_column(y: Any) -> _core.Column | None:
     return None if y is None else Labels("y", y).column
+
+
+def _columns(
+    X: Any, by: Any, period: str | None, y: Any = None, known: Any = None, given: Any = None
+) -> _core.BatchColumns:
+    if by is None and period is not None:
+        raise _core.OptionError("period needs each row's date, in by")
+    for column in (by, y, known, given):
+        check_alignment(X, column)
+    groups = None if by is None else to_domains(by, period)
+    return _core.BatchColumns(groups, *map(_label_column, (y, known, given)))
 
 
 def _batch(table: _core.Table, y: Any) -> _core.Batch:
@@ -436,6 +544,6 @@ def _raise_alarm(alarm: str, fail: bool) -> None:
 def _check_classes(found: Sequence[str], known: Sequence[str]) -> None:
     if unknown := sorted(set(found) - set(known)):
         raise _core.DataError(
-            f"a model predicts the classes {unknown}, which the pool has no column for; "
-            "add its member again with labels of every class"
+            f"a model or a known label brings the classes {unknown}, which the pool has no column "
+            "for; use predict, or add a member with labels of every class"
         )

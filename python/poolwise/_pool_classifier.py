@@ -57,6 +57,10 @@ class PoolClassifier(TableClassifier):
     True
     """
 
+    # A pickle from release 0.1.0 has neither of these.
+    adapt: str = "auto"
+    keep_rows: int | None = None
+
     def __init__(
         self,
         estimator: Classifier | None = None,
@@ -116,3 +120,12 @@ class PoolClassifier(TableClassifier):
 
     def _predictions(self, table: _core.Table, outputs: _core.Outputs) -> _core.Predictions:
         return self.pool_._predictions(None, table, outputs, combine=self.combine, adapt=self.adapt)
+
+    def _decide(
+        self, table: _core.Table, outputs: _core.Outputs, **decision: Any
+    ) -> _core.Predictions:
+        decision |= {"combine": self.combine, "adapt": self.adapt}
+        return self.pool_._predictions(None, table, outputs, **decision)
+
+    def _explain(self, table: _core.Table, options: _core.ExplainOptions) -> _core.Explanation:
+        return self.pool_._explain(table, options, combine=self.combine, adapt=self.adapt)

@@ -13,6 +13,11 @@ from . import _core
 from ._call import to_path
 
 
+def sets_of(predictions: _core.Predictions) -> NDArray[np.bool_]:
+    """Return the prediction sets, with a row for each row and a column for each class."""
+    return np.frombuffer(predictions.sets, np.bool_).reshape(-1, len(predictions.classes))
+
+
 class Result:
     """A report. Each key of the command line's ``--json`` output is an attribute."""
 

@@ -155,6 +155,8 @@ def add_by(
     keep_rows: int | None = None,
     overall: bool | None = None,
     order: Sequence[Any] | None = None,
+    metric: str | None = None,
+    positive: Any = None,
     fit: bool = True,
 ) -> list[str]:
     """Train a member for each value of a column, across the workers, and add them all at once.
@@ -169,11 +171,13 @@ def add_by(
         For a new pool, each column must fit on one worker too, where its type is worked out.
     by, target, weights, groups : str or int
         Column labels.
-    model, replace, keep_rows, overall, order, fit
+    model, replace, keep_rows, overall, order, metric, positive, fit
         As in `Pool.add_by`.
     """
     pool._pool.require_writable()
-    settings = pool._add_options(model, keep_rows=keep_rows, overall=overall, order=order)
+    settings = pool._add_options(
+        model, keep_rows=keep_rows, overall=overall, order=order, metric=metric, positive=positive
+    )
     if pool.info().no_rows:
         raise _core.OptionError("workers cannot add to a pool with no_rows; use Pool.add_by")
     roles = {"by": by, "y": target, "weights": weights, "groups": groups}
@@ -273,8 +277,10 @@ def predict(
     """Choose the models for the whole frame now, and return a lazy prediction of each partition.
 
     The result is a Dask series of labels, or with `proba` a frame with a column for each class. The
-    other options are `Pool.predict`'s, except `by`.
+    other options are `Pool.predict`'s, except `by`, `period`, `known` and `y`.
     """
+    if "coverage" in options:
+        raise _core.OptionError("prediction sets are made in one process; use Pool.predict_set")
     frozen, shipped = _ship(pool, fitted=combine in (None, "blend"))
     weights = frozen._choose(
         _core.Batch.from_summaries(_summaries(shipped, frame)), None, combine=combine, **options

@@ -29,7 +29,26 @@ TrialScores TrialScores::Of(std::span<const TrialBatch> batches,
     }
     return sum / total;
   };
-  return {mean(false, false), mean(false, true), mean(true, false), mean(true, true)};
+  const auto outlook = [&](bool corrected) {
+    std::vector<Outlook::Outcome> outcomes;
+    std::vector<float> own_class;
+    for (std::size_t b = 0; b < batches.size(); ++b) {
+      const TrialBatch& batch = batches[b];
+      if (batch.skewed) continue;
+      const Probabilities& predicted = corrected ? adapted[b] : batch.blended;
+      const bool whole = outcomes.empty() || outcomes.back().domain != batch.domain;
+      double confidence = 0;
+      for (std::size_t row = 0; row < predicted.rows(); ++row) {
+        confidence += std::ranges::max(predicted[row]) / static_cast<double>(predicted.rows());
+        if (whole) own_class.push_back(predicted[row][batch.labels[row]]);
+      }
+      outcomes.push_back(
+          {batch.domain, batch.weight, predicted.rows(), confidence, batch.Accuracy(predicted)});
+    }
+    return Outlook(outcomes, own_class);
+  };
+  return {mean(false, false), mean(false, true), mean(true, false),
+          mean(true, true),   outlook(false),    outlook(true)};
 }
 
 }  // namespace poolwise

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "adapt/dense.h"
+#include "adapt/outlook.h"
 
 namespace poolwise {
 
@@ -23,11 +23,12 @@ struct TrialBatch {
   Probabilities blended;
   Indices labels;
   std::vector<double> row_weights;  // They count in the loss, and sum to at most 1.
+  std::size_t domain = 0;
 };
 
-// These are mean accuracies over ordinary batches, and over skewed ones.
+// These are mean accuracies over ordinary batches and over skewed ones, and what to expect next.
 struct TrialScores {
-  // `adapted` has an answer for each batch.
+  // `adapted` has an answer for each batch. Each domain's batches start with its whole one.
   static TrialScores Of(std::span<const TrialBatch> batches,
                         std::span<const Probabilities> adapted);
 
@@ -35,6 +36,8 @@ struct TrialScores {
   double adapted = 0;
   double skewed_unadapted = 0;
   double skewed_adapted = 0;
+  Outlook unadapted_outlook;
+  Outlook adapted_outlook;
 };
 
 }  // namespace poolwise

@@ -18,12 +18,13 @@ Eigen::Map<Dense> Transposed(Ours& matrix) {
 }  // namespace
 
 Cholesky::Cholesky(const Matrix<double>& matrix, double ridge) {
-  for (; ridge > 0 && std::isfinite(ridge); ridge *= 10) {
+  while (ridge > 0 && std::isfinite(ridge)) {
     factor_ = matrix;
     auto cells = Transposed<Eigen::MatrixXd>(factor_);
     cells.diagonal().array() += ridge;
     const Eigen::LLT<Eigen::Ref<Eigen::MatrixXd>, Eigen::Upper> in_place(cells);
     if (in_place.info() == Eigen::Success) return;
+    ridge *= 10;
   }
   Fail<DataError>("the values are too large to compute with; let poolwise standardise them");
 }
@@ -33,6 +34,10 @@ void Cholesky::Solve(std::span<double> vector) const {
   const auto upper = Transposed<const Eigen::MatrixXd>(factor_);
   upper.transpose().triangularView<Eigen::Lower>().solveInPlace(values);
   upper.triangularView<Eigen::Upper>().solveInPlace(values);
+}
+
+double Cholesky::LogDeterminant() const {
+  return 2 * Transposed<const Eigen::MatrixXd>(factor_).diagonal().array().log().sum();
 }
 
 Matrix<double> Cholesky::InverseFactor() const {

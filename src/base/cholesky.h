@@ -16,6 +16,7 @@ class Cholesky {
 
   // Replaces `vector` by the solution of (L L') x = vector.
   void Solve(std::span<double> vector) const;
+  double LogDeterminant() const;
   // The inverse of L.
   Matrix<double> InverseFactor() const;
 

@@ -150,14 +150,17 @@ bool Option::SetNumber(double number) const {
 // A choice may be written in any case, and with underscores for its dashes.
 OptionValue Option::Choose(const OptionValue& value) const {
   const auto* given = std::get_if<std::string>(&value);
-  std::string name = given == nullptr ? "" : *given;
-  std::ranges::transform(name, name.begin(), [](unsigned char letter) {
-    return static_cast<char>(letter == '_' ? '-' : std::tolower(letter));
-  });
+  const auto plain = [](std::string name) {
+    std::ranges::transform(name, name.begin(), [](unsigned char letter) {
+      return static_cast<char>(letter == '_' ? '-' : std::tolower(letter));
+    });
+    return name;
+  };
   const std::vector<std::string> choices = Choices();
-  if (!Contains(choices, name)) Refuse(value);
-  if (std::holds_alternative<std::string>(read_(address_))) return name;
-  return static_cast<double>(IndexOf(choices, name));
+  const std::size_t index = IndexOf(Map(choices, plain), plain(given == nullptr ? "" : *given));
+  if (index == choices.size()) Refuse(value);
+  if (std::holds_alternative<std::string>(read_(address_))) return choices[index];
+  return static_cast<double>(index);
 }
 
 void Option::Set(const OptionValue& value) const {

@@ -6,6 +6,7 @@
 #include "base/fail.h"
 #include "ensemble/folds.h"
 #include "model/parts.h"
+#include "model/score_keeper.h"
 #include "model/target.h"
 #include "predict/predictor.h"
 #include "predict/stored_fit.h"
@@ -21,7 +22,7 @@ constexpr double kTrainingShare = 0.7;
 constexpr std::size_t kUsualBatchRows = 100;
 constexpr std::array kStrategies = {"blend",      "best",      "uniform",   "newest",
                                     "everything", "hindsight", "unadapted", "majority"};
-using Hits = std::array<double, kStrategies.size()>;
+using Answers = std::array<Predictions, kStrategies.size()>;
 
 struct Domain {
   std::string name;
@@ -91,7 +92,8 @@ PoolSpec TrainMembers(const Dataset& data, std::span<Domain> domains,
       Fail<DataError>("the classes of {} all have a weight of zero.", Quoted(domain.name));
     domain.member = *found;
   }
-  spec.settings = {.order = options.order};
+  spec.settings = {
+      .order = options.order, .metric = options.train.metric, .positive = options.train.positive};
   return spec;
 }
 
@@ -104,8 +106,11 @@ class PoolOnTest {
     std::vector<NewMember> members = Map(chosen, [&](std::size_t d) { return domains[d].member; });
     const Dataset all = data.Take(TrainingRows(domains, chosen));
     const Factor labels(*all.labels);
-    majority_ = labels.values[ArgMax(
-        Map(labels.RowsByValue(), [](const Indices& rows) { return rows.size(); }))];
+    majority_ = {.classes = labels.values,
+                 .probabilities = Map(labels.RowsByValue(), [](const Indices& rows) {
+                   return static_cast<double>(rows.size());
+                 })};
+    Normalize(majority_.probabilities);
 
     // If the samples have every row, the pool's overall model is the model of everything.
     const bool complete = std::ranges::all_of(members, [](const NewMember& one) {
@@ -129,39 +134,42 @@ class PoolOnTest {
     everything_ = everything ? AsMemberModel(*everything) : members_.front();
   }
 
-  // Counts the rows of `batch` that each strategy gets right.
-  Hits Test(const Dataset& batch, const Context& context) const {
-    const auto count = [&](auto answer) {
-      const auto right = [&](std::size_t row) { return answer(row) == batch.labels->text(row); };
-      return static_cast<double>(std::ranges::count_if(Iota(batch.features.rows()), right));
-    };
-    const auto hits = [&](const Predictions& predictions) {
-      return count([&](std::size_t row) { return predictions.label(row); });
-    };
+  // Returns what each strategy predicts for `batch`. A copy of `blank` scores each member.
+  Answers Test(const Dataset& batch, const ScoreKeeper& blank, const Context& context) const {
     const auto pooled = [&](Combine combine, Adapt adapt = Adapt::kOff) {
       const Predictor predictor(
           snapshot_,
           PlanBatch(snapshot_, batch.features, {.combine = combine, .adapt = adapt}, context),
           context);
-      return hits(predictor.Predict(batch.features, {}, context, Outputs::kLabels));
+      return predictor.Predict(batch.features, {}, context);
     };
     const auto alone = [&](const MemberModelPtr& model) {
-      return hits(PredictQuietly(*model, batch.features, context));
+      Predictions predictions = PredictQuietly(*model, batch.features, context);
+      model->rule().Apply(predictions);
+      return predictions;
     };
-    const std::vector<double> members = Map(members_, alone);
+    const std::size_t rows = batch.features.rows();
+    const auto gains = Map(members_, [&](const MemberModelPtr& member) {
+      ScoreKeeper keeper = blank;
+      keeper.Add(alone(member), *batch.labels);
+      return GainOf(keeper.Finish());
+    });
+    Predictions majority{majority_.classes, Indices(rows, ArgMax(majority_.probabilities))};
+    for (std::size_t row = 0; row < rows; ++row)
+      majority.probabilities.append_range(majority_.probabilities);
     return {pooled(Combine::kBlend, adapt_),
             pooled(Combine::kBest),
             pooled(Combine::kUniform),
-            members.back(),
+            alone(members_.back()),
             alone(everything_),
-            std::ranges::max(members),
+            alone(members_[ArgMax(gains)]),
             pooled(Combine::kBlend),
-            count([&](std::size_t) { return majority_; })};
+            majority};
   }
 
  private:
   Adapt adapt_;
-  std::string majority_;
+  Predictions majority_;  // It has one row, of the class shares.
   SnapshotPtr snapshot_;
   std::vector<MemberModelPtr> members_;  // The oldest comes first.
   MemberModelPtr everything_;
@@ -217,6 +225,16 @@ BacktestResult Run(const Dataset& data, const BacktestOptions& options, const Ru
                         .order = Map(domains, [](const Domain& one) { return one.name; })};
   result.strategies =
       Map(kStrategies, [](const char* name) { return BacktestResult::Strategy{name}; });
+  const Factor labels(*data.labels);
+  const auto sizes = Map(labels.RowsByValue(),
+                         [](const Indices& rows) { return static_cast<double>(rows.size()); });
+  result.metric = options.train.metric.value_or(SuitableMetric(sizes));
+  // Every domain is scored for the same positive class, whichever is the rarer in it.
+  std::string positive = sizes.size() == 2 ? labels.values[sizes[1] <= sizes[0] ? 1 : 0] : "";
+  if (!options.train.positive.empty())
+    positive = PositiveClass(options.train.positive, labels.values);
+  const ScoreKeeper blank(labels.values, result.metric, positive);
+  ScoreKeeper overall = blank;
   std::optional<PoolOnTest> split;
   for (const std::size_t d : tested) {
     if (!split || scheme != Scheme::kWithin) {
@@ -228,19 +246,27 @@ BacktestResult Run(const Dataset& data, const BacktestOptions& options, const Ru
                     Context(context, (1 - members_share) / static_cast<double>(splits)));
     }
     const Indices& test = domains[d].test;
-    Hits hits{};
+    std::vector keepers(kStrategies.size(), blank);
     for (const Indices& rows :
          BatchesOf(data, test, scheme, options, Random(options.train.seed).Fork(d))) {
-      std::ranges::transform(hits, split->Test(data.Take(rows), Context(context, 0)), hits.begin(),
-                             std::plus<>());
+      const Dataset batch = data.Take(rows);
+      const Answers answers = split->Test(batch, blank, Context(context, 0));
+      for (std::size_t s = 0; s < answers.size(); ++s) keepers[s].Add(answers.at(s), *batch.labels);
+      overall.Add(answers[result.combine == Combine::kBest ? 1 : 0], *batch.labels);
       ++result.batches;
     }
-    for (std::size_t s = 0; s < hits.size(); ++s)
-      result.strategies[s].by_domain.push_back(hits[s] / static_cast<double>(test.size()));
+    for (std::size_t s = 0; s < keepers.size(); ++s) {
+      const ScoreCard card = keepers[s].Finish();
+      result.strategies[s].by_domain.push_back(card[Metric::kAccuracy]);
+      result.strategies[s].scores.push_back(card[result.metric]);
+    }
     result.domains.push_back(domains[d].name);
   }
-  for (auto& strategy : result.strategies)
-    strategy.accuracy = Sum(strategy.by_domain) / static_cast<double>(tested.size());
+  for (auto& strategy : result.strategies) {
+    strategy.accuracy = MeanOfDefined(strategy.by_domain);
+    strategy.score = MeanOfDefined(strategy.scores);
+  }
+  result.card = overall.Finish();
   return result;
 }
 
@@ -262,14 +288,16 @@ BacktestResult::Lead BacktestResult::LeadOver(std::string_view strategy) const {
   };
   const Strategy ours = find(combine == Combine::kBest ? "best" : "blend");
   const Strategy theirs = find(strategy);
-  const double mean = ours.accuracy - theirs.accuracy;
-  if (domains.size() < 2) return {mean};
-  const auto gaps = Map(Iota(domains.size()), [&](std::size_t d) {
-    return ours.by_domain[d] - theirs.by_domain[d] - mean;
-  });
+  auto gaps = Map(Iota(domains.size()),
+                  [&](std::size_t d) { return AsGain(metric, ours.scores[d] - theirs.scores[d]); });
+  std::erase_if(gaps, [](double gap) { return std::isnan(gap); });
+  if (gaps.size() < 2) return {Sum(gaps)};
+  const double mean = MeanOfDefined(gaps);
+  for (double& gap : gaps) gap -= mean;
   const auto count = static_cast<double>(gaps.size());
   const double reach =
       StudentQuantile(gaps.size() - 1) * std::sqrt(Dot(gaps, gaps) / (count - 1) / count);
+  if (metric == Metric::kLogLoss) return {mean, mean - reach, mean + reach};
   return {mean, std::max(mean - reach, -1.0), std::min(mean + reach, 1.0)};
 }
 

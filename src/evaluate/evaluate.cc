@@ -6,6 +6,7 @@
 #include "base/fail.h"
 #include "ensemble/folds.h"
 #include "model/parts.h"
+#include "model/score_keeper.h"
 #include "model/target.h"
 #include "poolwise/names.h"
 #include "poolwise/types.h"
@@ -15,57 +16,39 @@
 namespace poolwise {
 namespace {
 
-// Keeps weighted sums over one method's test rows.
+// Keeps one method's test rows, and its accuracy on each fold.
 class Tally {
  public:
-  explicit Tally(const std::vector<std::string>& classes)
-      : classes_(classes),
-        class_weights_(classes.size()),
-        class_hits_(classes.size()),
-        confusion_(classes.size(), Indices(classes.size())) {}
+  Tally(const std::vector<std::string>& classes, const TrainOptions& options)
+      : all_(classes, options.metric,
+             options.positive.empty() ? "" : PositiveClass(options.positive, classes)) {}
 
   void AddFold(const Dataset& test, const Predictions& predictions) {
-    const auto places =
-        Map(predictions.classes, [&](const std::string& name) { return classes_.Find(name); });
-    const double weight_before = Sum(class_weights_);
-    const double hits_before = Sum(class_hits_);
-    for (std::size_t row = 0; row < predictions.rows(); ++row) {
-      const std::int32_t truth = classes_.Find(test.labels->text(row));
-      const std::int32_t guess = places[predictions.labels[row]];
-      const double weight = test.weights.empty() ? 1 : test.weights[row];
-      const std::size_t column = IndexOf(places, truth);  // The training rows may lack the class.
-      const double probability =
-          column < places.size() ? predictions.probabilities_of(row)[column] : 0;
-      log_loss_ -= weight * std::log(std::max(probability, 1e-15));
-      class_weights_[truth] += weight;
-      if (guess == truth) class_hits_[truth] += weight;
-      ++confusion_[truth][guess];
-    }
-    accuracies_.push_back((Sum(class_hits_) - hits_before) / (Sum(class_weights_) - weight_before));
+    all_.Add(predictions, *test.labels, test.weights);
+    std::vector<double> weights = test.weights;
+    weights.resize(predictions.rows(), 1);
+    const Indices right = Where(weights.size(), [&](std::size_t row) {
+      return predictions.label(row) == test.labels->text(row);
+    });
+    accuracies_.push_back(Sum(Gather(weights, right)) / Sum(weights));
   }
 
   MethodScore Score(const std::string& method) const {
-    const Indices present =
-        Where(class_weights_.size(), [&](std::size_t c) { return class_weights_[c] > 0; });
-    const auto recalls =
-        Map(present, [&](std::size_t c) { return class_hits_[c] / class_weights_[c]; });
+    const ScoreCard card = all_.Finish();
     const auto folds = static_cast<double>(accuracies_.size());
     const auto gaps = Map(accuracies_, [&](double one) { return one - Sum(accuracies_) / folds; });
     return {method,
-            Sum(class_hits_) / Sum(class_weights_),
+            card[Metric::kAccuracy],
             folds > 1 ? std::sqrt(Dot(gaps, gaps) / (folds - 1) / folds) : 0,
-            Sum(recalls) / static_cast<double>(recalls.size()),
-            log_loss_ / Sum(class_weights_),
-            confusion_};
+            card[Metric::kBalancedAccuracy],
+            card[Metric::kLogLoss],
+            all_.Confusion(),
+            card};
   }
 
  private:
-  Dictionary classes_;
-  std::vector<double> class_weights_;
-  std::vector<double> class_hits_;
-  std::vector<Indices> confusion_;
+  ScoreKeeper all_;
   std::vector<double> accuracies_;
-  double log_loss_ = 0;
 };
 
 using NamedModels = std::vector<std::pair<std::string, Model>>;
@@ -91,7 +74,7 @@ NamedModels TrainEveryMethod(const Dataset& data, const TrainOptions& options,
   NamedModels models;
   for (const Fitted& fitted :
        FitEveryPairwise(training.problem(), pairwise, Context(context, 0.7))) {
-    models.emplace_back(fitted.name, training.Finish(fitted, Method::kOdoao));
+    models.emplace_back(fitted.name, training.Finish(fitted, pairwise));
   }
   // These two have tasks or grids of their own, so they share no fits.
   TrainOptions against_rest = pairwise;
@@ -104,7 +87,9 @@ NamedModels TrainEveryMethod(const Dataset& data, const TrainOptions& options,
                                .class_weights = options.class_weights,
                                .standardize = options.standardize,
                                .time_limit_seconds = options.time_limit_seconds,
-                               .seed = options.seed};
+                               .seed = options.seed,
+                               .metric = options.metric,
+                               .positive = options.positive};
   models.emplace_back("auto",
                       Training(data, automatic, context).Fit(automatic, Context(context, 0.15)));
   return models;
@@ -125,10 +110,9 @@ class Evaluator {
                          : NamedModels{{FullName(options),
                                         Training(train, options, context).Fit(options, context)}};
     for (const auto& [name, model] : models) {
-      EncodingTally ignored;
-      tallies_.try_emplace(name, result_.classes)
-          .first->second.AddFold(
-              test, Predict(model.parts(), test.features, ignored, Context(context, 0)));
+      const Runtime quiet{.threads = context.threads(), .cancelled = context.runtime().cancelled};
+      tallies_.try_emplace(name, result_.classes, options)
+          .first->second.AddFold(test, model.Predict(test.features, quiet));
     }
     result_.rows += test.features.rows();
     result_.weighted =
@@ -139,7 +123,8 @@ class Evaluator {
 
   Evaluation Finish() {
     for (const auto& [name, tally] : tallies_) result_.scores.push_back(tally.Score(name));
-    std::ranges::stable_sort(result_.scores, std::greater<>(), &MethodScore::accuracy);
+    std::ranges::stable_sort(result_.scores, std::greater<>(),
+                             [](const MethodScore& one) { return GainOf(one.card); });
     return std::move(result_);
   }
 

@@ -60,6 +60,8 @@ std::string Model::Serialize() const {
       .PutOne("summary", SaveSummary(parts_->summary));
   if (!parts_->steps.empty()) record.PutOne("steps", parts_->steps.Save());
   if (parts_->binner) record.PutOne("binner", parts_->binner->Save());
+  if (parts_->sets.rows() > 0) record.PutOne("sets", parts_->sets.Save());
+  if (parts_->rule) record.PutOne("rule", parts_->rule->Save());
   return Seal(kModelFile, record);
 }
 
@@ -79,6 +81,8 @@ Model Model::Parse(std::string_view bytes, const Readers& readers) {
       LoadClassifier(record.GetOne<Record>("classifier"), parts->encoder.width(),
                      parts->binner ? parts->binner->width() : 0, parts->learned.size());
   parts->summary = LoadSummary(record.GetOne<Record>("summary"));
+  if (record.Has("sets")) parts->sets = SetCalibration(record.GetOne<Record>("sets"));
+  if (record.Has("rule")) parts->rule.emplace(record.GetOne<Record>("rule"));
   parts->readers = readers;
   parts->OrderClasses();
   return Model(std::move(parts));

@@ -5,11 +5,13 @@
 #include <string>
 #include <vector>
 
+#include "base/set_calibration.h"
 #include "ensemble/boosting.h"
 #include "ensemble/methods.h"
 #include "features/binner.h"
 #include "features/encoder.h"
 #include "features/steps.h"
+#include "model/decision_rule.h"
 #include "poolwise/model.h"
 
 namespace poolwise {
@@ -27,7 +29,9 @@ struct Model::Parts {
   Indices learned;  // the classes that had weight, which are the classifier's outputs
   ScorerPtr classifier;
   TrainSummary summary;
-  Readers readers;  // This is not stored.
+  std::optional<DecisionRule> rule;  // A model from release 0.1.0 has none.
+  SetCalibration sets;               // It has no rows if training held none out.
+  Readers readers;                   // This is not stored.
 };
 
 // A dataset, encoded and divided into folds.
@@ -46,7 +50,7 @@ class Training {
   // probability of its own class from a fit that did not see it, or NaN if there was no such fit.
   Model Fit(const TrainOptions& options, const Context& context,
             std::vector<float>* held_out = nullptr) const;
-  Model Finish(Fitted fitted, Method method) const;
+  Model Finish(Fitted fitted, const TrainOptions& options) const;
 
  private:
   Fitted FitClassifier(const TrainOptions& options, const Context& context) const;
@@ -56,9 +60,14 @@ class Training {
   std::size_t rows_ = 0;
   std::size_t given_rows_;
   Indices places_;  // These are the places of the problem's rows among the given ones.
+  Indices labels_;  // These two are in the order of `places_`.
+  std::vector<float> weights_;
   std::optional<Problem> problem_;
   std::optional<BinnedProblem> binned_;
 };
+
+// Throws DataError unless the calibration has enough rows for the coverage.
+void RequireRowsFor(double coverage, const SetCalibration& sets);
 
 Predictions Predict(const Model::Parts& model, const Table& batch, EncodingTally& tally,
                     const Context& context, Outputs outputs = Outputs::kProbabilities);

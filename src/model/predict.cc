@@ -79,9 +79,37 @@ Predictions Predict(const Model::Parts& model, const Table& batch, EncodingTally
 
 Predictions Model::Predict(const Table& batch, const Runtime& runtime, Outputs outputs) const {
   const Context context(runtime);
+  const bool likeliest = !parts_->rule || parts_->rule->picks_likeliest();
   EncodingTally tally;
-  Predictions predictions = poolwise::Predict(*parts_, batch, tally, context, outputs);
+  Predictions predictions = poolwise::Predict(*parts_, batch, tally, context,
+                                              likeliest ? outputs : Outputs::kProbabilities);
+  if (!likeliest) parts_->rule->Apply(predictions, outputs);
   tally.Report(context);
+  return predictions;
+}
+
+void RequireRowsFor(double coverage, const SetCalibration& sets) {
+  if (sets.rows() == 0) {
+    Fail<DataError>(
+        "prediction sets need rows that were held out in training. Models from release 0.1.0, from "
+        "the papers' methods and from other tools have none; train one by the default method.");
+  }
+  if (sets.rows() < SetCalibration::RowsNeeded(coverage)) {
+    Fail<DataError>("a coverage of {} needs {} held-out rows, and there are {}; ask for less.",
+                    coverage, SetCalibration::RowsNeeded(coverage), sets.rows());
+  }
+}
+
+Predictions Model::Decide(const Table& batch, const Decision& decision, const Runtime& runtime,
+                          Outputs outputs) const {
+  CheckLimits(decision);
+  const DecisionRule rule = parts_->rule.value_or(DecisionRule()).With(decision, classes());
+  if (!decision.coverage && rule.picks_likeliest()) return Predict(batch, runtime, outputs);
+  if (decision.coverage) RequireRowsFor(*decision.coverage, parts_->sets);
+  Predictions predictions = Predict(batch, runtime);
+  rule.Apply(predictions, decision.coverage ? Outputs::kProbabilities : outputs);
+  if (decision.coverage)
+    predictions.set_floors.assign(predictions.rows(), parts_->sets.Floor(*decision.coverage));
   return predictions;
 }
 

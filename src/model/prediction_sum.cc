@@ -10,7 +10,10 @@ Predictions Predictions::Slice(std::size_t begin, std::size_t end) const {
       .classes = classes,
       .labels = {labels.data() + begin, labels.data() + end},
       .probabilities = {probabilities.data() + begin * width, probabilities.data() + end * width},
-      .label_type = label_type};
+      .label_type = label_type,
+      .set_floors = set_floors.empty()
+                        ? set_floors
+                        : std::vector(set_floors.data() + begin, set_floors.data() + end)};
 }
 
 void ChooseLabels(Predictions& predictions) {

@@ -46,6 +46,7 @@ Record SaveRecipe(TrainOptions options) {
       .PutOne("class_weights", SaveMap(options.class_weights, std::identity()))
       .PutCount("paper_grids", options.paper_grids)
       .PutWord("seed", options.seed);
+  if (!options.positive.empty()) record.PutOne("positive", options.positive);
   return record;
 }
 
@@ -57,9 +58,11 @@ TrainOptions LoadRecipe(const Record& record) {
       .paper_grids = record.GetFlag("paper_grids"),
       .class_weights = LoadMap<double>(record.GetOne<Record>("class_weights"), std::identity()),
       .seed = record.GetWord("seed")};
+  if (record.Has("positive")) options.positive = record.GetOne<std::string>("positive");
   for (const Option& option : options.Declare()) {
-    // Of the numbers, only the time limit is unset by default.
-    const bool number = option.Number() || option.Is(&options.time_limit_seconds);
+    // Of the numbers, only these two are unset by default.
+    const bool number =
+        option.Number() || option.Is(&options.time_limit_seconds) || option.Is(&options.metric);
     if (number && record.Has(option.field()))
       RequireStored(option.SetNumber(record.GetOne<double>(option.field())), option.field());
   }

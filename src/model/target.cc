@@ -1,6 +1,7 @@
 #include "model/target.h"
 
 #include "base/fail.h"
+#include "model/decision_rule.h"
 #include "table/builder.h"
 #include "table/labels.h"
 
@@ -29,6 +30,7 @@ std::vector<std::string> CheckTarget(const Column& labels, std::size_t rows, Lab
 
   // As in scikit-learn, a weight for an absent class is harmless if every class has its own.
   std::ranges::copy(settled.levels(), std::back_inserter(classes));
+  if (!options.positive.empty()) PositiveClass(options.positive, classes);
   const auto found = Map(classes, [&](const std::string& name) {
     return FindWeight(options.class_weights, name, type);
   });

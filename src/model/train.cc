@@ -137,6 +137,8 @@ Training::Training(const Dataset& given, const TrainOptions& options, const Cont
     problem_.emplace(x.Take(order), Map(order, describe), scored, Random(options.seed));
   }
   places_ = only_trees ? usable : Gather(usable, order);
+  labels_ = only_trees ? labels.codes : Gather(labels.codes, order);
+  weights_ = only_trees ? weights : Gather(weights, order);
   if (classes() == 1 || !Contains(LearnerNames(options), kBoosting)) return;
   auto [binner, table] = Binner::Fit(features, stats, classes(), context);
   parts_.binner = std::move(binner);
@@ -155,7 +157,7 @@ Model Training::Fit(const TrainOptions& options, const Context& context,
     for (std::size_t i = 0; i < fitted.held_out.size(); ++i)
       (*held_out)[places_[i]] = fitted.held_out[i];
   }
-  return Finish(std::move(fitted), options.method);
+  return Finish(std::move(fitted), options);
 }
 
 Fitted Training::FitClassifier(const TrainOptions& options, const Context& context) const {
@@ -177,7 +179,7 @@ Fitted Training::FitClassifier(const TrainOptions& options, const Context& conte
   return FitAutomatic(problem(), binned_ ? &*binned_ : nullptr, options, deadline, context);
 }
 
-Model Training::Finish(Fitted fitted, Method method) const {
+Model Training::Finish(Fitted fitted, const TrainOptions& options) const {
   const auto name = [&](std::size_t label) {
     return label == BinaryTask::kRest ? "" : parts_.classes[parts_.learned[label]];
   };
@@ -187,7 +189,10 @@ Model Training::Finish(Fitted fitted, Method method) const {
   };
   auto parts = std::make_shared<Model::Parts>(parts_);
   parts->classifier = fitted.classifier;
-  parts->summary = {method,
+  parts->sets = SetCalibration(fitted.held_out);
+  parts->rule.emplace(options, Gather(parts_.classes, parts_.learned),
+                      DecisionRule::Rows{labels_, weights_, fitted.held_out});
+  parts->summary = {options.method,
                     rows_,
                     std::min(rows_, fitted.classifier->stored_rows()),
                     std::move(fitted.members),

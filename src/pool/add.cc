@@ -114,10 +114,12 @@ void CheckNames(const NamedRows& parts, const Catalog& pool, const AddOptions& o
 void PrependSample(MemberRows& part, const Catalog& pool, const Context& context) {
   if (!part.data.labels)
     Fail<OptionError>("{} needs labels; {}", Mention(&AddOptions::append), GiveLabels());
+  // A member that another writer adds after this line must not pass for one without a sample.
+  const bool existed = pool.Has(part.name, context);
   const std::optional<Catalog::StoredSample> old =
       pool.FindSample(part.name, part.data.schema, context);
   part.extends = old ? old->hash : 0;
-  if (!old && !pool.Has(part.name, context)) return;
+  if (!old && !(existed && pool.Has(part.name, context))) return;
   if (!old || !old->sample.trained()) {
     Fail<DataError>(
         "{} was not trained here from a stored sample, so no rows can be appended to it. Give all "

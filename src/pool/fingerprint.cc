@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "mmd/moments.h"
+#include "pool/column_profile.h"
 #include "table/labels.h"
 #include "table/schema.h"
 
@@ -132,6 +133,7 @@ Fingerprint::Fingerprint(const Dataset& data, const PoolOptions& options, Random
         Gather(classes, Where(classes.size(), [&](std::size_t c) { return !by_class[c].empty(); }));
   Normalize(weights);
   cells = data.features.Take(chosen);
+  repeats = Map(data.features.columns(), RepeatShare);
 }
 
 void Fingerprint::ReplaceByMoments(const Table& rows, std::vector<double> row_weights,
@@ -145,6 +147,7 @@ void Fingerprint::ReplaceByMoments(const Table& rows, std::vector<double> row_we
   moments_self = map.Self(set, moments);
   outline = Outline(StatsOf(rows));
   cells = {};
+  repeats.clear();
   weights.clear();
   classes.clear();
   class_ends.clear();
@@ -164,6 +167,9 @@ Fingerprint::Fingerprint(const Record& record, const Schema& schema)
   }
   cells = LoadCells(record.GetOne<Record>("cells"), schema);
   weights = record.Get<double>("weights", cells.rows());
+  if (record.Has("repeats")) repeats = record.Get<float>("repeats");
+  // A pool of sparse files may have gained columns since.
+  RequireStored(repeats.size() <= schema.fields.size(), "repeats");
   classes = record.Get<std::string>("classes");
   class_ends = record.GetIndices("class_ends", cells.rows() + 1);
   RequireStored(
@@ -181,6 +187,7 @@ Record Fingerprint::Save() const {
         .Put("weights", weights)
         .Put("classes", classes)
         .PutIndices("class_ends", class_ends);
+    if (!repeats.empty()) record.Put("repeats", repeats);
   } else {
     record.Put("moments", moments)
         .Put("self",

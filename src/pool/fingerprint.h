@@ -35,6 +35,9 @@ struct Fingerprint {
   std::size_t training_rows = 0;
   // The member's model can predict these classes, which may be more than `classes`.
   std::vector<std::string> output_classes;
+  // For each column, this share of the training rows had the same value as the row before. A
+  // fingerprint from release 0.1.0 has none.
+  std::vector<float> repeats;
   // A member that stores no rows has these instead.
   std::vector<double> moments;
   SelfTerm moments_self;

@@ -33,6 +33,9 @@ Member::Member(Fingerprint fingerprint, const Space& space, const PoolOptions& o
   self = space.engine().Self(SourceSet(points, weights), Context(context, 0));
   if (*options.size_correction && space.engine().bounded())
     correction = SizeCorrection(self, training_rows);
+  profiles = Map(fingerprint.cells.columns(), [](const Column& one) { return ColumnProfile(one); });
+  for (std::size_t k = 0; k < fingerprint.repeats.size(); ++k)
+    profiles[k].repeat_share = fingerprint.repeats[k];
   if (pinned) stats = StatsOf(fingerprint.cells);
 }
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "pool/column_profile.h"
 #include "pool/fingerprint.h"
 
 namespace poolwise {
@@ -37,8 +38,9 @@ struct Member {
   std::vector<double> class_shares;
   std::size_t training_rows;
   SelfTerm self;
-  double correction = 0;        // This size correction is subtracted from the self term.
-  std::vector<double> moments;  // Only a member without rows has them.
+  double correction = 0;                // This size correction is subtracted from the self term.
+  std::vector<double> moments;          // Only a member without rows has them.
+  std::vector<ColumnProfile> profiles;  // Only a member with rows has them.
   // These are set only in a pinned pool, whose space may not have seen this member's rows.
   TableStats stats;
   mutable std::atomic<double> novelty_threshold = 0;  // The alarm caches its threshold here.

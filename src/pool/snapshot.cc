@@ -128,6 +128,11 @@ Fingerprint Snapshot::LoadFingerprint(std::size_t i, const Context& context) con
   return fingerprint;
 }
 
+Indices Snapshot::Spread() const {
+  constexpr std::size_t kMaxMembers = 24;
+  return Random(0).Sample(size(), kMaxMembers);
+}
+
 bool Snapshot::Affords(std::size_t bytes) const {
   if (kept_bytes_ + bytes > kMaxKeptBytes) return false;
   kept_bytes_ += bytes;

@@ -21,7 +21,7 @@ struct PoolFit;
 class Snapshot {
  public:
   // The pool's fit is kept as a cache of this kind. The number changes with its layout or meaning.
-  static constexpr std::string_view kFitCache = "fit 1";
+  static constexpr std::string_view kFitCache = "fit 2";
 
   // Reuses whatever is still valid in `previous`, which may be null.
   Snapshot(std::shared_ptr<Store> store, Listing listing, const PoolOptions& given,
@@ -42,6 +42,8 @@ class Snapshot {
 
   std::size_t size() const { return infos_.size(); }
   const MemberInfo& info(std::size_t i) const { return infos_[i]; }
+  // Lists a few members, or all of a small pool, by which to judge what is usual in it.
+  Indices Spread() const;
   std::optional<std::size_t> Find(const std::string& name) const;
   std::uint64_t fingerprint_hash(std::size_t i) const;
   std::vector<std::uint64_t> FingerprintHashes() const;

@@ -10,7 +10,12 @@ Lessons::Lessons(const Record& record, const Schema& schema)
       classes(record.Get<std::string>("classes")) {
   RequireStored(trust_when_new > 0 && trust_when_new <= 1 && classes.size() > 1, "lessons");
   const auto& figures = record.Get<double>("scores", 4);
-  scores = {figures[0], figures[1], figures[2], figures[3]};
+  scores = {figures[0],
+            figures[1],
+            figures[2],
+            figures[3],
+            Outlook(record.GetOne<Record>("unadapted_outlook")),
+            Outlook(record.GetOne<Record>("adapted_outlook"))};
   if (!record.Has("coordinates")) return;
   coordinates.emplace(record.GetOne<Record>("coordinates"), schema);
   if (record.Has("adapter"))
@@ -25,7 +30,9 @@ Record Lessons::Save() const {
       .PutOne("familiarity", familiarity.Save())
       .Put("classes", classes)
       .Put("scores", std::vector{scores.unadapted, scores.adapted, scores.skewed_unadapted,
-                                 scores.skewed_adapted});
+                                 scores.skewed_adapted})
+      .PutOne("unadapted_outlook", scores.unadapted_outlook.Save())
+      .PutOne("adapted_outlook", scores.adapted_outlook.Save());
   if (coordinates) record.PutOne("coordinates", coordinates->Save());
   if (adapter) record.PutOne("adapter", adapter->Save());
   return record;

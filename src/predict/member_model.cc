@@ -15,6 +15,8 @@ class NativeModel : public MemberModel {
   explicit NativeModel(Model model) : model_(std::move(model)) {}
 
   const std::vector<std::string>& classes() const override { return model_.classes(); }
+  SetCalibration sets() const override { return model_.parts().sets; }
+  DecisionRule rule() const override { return model_.parts().rule.value_or(DecisionRule()); }
   Predictions Predict(const Table& rows, const ExternalModels& /*external*/, EncodingTally& tally,
                       const Context& context) const override {
     return poolwise::Predict(model_.parts(), rows, tally, context);

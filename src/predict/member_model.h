@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "base/set_calibration.h"
+#include "model/decision_rule.h"
 #include "pool/snapshot.h"
 
 namespace poolwise {
@@ -18,6 +20,9 @@ class MemberModel {
   virtual const std::vector<std::string>& classes() const = 0;
   // Returns whether it must be given the caller's rows all at once, and not a block at a time.
   virtual bool needs_whole_batch() const { return false; }
+  // It has no rows unless poolwise held some out when it trained the model.
+  virtual SetCalibration sets() const { return {}; }
+  virtual DecisionRule rule() const { return {}; }
   // `rows` has the pool's columns. Cells that had to be filled in are counted in `tally`.
   virtual Predictions Predict(const Table& rows, const ExternalModels& external,
                               EncodingTally& tally, const Context& context) const = 0;

@@ -17,6 +17,18 @@ constexpr std::size_t kMaxRanked = 32;
 constexpr std::size_t kMaxPlanRows = 512;
 constexpr std::size_t kMinPlanRows = 16;
 
+// Returns nothing unless the voters are a mixture of poolwise's own models.
+std::optional<double> SampledWeight(const Snapshot& snapshot, std::span<const Voter> voters) {
+  double sampled = 0;
+  for (const Voter& voter : voters) {
+    const MemberInfo& member = snapshot.info(voter.member);
+    if (member.kind != ModelKind::kNative || (voter.class_weights.empty() && !voter.overall))
+      return std::nullopt;
+    sampled += member.sample_rows > 0 ? voter.weight : 0;
+  }
+  return sampled;
+}
+
 Adaptation Decide(const Snapshot& snapshot, const std::optional<Lessons>& lessons,
                   std::span<const Voter> voters, std::size_t rows, double chance_of_known) {
   using enum Adaptation::Outcome;
@@ -28,26 +40,24 @@ Adaptation Decide(const Snapshot& snapshot, const std::optional<Lessons>& lesson
                       .tested_domains = lessons->tested_domains};
   };
   // Corrections were learned on blends of the sampled members, and hold only as far as those vote.
-  double sampled = 0;
-  for (const Voter& voter : voters) {
-    const MemberInfo& member = snapshot.info(voter.member);
-    if (member.kind != ModelKind::kNative || voter.class_weights.empty())
-      return outcome(kUnsupported);
-    sampled += member.sample_rows > 0 ? voter.weight : 0;
-  }
-  if (!lessons->coordinates) return outcome(kUnsupported);
+  const std::optional<double> sampled = SampledWeight(snapshot, voters);
+  if (!sampled || !lessons->coordinates) return outcome(kUnsupported);
   if (!lessons->adapter) return outcome(kNoGain);
   if (rows < kMinPlanRows) return outcome(kSmallBatch);
   // They harm a known domain's rows, so they fade out between these two chances that it is one.
   constexpr double kFull = 0.35;
   constexpr double kNone = 0.7;
   constexpr double kMinStrength = 0.05;
-  const double strength = sampled * std::min((kNone - chance_of_known) / (kNone - kFull), 1.0);
+  const double strength = *sampled * std::min((kNone - chance_of_known) / (kNone - kFull), 1.0);
   return strength < kMinStrength ? outcome(kKnownDomain)
                                  : outcome(kAdapted, std::min(strength, 1.0));
 }
 
 }  // namespace
+
+bool Plan::LikeTrials(const Snapshot& snapshot) const {
+  return SampledWeight(snapshot, voters).value_or(0) > 0.5;
+}
 
 Record Plan::Save(const Snapshot& snapshot) const {
   const auto save = [](const Voter& voter) {
@@ -65,7 +75,11 @@ Record Plan::Save(const Snapshot& snapshot) const {
       .PutCount("outcome", adaptation.outcome)
       .PutOne("strength", adaptation.strength)
       .PutOne("trial_gain", adaptation.trial_gain)
-      .PutCount("tested_domains", adaptation.tested_domains);
+      .PutCount("tested_domains", adaptation.tested_domains)
+      .PutOne("chance_of_known", chance_of_known)
+      .PutOne("positive", decision.positive);
+  if (decision.coverage) record.PutOne("coverage", *decision.coverage);
+  if (decision.threshold) record.PutOne("threshold", *decision.threshold);
   if (adaptation.strength > 0) record.PutOne("rows", SaveCells(rows));
   return record;
 }
@@ -88,6 +102,11 @@ Plan Plan::Load(const Record& record, const Snapshot& snapshot, const Context& c
                      .strength = record.GetOne<double>("strength"),
                      .trial_gain = record.GetOne<double>("trial_gain"),
                      .tested_domains = record.GetCount("tested_domains")};
+  plan.chance_of_known = record.GetOne<double>("chance_of_known");
+  plan.decision.positive = record.GetOne<std::string>("positive");
+  if (record.Has("coverage")) plan.decision.coverage = record.GetOne<double>("coverage");
+  if (record.Has("threshold")) plan.decision.threshold = record.GetOne<double>("threshold");
+  CheckLimits(plan.decision);
   if (plan.adaptation.strength == 0) return plan;
   plan.rows = LoadCells(record.GetOne<Record>("rows"), snapshot.schema());
   RequireStored(plan.rows.rows() >= kMinPlanRows && plan.rows.rows() <= kMaxPlanRows, "rows");
@@ -116,7 +135,7 @@ Plan Planner::Make(const Evidence& evidence, const BlendOptions& options, const 
   const Indices mixed = combine == Combine::kBlend
                             ? evidence.Shortlist(runnable, Context(context, kStepShare))
                             : Indices();
-  Plan plan;
+  Plan plan{.decision = options.decision};
   if (mixed.empty()) {
     RankOptions ranking{.top = options.top, .score = options.score, .external = options.external};
     if (combine != Combine::kUniform)
@@ -140,7 +159,7 @@ void Planner::ApplyFit(Plan& plan, const Evidence& evidence, const BlendOptions&
     });
   }
   const FitPtr fit = FitOf(*snapshot_, context);
-  double chance_of_known = 0.5;
+  double& chance_of_known = plan.chance_of_known;
   const Table rows = fit->lessons ? evidence.Rows(kMaxPlanRows) : Table();
   if (fit->lessons && !plan.voters.front().class_weights.empty())
     chance_of_known = fit->lessons->familiarity.Chance(Match(mixer_, plan.voters, rows, context));
@@ -158,6 +177,7 @@ void Planner::ApplyFit(Plan& plan, const Evidence& evidence, const BlendOptions&
 Plan PlanBatch(const SnapshotPtr& snapshot, const Batch& batch, const BlendOptions& options,
                const Context& context, Novelty* novelty) {
   CheckLimits(options);
+  CheckLimits(options.decision);
   CheckRankOptions({.score = options.score}, *snapshot, batch);
   if (options.combine.value_or(*snapshot->options().combine) == Combine::kBlend &&
       options.score != Score::kMmd) {

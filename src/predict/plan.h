@@ -15,11 +15,18 @@ struct Plan {
   // Throws DataError if the pool is no longer in the state that the plan was made for.
   static Plan Load(const Record& record, const Snapshot& snapshot, const Context& context);
 
+  // Returns whether the pool's trials speak for this plan, which they do for a blend of members
+  // that mostly have samples.
+  bool LikeTrials(const Snapshot& snapshot) const;
+
   std::vector<Voter> voters;  // The heaviest comes first, and their weights sum to 1.
   Adaptation adaptation;
   // If the blend is corrected, the corrections are fitted to these rows of the batch. A plan must
   // therefore never be logged or reported.
   Table rows;
+  // This is the chance that the batch is from domains that the pool knows.
+  double chance_of_known = 0.5;
+  Decision decision;
 };
 
 // Makes plans for one state of a pool, and keeps the work that one plan can share with the next.

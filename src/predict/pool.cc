@@ -5,6 +5,7 @@
 
 #include "base/fail.h"
 #include "pool/catalog.h"
+#include "predict/assess.h"
 #include "predict/groups.h"
 #include "predict/predictor.h"
 #include "predict/stored_fit.h"
@@ -35,9 +36,7 @@ auto FromOneState(Catalog& catalog, const Runtime& runtime, Answer answer) {
 
 struct Blend::State {
   State(const SnapshotPtr& snapshot, Plan plan, Novelty novelty, const Context& context)
-      : predictor(snapshot, std::move(plan), context),
-
-        novelty(std::move(novelty)) {
+      : predictor(snapshot, std::move(plan), context), novelty(std::move(novelty)) {
     for (const Voter& voter : predictor.plan().voters) {
       const MemberInfo& info = snapshot->info(voter.member);
       shares.push_back(voter.overall ? Share{.weight = voter.weight}
@@ -52,6 +51,7 @@ struct Blend::State {
 
 const std::vector<Blend::Share>& Blend::shares() const { return state_->shares; }
 const Adaptation& Blend::adaptation() const { return state_->predictor.plan().adaptation; }
+const Schema& Blend::schema() const { return state_->predictor.snapshot().schema(); }
 const Novelty& Blend::novelty() const { return state_->novelty; }
 const std::vector<std::string>& Blend::classes() const {
   return state_->predictor.snapshot().classes();
@@ -205,18 +205,33 @@ Predictions Pool::Predict(const Table& batch, const BlendOptions& options,
   return Choose(batch, options, runtime).Predict(batch, options.external, runtime);
 }
 
-GroupedPredictions Pool::PredictBy(const Table& batch, const Column& groups,
+GroupedPredictions Pool::PredictBy(const Table& batch, const BatchColumns& columns,
                                    const BlendOptions& options, const Runtime& runtime,
-                                   Outputs outputs, const std::optional<Column>& labels) const {
+                                   Outputs outputs) const {
   GroupedPredictions result = FromOneState(
       *catalog_, WithoutRepeats(runtime), [&](const SnapshotPtr& snapshot, const Context& context) {
-        return PredictGroups(
-            snapshot, Batch(batch, labels).WithKnownLabels(snapshot->classes(), context.runtime()),
-            groups, options, outputs, context);
+        return PredictGroups(snapshot, batch, columns, options, outputs, context);
       });
   for (const std::string& notice : result.predictions.filled.Notices())
     Context(runtime).Notice(notice);
   return result;
+}
+
+std::vector<Assessment> Pool::Assess(const Table& batch, const BatchColumns& columns,
+                                     const BlendOptions& options, const Runtime& runtime) const {
+  return FromOneState(*catalog_, WithoutRepeats(runtime),
+                      [&](const SnapshotPtr& snapshot, const Context& context) {
+                        return AssessGroups(snapshot, batch, columns, options, context);
+                      });
+}
+
+std::vector<std::size_t> Pool::Suggest(const Table& batch, const BatchColumns& columns,
+                                       const SuggestOptions& suggest, const BlendOptions& options,
+                                       const Runtime& runtime) const {
+  return FromOneState(*catalog_, WithoutRepeats(runtime),
+                      [&](const SnapshotPtr& snapshot, const Context& context) {
+                        return SuggestInGroups(snapshot, batch, columns, suggest, options, context);
+                      });
 }
 
 std::string Pool::Summarize(const Table& part, std::size_t first_row, std::size_t total_rows,

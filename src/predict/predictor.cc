@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/fail.h"
+#include "model/parts.h"
 #include "model/prediction_sum.h"
 #include "predict/stored_fit.h"
 #include "table/schema.h"
@@ -11,6 +13,24 @@ namespace {
 
 bool SameCells(const Table& a, const Table& b) {
   return a.rows() == b.rows() && SaveCells(a).Serialize() == SaveCells(b).Serialize();
+}
+
+// Unless the pool was told, this is the rarer of two classes over a spread of all the members, so
+// that it is the same for every batch.
+std::string PositiveOf(const Snapshot& snapshot, const Context& context) {
+  const std::vector<std::string>& classes = snapshot.classes();
+  const std::string& given = snapshot.settings().positive;
+  if (!given.empty()) return SpelledAs(given, classes);
+  if (classes.size() != 2) return "";
+  double lead = 0;  // The first class has this many more rows than the second.
+  for (const std::size_t i : snapshot.Spread()) {
+    const MemberPtr member = snapshot.member(i, context);
+    for (std::size_t c = 0; c < member->classes.size(); ++c) {
+      lead += (member->classes[c] == classes[0] ? 1 : -1) * member->class_shares[c] *
+              static_cast<double>(member->training_rows);
+    }
+  }
+  return lead == 0 && !snapshot.all_have_rows() ? "" : classes[lead >= 0 ? 1 : 0];
 }
 
 }  // namespace
@@ -29,16 +49,52 @@ Predictor::Predictor(SnapshotPtr snapshot, Plan plan, const Context& context)
     if (!plan_.voters[k].overall) load(k);
   });
   std::ranges::for_each(Where(models_.size(), [&](std::size_t k) { return !models_[k]; }), load);
+  // The class shares come from the overall model or, without one, from the heaviest member.
+  const std::size_t overall =
+      ArgMax(Map(plan_.voters, [](const Voter& one) { return one.overall ? 1 : 0; }));
+  rule_ = models_[overall]
+              ->rule()
+              .AimedAt(snapshot_->settings().metric, PositiveOf(*snapshot_, context))
+              .With(plan_.decision, snapshot_->classes());
+  if (plan_.decision.coverage) set_floor_ = SetFloor(*plan_.decision.coverage, context);
   if (plan_.adaptation.strength == 0) return;
   const Runtime quiet{.threads = context.threads(), .cancelled = context.runtime().cancelled};
   uncorrected_ = Combine(plan_.rows, {}, nullptr, Outputs::kProbabilities, Context(quiet));
   correction_.emplace(FitOf(*snapshot_, context), plan_.rows, uncorrected_,
                       plan_.adaptation.strength);
+  if (!rule_.picks_likeliest())
+    rule_.FollowBatch(Predict(plan_.rows, {}, Context(quiet)), plan_.adaptation.strength);
+}
+
+// A new domain takes the floor of the left-out domains, and a known one that of the models' own
+// held-out rows.
+double Predictor::SetFloor(double coverage, const Context& context) const {
+  double if_known = 0;
+  for (std::size_t k = 0; k < models_.size(); ++k)
+    if_known += plan_.voters[k].weight * models_[k]->sets().Floor(coverage);
+  const FitPtr fit = plan_.LikeTrials(*snapshot_) ? FitOf(*snapshot_, context) : nullptr;
+  if (!fit || !fit->lessons) {
+    RequireRowsFor(coverage, models_.front()->sets());
+    context.Notice(
+        fmt::format("the sets are calibrated on known domains, and may cover less on a new one; to "
+                    "allow for that "
+                    "takes the default blend of at least {} domains with samples",
+                    FitSummary::kMinDomains));
+    return if_known;
+  }
+  const TrialScores& trials = fit->lessons->scores;
+  RequireRowsFor(coverage, trials.unadapted_outlook.sets());
+  const double if_new =
+      std::lerp(trials.unadapted_outlook.sets().Floor(coverage),
+                trials.adapted_outlook.sets().Floor(coverage), plan_.adaptation.strength);
+  return if_known > 0 ? std::lerp(if_new, if_known, plan_.chance_of_known) : if_new;
 }
 
 Predictions Predictor::Predict(const Table& rows, const ExternalModels& external,
                                const Context& context, Outputs outputs) const {
   const Table table = Conform(snapshot_->schema(), rows);
+  const Outputs wanted = set_floor_ ? Outputs::kProbabilities : outputs;
+  outputs = rule_.picks_likeliest() ? wanted : Outputs::kProbabilities;
   Predictions result;
   if (correction_ && SameCells(table, plan_.rows)) {
     result = uncorrected_;
@@ -49,6 +105,8 @@ Predictions Predictor::Predict(const Table& rows, const ExternalModels& external
   } else {
     result = Combine(table, external, correction_ ? &*correction_ : nullptr, outputs, context);
   }
+  if (!rule_.picks_likeliest()) rule_.Apply(result, wanted);
+  if (set_floor_) result.set_floors.assign(result.rows(), *set_floor_);
   for (const std::string& notice : result.filled.Notices()) context.Notice(notice);
   return result;
 }

@@ -19,6 +19,7 @@ class Predictor {
 
   const Snapshot& snapshot() const { return *snapshot_; }
   const Plan& plan() const { return plan_; }
+  const DecisionRule& rule() const { return rule_; }
   // Returns a model for each of the plan's voters, in the same order.
   const std::vector<MemberModelPtr>& models() const { return models_; }
 
@@ -30,6 +31,7 @@ class Predictor {
   Predictions Combine(const Table& table, const ExternalModels& external,
                       const BatchCorrection* correction, Outputs outputs,
                       const Context& context) const;
+  double SetFloor(double coverage, const Context& context) const;
 
   SnapshotPtr snapshot_;
   Plan plan_;
@@ -38,6 +40,8 @@ class Predictor {
   std::optional<BatchCorrection> correction_;
   // The plan's rows are often the whole batch, so the models need not be run on them twice.
   Predictions uncorrected_;
+  DecisionRule rule_;
+  std::optional<double> set_floor_;
 };
 
 }  // namespace poolwise

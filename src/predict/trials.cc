@@ -264,7 +264,8 @@ class Trials {
         const Indices own = Gather(domain.rows, places);
         batches.push_back({domain.fold, kind == BatchKind::kSkewed, weight, points.Take(places),
                            blended.Take(places), Gather(labels_.codes, own),
-                           Gather(data_.weights, own)});
+                           Gather(data_.weights, own),
+                           static_cast<std::size_t>(&domain - tested.data())});
         Normalize(batches.back().row_weights);
       }
     }

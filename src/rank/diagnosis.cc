@@ -94,8 +94,21 @@ std::string NameForReport(const ColumnStats& stats, const std::string& level) {
   return common ? Quoted(level) : "a rare category";
 }
 
-// Compares the batch with the member in each column by the distance between two normal fits, which
-// sees a change of level and of spread.
+// Names the larger of the two changes. Both means are counted from `origin`.
+std::string HowNumbersDiffer(const MeanVariance& batch, const MeanVariance& stored, double origin) {
+  const double shift = batch.mean - stored.mean;
+  const double widening = std::sqrt(batch.variance) - std::sqrt(stored.variance);
+  if (std::abs(shift) >= std::abs(widening)) {
+    return fmt::format("{}: mean {:.4g} against {:.4g}", shift > 0 ? "higher" : "lower",
+                       origin + batch.mean, origin + stored.mean);
+  }
+  return fmt::format("{}: deviation {:.4g} against {:.4g}", widening > 0 ? "wider" : "narrower",
+                     std::sqrt(batch.variance), std::sqrt(stored.variance));
+}
+
+}  // namespace
+
+// The distance is that between two normal fits, which sees a change of level and of spread.
 std::vector<Diagnosis::ColumnDifference> Differences(const Snapshot& snapshot,
                                                      const BatchSample& sample,
                                                      const Member& member) {
@@ -128,20 +141,17 @@ std::vector<Diagnosis::ColumnDifference> Differences(const Snapshot& snapshot,
       const double distance = number ? std::hypot(shift, widening) : std::abs(shift);
       if (distance <= largest.distance) continue;
       largest.distance = distance;
-      if (!number) {
-        largest.description = fmt::format(
-            "{} is {:.0f}% of the batch and {:.0f}% of the model's rows",
-            NameForReport(snapshot.space().stats()[i], field.levels.levels()[k]),
-            std::abs(100 * (origin + batch.mean)), std::abs(100 * (origin + stored.mean)));
-      } else if (std::abs(shift) >= std::abs(widening)) {
-        largest.description =
-            fmt::format("{}: mean {:.4g} against {:.4g}", shift > 0 ? "higher" : "lower",
-                        origin + batch.mean, origin + stored.mean);
-      } else {
-        largest.description =
-            fmt::format("{}: deviation {:.4g} against {:.4g}", widening > 0 ? "wider" : "narrower",
-                        std::sqrt(batch.variance), std::sqrt(stored.variance));
+      if (number) {
+        largest.shift = shift;
+        largest.deviation = std::sqrt(batch.variance) / unit;
+        largest.usual_deviation = std::sqrt(stored.variance) / unit;
+        largest.description = HowNumbersDiffer(batch, stored, origin);
+        continue;
       }
+      largest.description = fmt::format(
+          "{} is {:.0f}% of the batch and {:.0f}% of the model's rows",
+          NameForReport(snapshot.space().stats()[i], field.levels.levels()[k]),
+          std::abs(100 * (origin + batch.mean)), std::abs(100 * (origin + stored.mean)));
     }
     if (largest.distance > 0) differences.push_back(std::move(largest));
   }
@@ -149,8 +159,6 @@ std::vector<Diagnosis::ColumnDifference> Differences(const Snapshot& snapshot,
   differences.resize(std::min(differences.size(), kMaxColumns));
   return differences;
 }
-
-}  // namespace
 
 Novelty FindNovelty(const Snapshot& snapshot, const BatchSample& sample, Indices nearest,
                     const Context& context) {

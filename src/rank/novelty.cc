@@ -2,18 +2,15 @@
 
 #include <algorithm>
 #include <limits>
-#include <map>
 
 #include "base/fail.h"
+#include "rank/column_checks.h"
 #include "simd/kernel_sums.h"
 #include "simd/products.h"
 #include "table/schema.h"
 
 namespace poolwise {
 namespace {
-
-constexpr const char* kIsMissing = "is missing";
-constexpr const char* kUnseen = "has a category that the pool has not seen";
 
 // Returns each target's squared distance to its nearest stored row. The search is in float, and the
 // distance is then measured in double, so that a copy of a row is at exactly zero.
@@ -40,61 +37,6 @@ std::vector<double> Nearest(MatrixView<const double> stored, const TargetSet& ta
   return Map(Iota(count), [&](std::size_t j) {
     return simd::ExactSquaredDistance(stored[nearest[j]], targets.points[j]);
   });
-}
-
-// A missing cell is a problem only if under one in this many of the pool's cells are missing.
-constexpr std::size_t kRowsPerMissingCell = 4;
-// A value within this relative error of a constant column's value differs only by rounding.
-constexpr double kConstantTolerance = 1e-6;
-// Stored rows are only a sample, so a value may lie this share of their range beyond them.
-constexpr double kMaxExcess = 0.1;
-constexpr const char* kOutside = "is far outside the pool's range";
-
-// Returns how far `value` lies beyond the known range, in multiples of that range's length.
-double Excess(const ColumnStats& known, double value) {
-  return std::max(known.min - value, value - known.max) / (known.max - known.min);
-}
-
-const char* ProblemWith(const ColumnStats& known, const Column& column, std::size_t row) {
-  if (column.missing(row))
-    return kRowsPerMissingCell * known.missing < known.rows ? kIsMissing : nullptr;
-  if (column.type() == ColumnType::kCategory) {
-    return known.level_rows.contains(std::string(CanonicalLevel(column.levels()[column.code(row)])))
-               ? nullptr
-               : kUnseen;
-  }
-  // Every batch has new dates, ids and texts.
-  if (column.type() == ColumnType::kDate || known.min > known.max) return nullptr;
-  const double value = column.number(row);
-  if (known.min == known.max) {
-    return std::abs(value - known.min) > kConstantTolerance * std::abs(known.min)
-               ? "is off the value that is constant in the pool"
-               : nullptr;
-  }
-  return Excess(known, value) > kMaxExcess ? kOutside : nullptr;
-}
-
-// The share of the stored rows whose level occurs only once is the share of new rows that are
-// expected to bring a new one (Good 1953).
-bool ExpectsNewLevels(const ColumnStats& known) {
-  constexpr std::size_t kRowsPerNewLevel = 4;
-  const auto once = static_cast<std::size_t>(
-      std::ranges::count_if(known.level_rows, [](const auto& level) { return level.second == 1; }));
-  return kRowsPerNewLevel * once > known.rows;
-}
-
-// A change of unit leaves zeros as they are, so in a sparse column it shows in only a few rows.
-bool HasWildValues(const ColumnStats& known, const Column& column) {
-  // A value is wild if it lies more than this many ranges beyond the known ones.
-  constexpr double kWildExcess = 10;
-  // A stray outlier must not set off the alarm, so it takes several, in over 4% of the rows.
-  constexpr std::size_t kMinWildValues = 3;
-  constexpr std::size_t kRowsPerWildValue = 25;
-  if (column.type() != ColumnType::kNumber || !(known.min < known.max)) return false;
-  const Indices wild = Where(column.size(), [&](std::size_t row) {
-    return Excess(known, column.number(row)) > kWildExcess;
-  });
-  return wild.size() >= kMinWildValues && kRowsPerWildValue * wild.size() > column.size();
 }
 
 Indices DistinctRows(const Matrix<double>& points) {
@@ -134,12 +76,74 @@ double Threshold(const Member& member, Sampling sampling) {
   return member.novelty_threshold = Quantile(distances, rank) * Slack(distinct.rows());
 }
 
+// Returns the median squared distance from one of `points` to the nearest row of any of `members`.
+double MedianDistance(MatrixView<const double> points, std::span<const MemberPtr> members,
+                      const Context& context) {
+  const TargetSet targets(points);
+  std::vector<double> nearest(points.rows(), std::numeric_limits<double>::infinity());
+  for (const MemberPtr& member : members) {
+    context.Check();
+    std::ranges::transform(nearest, Nearest(member->points, targets, false), nearest.begin(),
+                           std::ranges::min);
+  }
+  return Quantile(nearest, 0.5);
+}
+
+// Holds what is usual in one state of a pool, judged by a spread of its members. Each part is made
+// on first use.
+class Norms {
+ public:
+  struct Spread {
+    std::vector<MemberPtr> members;
+    SwapCheck swaps;
+  };
+
+  explicit Norms(const Snapshot& snapshot) : snapshot_(snapshot) {}
+
+  const Spread& spread(const Context& context) const {
+    if (const std::scoped_lock lock(mutex_); spread_) return *spread_;
+    auto members = Map(snapshot_.Spread(),
+                       [&](std::size_t i) { return snapshot_.member(i, Context(context, 0)); });
+    std::erase_if(members, [](const MemberPtr& member) { return !member->has_rows(); });
+    Spread made{members, {snapshot_.space(), snapshot_.schema(), members}};
+    const std::scoped_lock lock(mutex_);
+    return spread_ ? *spread_ : spread_.emplace(std::move(made));
+  }
+
+  // Returns the `MedianDistance` beyond which a batch is foreign. Every member must have rows.
+  double ForeignDistance(const Context& context) const {
+    // The furthest member's distance doubles for a pool of this many members.
+    constexpr double kMembersThatDouble = 4;
+    constexpr std::size_t kMaxRowsEach = 64;
+    if (foreign_distance_ > 0) return foreign_distance_;
+    const std::vector<MemberPtr>& members = spread(context).members;
+    double furthest = 0;
+    for (const MemberPtr& member : members) {
+      std::vector<MemberPtr> others = members;
+      std::erase(others, member);
+      const Matrix<double> points =
+          member->points.Take(Random(0).Sample(member->points.rows(), kMaxRowsEach));
+      furthest =
+          std::max(furthest, others.empty() ? Threshold(*member, *snapshot_.options().sampling)
+                                            : MedianDistance(points, others, context));
+    }
+    const double margin = 1 + kMembersThatDouble / static_cast<double>(members.size());
+    return foreign_distance_ = furthest * margin * margin;
+  }
+
+ private:
+  const Snapshot& snapshot_;
+  mutable std::mutex mutex_;
+  mutable std::optional<Spread> spread_;  // The mutex guards it until it is set.
+  mutable std::atomic<double> foreign_distance_ = 0;
+};
+
 }  // namespace
 
 std::string Novelty::Reason() const {
   constexpr std::size_t kMaxNamed = 3;
   std::vector<std::string> clauses;
-  if (novel_share > kAlarmShare)
+  if (foreign)
     clauses.push_back(
         fmt::format("{:.0f}% of the rows are unlike anything in the pool", 100 * novel_share));
   for (const ColumnAlarm& alarm : std::span(columns).first(std::min(columns.size(), kMaxNamed))) {
@@ -151,40 +155,23 @@ std::string Novelty::Reason() const {
   return fmt::to_string(fmt::join(clauses, "; "));
 }
 
-std::vector<Novelty::ColumnAlarm> CheckColumns(const TableStats& stats, const Table& cells) {
-  std::vector<Novelty::ColumnAlarm> alarms;
-  for (std::size_t k = 0; k < stats.size(); ++k) {
-    const Column& column = cells.columns()[k];
-    std::map<std::string_view, double> problems;
-    double rows = 0;
-    const bool open = ExpectsNewLevels(stats[k]);
-    for (std::size_t row = 0; row < cells.rows(); ++row) {
-      const char* problem = ProblemWith(stats[k], column, row);
-      if (problem == nullptr || (problem == kUnseen && open)) continue;
-      ++problems[problem];
-      ++rows;
-    }
-    const auto all = static_cast<double>(cells.rows());
-    if (2 * rows <= all) {
-      if (!HasWildValues(stats[k], column)) continue;
-      problems.erase(kIsMissing);  // The wild values are the cause, even if more cells are missing.
-    }
-    const auto& [problem, count] =
-        *std::ranges::max_element(problems, {}, [](const auto& one) { return one.second; });
-    alarms.push_back({column.name(), std::string(problem), count / all});
-  }
-  return alarms;
-}
-
 Novelty CheckNovelty(const Snapshot& snapshot, const BatchSample& sample,
                      std::span<const std::size_t> likely, const Context& context) {
+  const auto& norms = snapshot.Derived<Norms>();
+  const Norms::Spread& spread = norms.spread(context);
+  std::vector<MemberPtr> members =
+      Map(likely, [&](std::size_t i) { return snapshot.member(i, context); });
+  for (const MemberPtr& member : spread.members) {
+    if (!Contains(members, member)) members.push_back(member);
+  }
+  std::erase_if(members, [](const MemberPtr& member) { return !member->has_rows(); });
+
   TableStats stats = snapshot.space().stats();
   const double slack = Slack(DistinctRows(sample.points).size());
   Indices novel = Iota(sample.points.rows());
-  for (const std::size_t i : likely) {
-    const MemberPtr member = snapshot.member(i, context);
+  for (const MemberPtr& member : members) {
     for (std::size_t k = 0; k < member->stats.size(); ++k) stats[k].Merge(member->stats[k]);
-    if (!member->has_rows() || novel.empty()) continue;
+    if (novel.empty()) continue;
     context.Check();
     const Matrix<double> points = sample.points.Take(novel);
     const std::vector<double> distances = Nearest(member->points, TargetSet(points), false);
@@ -192,10 +179,15 @@ Novelty CheckNovelty(const Snapshot& snapshot, const BatchSample& sample,
     novel =
         Gather(novel, Where(novel.size(), [&](std::size_t j) { return distances[j] > threshold; }));
   }
-  return {snapshot.all_have_rows()
-              ? static_cast<double>(novel.size()) / static_cast<double>(sample.points.rows())
-              : 0,
-          CheckColumns(stats, LoadCells(sample.cells, snapshot.schema()))};
+  Novelty novelty{.columns = CheckColumns(stats, members, spread.swaps,
+                                          LoadCells(sample.cells, snapshot.schema()))};
+  if (!snapshot.all_have_rows()) return novelty;
+  novelty.novel_share =
+      static_cast<double>(novel.size()) / static_cast<double>(sample.points.rows());
+  novelty.foreign =
+      novelty.novel_share > Novelty::kAlarmShare &&
+      MedianDistance(sample.points, members, context) > norms.ForeignDistance(context);
+  return novelty;
 }
 
 }  // namespace poolwise

@@ -1,4 +1,5 @@
-// The alarm asks only whether a batch's rows lie where stored rows do. A permutation p-value would
+// The alarm asks whether a batch's rows lie much further from the stored rows than one member's do
+// from the others', and whether a column is broken. A permutation p-value would
 // flag most ordinary batches, since consecutive rows are never a fair sample.
 #pragma once
 
@@ -9,12 +10,9 @@
 
 namespace poolwise {
 
-// A row of the sample is novel unless it is near a stored row of one of the `likely` members.
+// A row of the sample is novel unless it is near a stored row of one of the `likely` members, or of
+// a spread of the others.
 Novelty CheckNovelty(const Snapshot& snapshot, const BatchSample& sample,
                      std::span<const std::size_t> likely, const Context& context);
-
-// Lists the columns in which over half of `cells` is unlike anything in `stats`, or in which
-// several values lie very far outside the known range.
-std::vector<Novelty::ColumnAlarm> CheckColumns(const TableStats& stats, const Table& cells);
 
 }  // namespace poolwise

@@ -39,6 +39,11 @@ Table SpreadOfRows(const Table& table, std::size_t count) {
 BatchSample::BatchSample(const Table& cells, Matrix<double> points, std::size_t batch_rows)
     : cells(SaveCells(cells)), points(std::move(points)), batch_rows(batch_rows) {}
 
+BatchSample BatchSample::Of(const Snapshot& snapshot, const Table& batch, const Context& context) {
+  const Table cells = SpreadOfRows(batch, kSmallSampleRows);
+  return {cells, snapshot.space().Embed(cells, context), batch.rows()};
+}
+
 Query::Query(const Snapshot& snapshot, const Batch& batch, EncodingTally& tally,
              const Context& context)
     : snapshot_(snapshot), batch_(batch) {

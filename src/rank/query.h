@@ -14,6 +14,8 @@ namespace poolwise {
 // Holds a copy of a few hundred of a batch's rows, for the checks that need not see them all.
 struct BatchSample {
   BatchSample(const Table& cells, Matrix<double> points, std::size_t batch_rows);
+  // `batch` is conformed.
+  static BatchSample Of(const Snapshot& snapshot, const Table& batch, const Context& context);
 
   Record cells;
   Matrix<double> points;

@@ -3,7 +3,7 @@
 #include "base/fail.h"
 #include "base/sequence.h"
 #include "poolwise/names.h"
-#include "report/document.h"
+#include "report/scores.h"
 
 namespace poolwise {
 namespace {
@@ -17,9 +17,15 @@ bool PoolHelps(const BacktestResult& result) {
 }
 
 std::string BacktestVerdict(const BacktestResult& result) {
-  const auto accuracy = [&](std::string_view name) {
-    return Percent(
-        std::ranges::find(result.strategies, name, &BacktestResult::Strategy::name)->accuracy);
+  const bool by_accuracy = result.metric == Metric::kAccuracy;
+  const auto score = [&](std::string_view name) {
+    return SpellScore(
+        result.metric,
+        std::ranges::find(result.strategies, name, &BacktestResult::Strategy::name)->score);
+  };
+  const auto account = [&](std::string_view name) {
+    return by_accuracy ? fmt::format("is {} right", score(name))
+                       : fmt::format("has {} {}", WordsFor(result.metric), score(name));
   };
   const bool best = result.combine == Combine::kBest;
   const BacktestResult::Lead lead = result.LeadOver("everything");
@@ -27,16 +33,16 @@ std::string BacktestVerdict(const BacktestResult& result) {
                         : lead.high < -kNegligibleLead ? "One model on everything does better here"
                                                        : "Neither is clearly better here";
   std::string text = fmt::format(
-      "{}: on the average {} domain the {} is {} right, and one model on everything {}.", verdict,
+      "{}: on the average {} domain the {} {}, and one model on everything {}.", verdict,
       result.scheme == Scheme::kWithin ? "known" : "new", best ? "best-ranked model" : "blend",
-      accuracy(best ? "best" : "blend"), accuracy("everything"));
+      account(best ? "best" : "blend"), score("everything"));
   if (result.domains.size() < 2) return text + " One tested domain is too few to judge by.";
   text += fmt::format(" The lead is {:+.1f} points, with a 95% interval from {:+.1f} to {:+.1f}.",
                       100 * lead.mean, 100 * lead.low, 100 * lead.high);
   if (result.LeadOver("majority").low <= kNegligibleLead) {
     text += fmt::format(
-        " Always giving the commonest class is {} right, and the pool does not clearly beat that.",
-        accuracy("majority"));
+        " Always giving the commonest class {}, and the pool does not clearly beat that.",
+        account("majority"));
   }
   return text;
 }
@@ -65,19 +71,23 @@ Report Describe(const BacktestResult& result) {
       {"unadapted", "the blend without corrections"},
       {"majority", "always the commonest class"}};
   meanings[NameOf(result.combine)] = "what `predict` does";
-  Section overall{.table = {{"strategy", "accuracy", ""}}};
+  Section overall{.table = {{"strategy", WordsFor(result.metric), ""}}};
   Section by_domain{.heading = "By domain", .table = {{"domain"}}};
   for (const std::string& domain : result.domains) by_domain.table.push_back({domain});
   std::vector<Bar> bars;
   Json strategies = Json::array();
   for (const BacktestResult::Strategy& one : result.strategies) {
-    overall.table.push_back({one.name, Percent(one.accuracy), meanings.at(one.name)});
-    bars.push_back({one.name, one.accuracy, 0, Percent(one.accuracy), bars.empty()});
+    const std::string score = SpellScore(result.metric, one.score);
+    overall.table.push_back({one.name, score, meanings.at(one.name)});
+    if (!score.empty()) bars.push_back({one.name, one.score, 0, score, bars.empty()});
     by_domain.table.front().push_back(one.name);
     for (std::size_t d = 0; d < result.domains.size(); ++d)
-      by_domain.table[d + 1].push_back(Percent(one.by_domain[d]));
-    strategies.push_back(
-        {{"name", one.name}, {"accuracy", one.accuracy}, {"by_domain", one.by_domain}});
+      by_domain.table[d + 1].push_back(SpellScore(result.metric, one.scores[d]));
+    strategies.push_back({{"name", one.name},
+                          {"accuracy", one.accuracy},
+                          {"by_domain", one.by_domain},
+                          {"score", one.score},
+                          {"scores", one.scores}});
   }
   overall.figure = BarChart(bars);
   overall.notes = {DescribeScheme(result)};
@@ -88,13 +98,17 @@ Report Describe(const BacktestResult& result) {
   }
   const BacktestResult::Lead lead = result.LeadOver("everything");
   Shorten(by_domain, 50);
+  std::vector sections = {overall, by_domain};
+  sections.append_range(ScoreSections(result.card));
   return MakeReport({"backtest",
                      BacktestVerdict(result),
-                     {overall, by_domain},
+                     sections,
                      {{"scheme", NameOf(result.scheme)},
                       {"domains", result.domains},
                       {"order", result.order},
                       {"batches", result.batches},
+                      {"metric", NameOf(result.metric)},
+                      {"recalls", ScoresJson(result.card)["recalls"]},
                       {"helps", PoolHelps(result)},
                       {"lead", lead.mean},
                       {"low", lead.low},

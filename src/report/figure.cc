@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "base/fail.h"
+#include "base/sequence.h"
 
 namespace poolwise {
 namespace {
@@ -24,6 +25,16 @@ double Margin(const std::vector<std::string>& names, double size) {
   std::size_t longest = 0;
   for (const std::string& name : names) longest = std::max(longest, Short(name).size());
   return 12 + static_cast<double>(longest) * size * kLetter;
+}
+
+// Each entry is a name and its colour.
+void AddLegend(Figure& figure, double left,
+               const std::vector<std::pair<std::string, std::string>>& entries) {
+  for (const auto& [name, color] : entries) {
+    figure.boxes.push_back({left, 2, 12, 12, color});
+    figure.labels.push_back({left + 17, 12, name});
+    left += 100;
+  }
 }
 
 }  // namespace
@@ -77,11 +88,9 @@ Figure MatrixChart(const std::vector<std::string>& names,
   const double margin = Margin(names, size);
   const double top = margin + (legend.empty() ? 0 : kLine);
   Figure figure{std::max(margin + step * count, kWidth), top + step * count};
-  for (std::size_t i = 0; i < legend.size(); ++i) {
-    const double left = margin + 100 * static_cast<double>(i);
-    figure.boxes.push_back({left, 2, 12, 12, CategoryColor(i)});
-    figure.labels.push_back({left + 17, 12, legend[i]});
-  }
+  AddLegend(figure, margin, Map(Iota(legend.size()), [&](std::size_t i) {
+              return std::pair(legend[i], CategoryColor(i));
+            }));
   const auto label_every = static_cast<std::size_t>(std::ceil(size / step));
   for (std::size_t row = 0; row < names.size(); ++row) {
     const double offset = step * static_cast<double>(row);
@@ -101,6 +110,109 @@ Figure MatrixChart(const std::vector<std::string>& names,
             {left + step * 0.47, top + offset + step / 2 + 3, own.text, "middle", 11});
     }
   }
+  return figure;
+}
+
+Figure IntervalChart(const std::vector<Interval>& intervals) {
+  constexpr double kLeft = 44;
+  constexpr double kTop = 34;
+  constexpr double kHeight = 220;
+  constexpr const char* kRange = "#b9dcf2";
+  constexpr const char* kMarked = "#f6cfb2";
+  double bottom = 0.9;
+  for (const Interval& one : intervals) {
+    const double low = one.range ? one.range->at(one.marked ? 1 : 0) : 1;
+    bottom = std::min(bottom, std::floor(10 * std::min(low, one.real.value_or(1))) / 10);
+  }
+  const auto at = [&](double share) {
+    return kTop + kHeight * (1 - std::max(share, bottom)) / (1 - bottom);
+  };
+  const auto names = Map(intervals, [](const Interval& one) { return one.name; });
+  Figure figure{kWidth, kTop + kHeight + Margin(names, 12)};
+  AddLegend(
+      figure, kLeft,
+      {{"expected", CategoryColor(0)}, {"90% range", kRange}, {"real", kInk}, {"alarm", kMarked}});
+  for (const double part : {0.0, 0.2, 0.4, 0.6, 0.8, 1.0}) {
+    const double share = std::lerp(bottom, 1.0, part);
+    figure.boxes.push_back({kLeft, at(share), kWidth - kLeft, 1, kPale});
+    figure.labels.push_back({kLeft - 6, at(share) + 4, fmt::format("{:.0f}%", 100 * share), "end"});
+  }
+  const double step = (kWidth - kLeft) / static_cast<double>(intervals.size());
+  const double width = std::min(0.7 * step, 36.0);
+  const auto label_every = static_cast<std::size_t>(std::ceil(14 / step));
+  for (std::size_t i = 0; i < intervals.size(); ++i) {
+    const Interval& one = intervals[i];
+    const double middle = kLeft + step * (static_cast<double>(i) + 0.5);
+    const auto tip = [&](double share) {
+      return fmt::format("{}: {:.1f}%", one.name, 100 * share);
+    };
+    if (one.range) {
+      const auto [low, expected, high] = *one.range;
+      figure.boxes.push_back({middle - width / 2, at(high), width, at(low) - at(high),
+                              one.marked ? kMarked : kRange, tip(expected)});
+      figure.boxes.push_back(
+          {middle - width / 2, at(expected) - 1, width, 2, CategoryColor(0), tip(expected)});
+    }
+    const double side = std::clamp(width, 2.0, 7.0);
+    if (one.real)
+      figure.boxes.push_back(
+          {middle - side / 2, at(*one.real) - side / 2, side, side, kInk, tip(*one.real)});
+    if (i % label_every == 0)
+      figure.labels.push_back({middle + 4, kTop + kHeight + 8, Short(one.name), "end", 12, -90});
+  }
+  return figure;
+}
+
+Figure ShiftChart(const std::vector<Shift>& shifts) {
+  constexpr const char* kHistory = "#9aa5b1";
+  constexpr double kRow = 30;
+  const double left = Margin(Map(shifts, [](const Shift& one) { return one.name; }), 12);
+  double low = -1;
+  double high = 1;
+  for (const Shift& one : shifts) {
+    low = std::min({low, one.shift - one.deviation, -one.usual_deviation});
+    high = std::max({high, one.shift + one.deviation, one.usual_deviation});
+  }
+  const auto at = [&](double value) {
+    return left + (value - low) / (high - low) * (kWidth - left - 10);
+  };
+  Figure figure{kWidth, kLine + 6};
+  AddLegend(figure, left, {{"history", kHistory}, {"this batch", CategoryColor(0)}});
+  for (const Shift& one : shifts) {
+    const double top = std::exchange(figure.height, figure.height + kRow);
+    figure.labels.push_back({left - 8, top + 15, Short(one.name), "end"});
+    const auto draw = [&](double y, double mean, double deviation, const std::string& color) {
+      figure.boxes.push_back({at(mean - deviation), y, at(mean + deviation) - at(mean - deviation),
+                              9, color, one.name});
+      figure.boxes.push_back({at(mean) - 1, y - 1, 2, 11, kInk});
+    };
+    draw(top, 0, one.usual_deviation, kHistory);
+    draw(top + 12, one.shift, one.deviation, CategoryColor(0));
+  }
+  return figure;
+}
+
+Figure CurveChart(const std::vector<std::pair<double, double>>& points, const CurveAxes& axes) {
+  constexpr double kLeft = 60;
+  constexpr double kAcross = 420;
+  constexpr double kTop = 10;
+  constexpr double kUp = 240;
+  const auto at = [](double x, double y) {
+    return std::pair(kLeft + kAcross * x, kTop + kUp * (1 - y));
+  };
+  Figure figure{kWidth, kTop + kUp + 42};
+  for (const double tick : {0.0, 0.25, 0.5, 0.75, 1.0}) {
+    const auto [x, y] = at(tick, tick);
+    figure.boxes.push_back({kLeft, y, kAcross, 1, kPale});
+    figure.labels.push_back({kLeft - 6, y + 4, fmt::format("{}", tick), "end"});
+    figure.labels.push_back({x, kTop + kUp + 16, fmt::format("{}", tick), "middle"});
+  }
+  figure.labels.push_back({kLeft + kAcross / 2, kTop + kUp + 36, axes.x, "middle"});
+  figure.labels.push_back({14, kTop + kUp / 2, axes.y, "middle", 12, -90});
+  if (axes.diagonal) figure.lines.push_back({{at(0, 0), at(1, 1)}, kPale});
+  figure.lines.push_back(
+      {Map(points, [&](const auto& point) { return at(point.first, point.second); }),
+       CategoryColor(0)});
   return figure;
 }
 

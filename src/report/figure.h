@@ -1,8 +1,10 @@
-// Charts as plain boxes and labels, which the page draws in SVG.
+// Charts as plain boxes, lines and labels, which the page draws in SVG.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -26,10 +28,16 @@ struct Figure {
     double turn = 0;  // degrees
   };
 
+  struct Line {
+    std::vector<std::pair<double, double>> points;
+    std::string color;
+  };
+
   double width = 0;
   double height = 0;
   std::vector<Box> boxes;
   std::vector<Label> labels;
+  std::vector<Line> lines;
 };
 
 // Colours that people with the common forms of colour blindness can tell apart.
@@ -56,6 +64,33 @@ struct MatrixCell {
 Figure MatrixChart(const std::vector<std::string>& names,
                    const std::function<MatrixCell(std::size_t, std::size_t)>& cell,
                    const std::vector<std::string>& legend = {});
+
+// Holds shares of 1 for one place along the horizontal axis.
+struct Interval {
+  std::string name;
+  std::optional<std::array<double, 3>> range;  // It has the low end, the estimate and the high end.
+  std::optional<double> real;
+  bool marked = false;
+};
+Figure IntervalChart(const std::vector<Interval>& intervals);
+
+// A column's batch has its mean at `shift`, and its history at zero.
+struct Shift {
+  std::string name;
+  double shift;
+  double deviation;
+  double usual_deviation;
+};
+// Draws each side's mean, and one deviation to either side of it.
+Figure ShiftChart(const std::vector<Shift>& shifts);
+
+struct CurveAxes {
+  std::string x;
+  std::string y;
+  bool diagonal = false;
+};
+// Both axes run from 0 to 1.
+Figure CurveChart(const std::vector<std::pair<double, double>>& points, const CurveAxes& axes);
 
 struct Span {
   std::size_t lane;

@@ -122,8 +122,10 @@ Report Describe(const GroupedPredictions& grouped) {
   std::map<Outcome, std::vector<Adaptation>> outcomes;
   for (const GroupedPredictions::Group& group : grouped.groups) {
     table.table.push_back({group.name, std::to_string(group.rows), Account(group.adaptation)});
-    batches.push_back(
-        {{"name", group.name}, {"rows", group.rows}, {"novel", group.novelty.alarm()}});
+    batches.push_back({{"name", group.name},
+                       {"rows", group.rows},
+                       {"novel", group.novelty.alarm()},
+                       {"known_rows", group.known_rows}});
     batches.back().update(AdaptationJson(group.adaptation));
     outcomes[group.adaptation.outcome].push_back(group.adaptation);
   }
@@ -134,6 +136,8 @@ Report Describe(const GroupedPredictions& grouped) {
     const Adaptation strongest = std::ranges::max(all, {}, &Adaptation::strength);
     conclusion += fmt::format("; {} {}", all.size(), Account(strongest));
   }
+  const double known = Sum(Map(grouped.groups, [](const auto& group) { return group.known_rows; }));
+  if (known > 0) conclusion += "; used " + Counted(static_cast<std::size_t>(known), "known label");
   return MakeReport({"batches", conclusion, {table}, {{"batches", batches}}});
 }
 

@@ -3,6 +3,7 @@
 #include "base/sequence.h"
 #include "poolwise/names.h"
 #include "report/columns.h"
+#include "report/findings.h"
 
 namespace poolwise {
 namespace {
@@ -23,7 +24,7 @@ std::string ModelCell(const MemberInfo& member) {
   return member.learned ? "learned" : "stored";
 }
 
-std::string Verdict(const Ranking& ranking, const Diagnosis& diagnosis) {
+std::string RankingVerdict(const Ranking& ranking, const Diagnosis& diagnosis) {
   const std::string best = Quoted(ranking.models.front().name);
   if (diagnosis.novelty.alarm() && ranking.score != Score::kAccuracy)  // which is measured
     return fmt::format("No model may fit this batch: {}. The nearest is {}.",
@@ -120,6 +121,10 @@ Report Describe(const PoolInfo& pool) {
   if (!pool.settings.overall.value_or(true)) settings.emplace_back("to train no overall model");
   if (!pool.settings.order.empty())
     settings.push_back("the order " + QuotedList(pool.settings.order));
+  if (pool.settings.metric)
+    settings.push_back(fmt::format("the metric {}", NameOf(*pool.settings.metric)));
+  if (!pool.settings.positive.empty())
+    settings.push_back("the positive class " + Quoted(pool.settings.positive));
   if (!settings.empty())
     members.notes.push_back(fmt::format("The pool remembers {}.", fmt::join(settings, "; ")));
   const Kernel& kernel = *pool.options.kernel;
@@ -148,19 +153,8 @@ Report Describe(const PoolInfo& pool) {
 }
 
 Report Describe(const Ranking& ranking, const Diagnosis& diagnosis, bool explain) {
-  Section differences{.heading = fmt::format("Where the batch differs most from {}",
-                                             Quoted(ranking.models.front().name)),
-                      .table = {{"column", "distance", "how"}},
-                      .shown = explain ? Section::Shown::kAlways : Section::Shown::kOnPage};
-  for (const auto& one : diagnosis.differences)
-    differences.table.push_back({one.column, fmt::format("{:.2f}", one.distance), one.description});
-  if (!diagnosis.differences.empty())
-    differences.notes = {"Distances are in standard deviations of the column."};
-  Section alarms{"Columns unlike the pool's", {}, {{"column", "problem", "rows"}}};
-  for (const auto& one : diagnosis.novelty.columns)
-    alarms.table.push_back({one.column, one.problem, Percent(one.share)});
-  Shorten(alarms, 15);
-
+  Section differences = DifferencesSection(diagnosis.differences, ranking.models.front().name);
+  if (!explain) differences.shown = Section::Shown::kOnPage;
   const auto model = [&](std::size_t i) {
     const RankedModel& one = ranking.models[i];
     const Diagnosis::Gap& gap = diagnosis.gaps[i];
@@ -174,26 +168,18 @@ Report Describe(const Ranking& ranking, const Diagnosis& diagnosis, bool explain
     if (!one.uri.empty()) json["uri"] = one.uri;
     return json;
   };
-  const auto alarm = [](const auto& one) {
-    return Json{{"column", one.column}, {"problem", one.problem}, {"share", one.share}};
-  };
-  const auto difference = [](const auto& one) {
-    return Json{
-        {"column", one.column}, {"distance", one.distance}, {"description", one.description}};
-  };
-  return MakeReport({"ranking",
-                     Verdict(ranking, diagnosis),
-                     {RankingSection(ranking, diagnosis), alarms, differences},
-                     {{"ranking", Map(Iota(ranking.models.size()), model)},
-                      {"novel_share", diagnosis.novelty.novel_share},
-                      {"novel", diagnosis.novelty.alarm()},
-                      {"column_alarms", Map(diagnosis.novelty.columns, alarm)},
-                      {"differences", Map(diagnosis.differences, difference)},
-                      {"score", NameOf(ranking.score)},
-                      {"batch_rows", ranking.batch_rows},
-                      {"pool_size", ranking.pool_size},
-                      {"scored", ranking.scored},
-                      {"estimated", ranking.estimated}}});
+  Json json = {{"ranking", Map(Iota(ranking.models.size()), model)}};
+  json.update(FindingsJson(diagnosis.novelty, diagnosis.differences));
+  json.update({{"score", NameOf(ranking.score)},
+               {"batch_rows", ranking.batch_rows},
+               {"pool_size", ranking.pool_size},
+               {"scored", ranking.scored},
+               {"estimated", ranking.estimated}});
+  return MakeReport(
+      {"ranking",
+       RankingVerdict(ranking, diagnosis),
+       {RankingSection(ranking, diagnosis), AlarmsSection(diagnosis.novelty), differences},
+       json});
 }
 
 }  // namespace poolwise

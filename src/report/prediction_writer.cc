@@ -39,10 +39,41 @@ void AppendProbability(std::span<const double> row, std::size_t column, std::str
   out.append(digits.data(), fmt::format_to(digits.data(), FMT_COMPILE("{}"), probability));
 }
 
-std::vector<std::string> ColumnNames(std::span<const Column> kept, bool with_model,
+// A row that no model had a say in has no probability for any class.
+bool HasAnswer(const Predictions& predictions, std::size_t row) {
+  return !predictions.classes.empty() &&
+         (predictions.probabilities.empty() || Sum(predictions.probabilities_of(row)) > 0);
+}
+
+// The likeliest class comes first. In CSV, bars separate the classes.
+std::string SetCell(const Predictions& predictions, std::size_t row, bool json) {
+  Indices set =
+      Where(predictions.classes.size(), [&](std::size_t c) { return predictions.InSet(row, c); });
+  std::ranges::stable_sort(set, std::greater<>(),
+                           [&](std::size_t c) { return predictions.probabilities_of(row)[c]; });
+  const std::vector<std::string> names = Gather(predictions.classes, set);
+  return json ? Dump(names) : CsvCell(fmt::to_string(fmt::join(names, "|")));
+}
+
+// Formats texts, numbers and nulls as a line of CSV, or as a JSON object.
+std::string FormatLine(const std::vector<std::string>& names, const std::vector<Json>& cells,
+                       bool json) {
+  if (json) {
+    Json object = Json::object();
+    for (std::size_t k = 0; k < names.size(); ++k) object[names[k]] = cells[k];
+    return Dump(object) + '\n';
+  }
+  const auto spell = [](const Json& cell) {
+    return cell.is_string() ? CsvCell(cell.get<std::string>()) : cell.is_null() ? "" : Dump(cell);
+  };
+  return fmt::format("{}\n", fmt::join(Map(cells, spell), ","));
+}
+
+std::vector<std::string> ColumnNames(std::span<const Column> kept, bool with_set, bool with_model,
                                      const std::vector<std::string>& classes) {
   std::vector<std::string> names = Map(kept, [](const Column& column) { return column.name(); });
   names.emplace_back("prediction");
+  if (with_set) names.emplace_back("set");
   if (with_model) names.emplace_back("model");
   for (const std::string& name : classes) names.push_back("p_" + name);
   std::set<std::string_view> seen;
@@ -59,17 +90,18 @@ std::string PredictionWriter::Header(const std::vector<std::string>& classes,
                                      std::span<const Column> kept, bool with_models) {
   started_ = true;
   if (options_.probabilities) classes_ = classes;
-  const std::vector<std::string> names = ColumnNames(kept, with_models, classes_);
+  const std::vector<std::string> names = ColumnNames(kept, with_sets_, with_models, classes_);
   return options_.json ? "" : fmt::format("{}\n", fmt::join(Map(names, CsvCell), ","));
 }
 
 std::string PredictionWriter::Format(const Predictions& predictions, std::span<const Column> kept,
                                      std::span<const std::string> models) {
   const bool json = options_.json;
+  with_sets_ = with_sets_ || !predictions.set_floors.empty();
   const auto cell = [&](const std::string& text) { return json ? Dump(text) : CsvCell(text); };
   const std::string nothing = json ? "null" : "";
   std::string out = json || !started_ ? Header(predictions.classes, kept, !models.empty()) : "";
-  const std::vector<std::string> names = ColumnNames(kept, !models.empty(), classes_);
+  const std::vector<std::string> names = ColumnNames(kept, with_sets_, !models.empty(), classes_);
   // What goes before each cell of a line.
   const auto leads = Map(Iota(names.size()), [&](std::size_t k) -> std::string {
     if (!json) return k == 0 ? "" : ",";
@@ -83,16 +115,62 @@ std::string PredictionWriter::Format(const Predictions& predictions, std::span<c
     for (const Column& column : kept)
       out.append(*lead++).append(column.missing(row) ? nothing : cell(column.text(row)));
     const bool routed = models.empty() || !models[row].empty();
-    const bool predicted = routed && !labels.empty() &&
-                           (predictions.probabilities.empty() ||
-                            predictions.probabilities_of(row)[predictions.labels[row]] > 0);
+    const bool predicted = routed && HasAnswer(predictions, row);
     out.append(*lead++).append(predicted ? labels[predictions.labels[row]] : nothing);
+    if (with_sets_) out.append(*lead++).append(SetCell(predictions, row, json));
     if (!models.empty()) out.append(*lead++).append(routed ? cell(models[row]) : nothing);
     for (const std::size_t column : columns) {
       out.append(*lead++).append(predicted ? "" : nothing);
       if (predicted) AppendProbability(predictions.probabilities_of(row), column, out);
     }
     out += json ? "}\n" : "\n";
+  }
+  return out;
+}
+
+std::string FormatContributions(const Explanation& explanation, std::span<const Column> kept,
+                                bool json) {
+  const Predictions& predictions = explanation.predictions;
+  std::vector<std::string> names = ColumnNames(kept, false, false, {});
+  names.insert(names.end(), {"probability", "baseline"});
+  for (const std::string& column : explanation.columns) names.push_back("from_" + column);
+  std::string out = json ? "" : fmt::format("{}\n", fmt::join(Map(names, CsvCell), ","));
+  for (std::size_t row = 0; row < predictions.rows(); ++row) {
+    std::vector<Json> cells = Map(
+        kept, [&](const Column& one) { return one.missing(row) ? Json() : Json(one.text(row)); });
+    cells.insert(cells.end(), {Json(predictions.label(row)),
+                               Json(predictions.probabilities_of(row)[predictions.labels[row]]),
+                               Json(explanation.baselines[row])});
+    const std::size_t width = explanation.columns.size();
+    cells.append_range(std::span(explanation.contributions).subspan(row * width, width));
+    out += FormatLine(names, cells, json);
+  }
+  return out;
+}
+
+std::string FormatForLabelling(const Table& table, std::span<const std::size_t> rows,
+                               const std::string& label, bool json) {
+  std::vector<Column> columns = table.verbatim();
+  std::optional<Column> lines;
+  if (!columns.empty() && columns.back().name() == ReadOptions::kLineColumn) {
+    lines = columns.back();
+    columns.pop_back();
+  }
+  std::vector<std::string> names = Map(columns, [](const Column& column) { return column.name(); });
+  const auto unused = [&](std::string name) {
+    while (Contains(names, name)) name += '_';
+    return name;
+  };
+  names.insert(names.begin(), unused(lines ? "line" : "row"));
+  if (label.empty()) names.push_back(unused("label"));
+
+  std::string out = json ? "" : fmt::format("{}\n", fmt::join(Map(names, CsvCell), ","));
+  for (const std::size_t row : rows) {
+    std::vector<Json> cells(1, lines ? std::stoull(lines->text(row)) : row + 1);
+    for (const Column& column : columns)
+      cells.push_back(column.missing(row) ? Json() : Json(column.text(row)));
+    cells.resize(names.size());
+    out += FormatLine(names, cells, json);
   }
   return out;
 }

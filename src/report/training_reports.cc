@@ -5,7 +5,7 @@
 #include "base/sequence.h"
 #include "poolwise/names.h"
 #include "report/columns.h"
-#include "report/document.h"
+#include "report/scores.h"
 
 namespace poolwise {
 namespace {
@@ -136,21 +136,23 @@ Report Describe(const Evaluation& evaluation) {
   const MethodScore& best = evaluation.scores.front();
   Section scores{
       .table = {{"method", "accuracy", "standard error", "balanced accuracy", "log loss"}}};
+  const Metric metric = best.card.metric;
+  const bool own_column = !Contains(scores.table.front(), WordsFor(metric));
+  if (own_column) scores.table.front().push_back(WordsFor(metric));
   std::vector<Bar> bars;
   for (const MethodScore& one : evaluation.scores) {
     scores.table.push_back({one.method, Percent(one.accuracy), Percent(one.accuracy_standard_error),
                             Percent(one.balanced_accuracy), fmt::format("{:.3f}", one.log_loss)});
+    if (own_column) scores.table.back().push_back(SpellScore(metric, one.card[metric]));
     bars.push_back({one.method, 1 - one.accuracy, one.accuracy_standard_error,
                     Percent(1 - one.accuracy) + " wrong", bars.empty()});
   }
   if (bars.size() > 1) scores.figure = BarChart(bars);
   const auto score = [](const MethodScore& one) {
-    return Json{{"method", one.method},
-                {"accuracy", one.accuracy},
-                {"accuracy_standard_error", one.accuracy_standard_error},
-                {"balanced_accuracy", one.balanced_accuracy},
-                {"log_loss", one.log_loss},
-                {"confusion", one.confusion}};
+    Json json = {{"method", one.method}, {"accuracy_standard_error", one.accuracy_standard_error}};
+    json.update(ScoresJson(one.card));
+    json["confusion"] = one.confusion;
+    return json;
   };
   Json json = score(best);
   json.update({{"rows", evaluation.rows},
@@ -158,14 +160,19 @@ Report Describe(const Evaluation& evaluation) {
                {"weighted", evaluation.weighted},
                {"classes", evaluation.classes},
                {"scores", Map(evaluation.scores, score)}});
+  const std::string lead =
+      metric == Metric::kAccuracy
+          ? ""
+          : fmt::format(" has {} {}, and", WordsFor(metric), SpellScore(metric, best.card[metric]));
+  std::vector sections = {scores, Confusion(evaluation)};
+  sections.append_range(ScoreSections(best.card));
   return MakeReport(
       {"evaluation",
-       fmt::format("{}{} is right on {}{} of {} that it had not seen, over {}.", best.method,
-                   bars.size() > 1 ? ", the best here," : "", Percent(best.accuracy),
+       fmt::format("{}{}{} is right on {}{} of {} that it had not seen, over {}. {}", best.method,
+                   bars.size() > 1 ? ", the best here," : "", lead, Percent(best.accuracy),
                    evaluation.weighted ? ", by weight," : "", Counted(evaluation.rows, "row"),
-                   Counted(evaluation.folds, "fold")),
-       {scores, Confusion(evaluation)},
-       json});
+                   Counted(evaluation.folds, "fold"), BesideBaseline(best.card)),
+       sections, json});
 }
 
 }  // namespace poolwise

@@ -52,6 +52,8 @@ Record SaveSettings(const PoolSettings& settings) {
   if (settings.no_rows) record.PutCount("no_rows", *settings.no_rows);
   if (settings.overall) record.PutCount("overall", *settings.overall);
   record.Put("order", settings.order);
+  if (settings.metric) record.PutCount("metric", *settings.metric);
+  if (!settings.positive.empty()) record.PutOne("positive", settings.positive);
   return record;
 }
 
@@ -60,6 +62,8 @@ PoolSettings LoadSettings(const Record& record) {
   if (record.Has("keep_rows")) settings.keep_rows = record.GetWord("keep_rows");
   if (record.Has("no_rows")) settings.no_rows = record.GetFlag("no_rows");
   if (record.Has("overall")) settings.overall = record.GetFlag("overall");
+  if (record.Has("metric")) settings.metric = record.GetEnum<Metric>("metric");
+  if (record.Has("positive")) settings.positive = record.GetOne<std::string>("positive");
   return settings;
 }
 
@@ -76,6 +80,8 @@ void PoolSettings::Update(const PoolSettings& given) {
   if (given.no_rows) no_rows = given.no_rows;
   if (given.overall) overall = given.overall;
   if (!given.order.empty()) order = given.order;
+  if (given.metric) metric = given.metric;
+  if (!given.positive.empty()) positive = given.positive;
 }
 
 PoolOptions PoolOptions::Paper() {

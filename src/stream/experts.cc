@@ -34,6 +34,7 @@ Predictions PredictSegment(const Segment& segment, const Table& rows,
   for (std::size_t i = 0; i < votes.size(); ++i)
     sum.Add(votes[i], 0, std::vector(rows.rows(), experts.weights[i]));
   Predictions mixed = sum.Finish();
+  segment.blend->rule().Apply(mixed);
   mixed.filled = votes.front().filled;
   return mixed;
 }
@@ -54,8 +55,12 @@ Predictions PredictSegments(std::span<const Segment> segments, const Table& rows
     sum.Add(parts[k], 0, std::vector(parts[k].rows(), 1.0));
   }
   Predictions predictions = sum.Finish();
-  for (const Predictions& part : parts) {
-    predictions.filled.Add(part.filled);
+  const Dictionary columns(predictions.classes);
+  for (std::size_t k = 0; k < segments.size(); ++k) {
+    predictions.filled.Add(parts[k].filled);
+    // Each segment's rule has chosen its labels, which need not be the likeliest.
+    for (std::size_t row = 0; row < parts[k].rows() && !parts[k].classes.empty(); ++row)
+      predictions.labels[segments[k].begin + row] = columns.Find(parts[k].label(row));
   }
   return predictions;
 }

@@ -103,6 +103,10 @@ def check(folder):
     return counts
 
 
+def predictions(folder):
+    return sum(log.read_text().count("read predict") for log in folder.glob("*.log"))
+
+
 def stress(folder, seconds, seed):
     rng = random.Random(seed)
     add(pw.Pool(folder / "pool"), "base", 100, rng)
@@ -120,9 +124,12 @@ def stress(folder, seconds, seed):
         return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
 
     children, codes = [start(number) for number in range(PROCESSES)], Counter()
-    deadline = time.monotonic() + seconds
-    while time.monotonic() < deadline:
-        time.sleep(rng.uniform(0, 0.3))
+    began = time.monotonic()
+    # A prediction has to fit the pool first, and on a slow machine few live long enough.
+    while (spent := time.monotonic() - began) < seconds or (
+        spent < seconds + 120 and predictions(folder) <= 5
+    ):
+        time.sleep(rng.uniform(0, 0.3 if spent < seconds else 1.5))
         number = rng.randrange(PROCESSES)
         codes[kill(children[number])] += 1
         children[number] = start(number)

@@ -19,7 +19,8 @@ Eigen::VectorXd ExactMachines(const Eigen::MatrixXd& x, const FoldedLabels& labe
       Eigen::VectorXd right = Eigen::VectorXd::Zero(x.cols());
       for (Eigen::Index row = 0; row < x.rows(); ++row) {
         const double sign = labels.labels[row] == labels.ScoredClasses(1).front() ? 1 : -1;
-        if (labels.folds[row] / 2 == fold || sign * x.row(row).dot(weights) >= 1) continue;
+        if (std::cmp_equal(labels.folds[row] / 2, fold) || sign * x.row(row).dot(weights) >= 1)
+          continue;
         normal += x.row(row).transpose() * x.row(row);
         right += sign * x.row(row).transpose();
       }

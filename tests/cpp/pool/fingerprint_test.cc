@@ -1,3 +1,4 @@
+#include "base/sequence.h"
 #include "support.h"
 
 namespace poolwise::test {

@@ -83,8 +83,7 @@ TEST(Sample, GoesWithItsMemberAndIsInNoCopyForPredicting) {
                  [&](std::size_t row) {
                    const auto cell = std::bit_cast<std::array<char, 8>>(
                        data.features.columns()[0].number(120 * domain + row));
-                   return bytes.find(std::string_view(cell.data(), cell.size())) !=
-                          std::string::npos;
+                   return bytes.contains(std::string_view(cell.data(), cell.size()));
                  })
         .size();
   };

@@ -1,6 +1,7 @@
 #include <thread>
 
 #include "base/random.h"
+#include "pool/snapshot.h"
 #include "poolwise/file.h"
 #include "poolwise/stream.h"
 #include "scenarios.h"
@@ -129,7 +130,7 @@ TEST(Fit, IsStoredByTheFirstPredictionAndNotByRanking) {
   AddOptions options = Quickly();
   options.fit = false;
   Pool(scratch / "pool").AddByDomain(Drifting(Iota(4), 120, 1), options);
-  const auto fitted = [&] { return ReadFile(scratch / "pool").find("fit 1") != std::string::npos; };
+  const auto fitted = [&] { return ReadFile(scratch / "pool").contains(Snapshot::kFitCache); };
   const Table batch = Drifting({7}, 80, 2).features;
   Pool(scratch / "pool").Rank(batch);
   EXPECT_FALSE(fitted());
@@ -196,7 +197,7 @@ TEST(PredictBy, IsEachGroupPredictedAloneInTheRowsOrder) {
   const auto names = Map(Iota(180), [&](std::size_t row) {
     return batch.domains->text(row) == "d9" ? "" : batch.domains->text(row);
   });
-  const GroupedPredictions grouped = pool.PredictBy(batch.features, Labels(names));
+  const GroupedPredictions grouped = pool.PredictBy(batch.features, {Labels(names)});
   ASSERT_EQ(grouped.groups.size(), 3U);
   for (const GroupedPredictions::Group& group : grouped.groups) {
     const Indices rows = Where(180, [&](std::size_t row) { return names[row] == group.name; });
@@ -207,7 +208,7 @@ TEST(PredictBy, IsEachGroupPredictedAloneInTheRowsOrder) {
       EXPECT_EQ(grouped.predictions.label(rows[i]), alone.label(i));
     }
   }
-  EXPECT_THAT([&] { pool.PredictBy(batch.features, Labels({"a"})); },
+  EXPECT_THAT([&] { pool.PredictBy(batch.features, {Labels({"a"})}); },
               FailsWith<DataError>("180 rows"));
 }
 

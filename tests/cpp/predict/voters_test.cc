@@ -34,7 +34,7 @@ TEST(Blend, TheOverallModelJoinsAndIsTrainedAgainAfterARemoval) {
     Listener listener;
     pool.Remove({"3"}, listener.runtime());
     EXPECT_EQ(Weights(pool.Choose(batch.features)).contains(""), keep_rows > 0);
-    EXPECT_EQ(listener.heard.find("add them again together") != std::string::npos, keep_rows == 0);
+    EXPECT_EQ(listener.heard.contains("add them again together"), keep_rows == 0);
   }
 }
 
