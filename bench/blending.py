@@ -1,7 +1,5 @@
 """Predicting with a pool, and its alarm, on the sets with natural domains or drift."""
 
-from collections import defaultdict
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -84,39 +82,5 @@ def backtests(data: Path) -> None:
     )
 
 
-def batches(rows: Any, rng: np.random.Generator) -> Iterator[tuple[str, Any]]:
-    """Yield consecutive batches, each as it is and broken in two ways."""
-    for batch in np.array_split(rows, -(-len(rows) // 100)):
-        yield "ordinary", batch
-        yield "columns shuffled", batch[:, rng.permutation(batch.shape[1])]
-        scaled = batch.copy()
-        scaled[:, rng.integers(batch.shape[1])] *= 1000
-        yield "one column times 1,000", scaled
-
-
-def alarm(data: Path) -> None:
-    """The share of batches that set off the alarm. Each is up to 100 consecutive held-out rows."""
-    rng = np.random.default_rng(0)
-    shares = {}
-    for name in SHIFT:
-        frame = with_domains(data, name)
-        train = frame.groupby("domain").sample(frac=0.7, random_state=0)
-        pool = pw.Pool()
-        pool.add_by(
-            train["domain"], datasets.features(train).to_numpy(float), train["label"], model=None
-        )
-        alarms = defaultdict(list)
-        for _, rows in frame.drop(train.index).groupby("domain"):
-            for kind, batch in batches(datasets.features(rows).to_numpy(float), rng):
-                alarms[kind].append(pool.rank(batch, top=1).novel)
-        shares[name] = {kind: 100 * np.mean(flags) for kind, flags in alarms.items()}
-    rates = pd.DataFrame(shares).T
-    rates.loc["mean"] = rates.mean()
-    table(
-        ["% flagged", *rates],
-        ([name, *(f"{value:.1f}" for value in row)] for name, row in rates.iterrows()),
-    )
-
-
 if __name__ == "__main__":
-    main(main_job, backtests, alarm)
+    main(main_job, backtests)

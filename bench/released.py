@@ -107,12 +107,12 @@ def by_domain(model: Any, test: pd.DataFrame) -> Any:
     )
 
 
-def score_large(data: Path, name: str) -> tuple[float, Any]:
-    """Return the time to build a pool of all the training rows, and its accuracies."""
+def score_large(data: Path, name: str) -> Any:
+    """Return the accuracies of a pool of all the training rows."""
     train, test = large_split(data, name)
     pool = pw.Pool()
-    seconds = timed(pool.add_by, train["domain"], features(train), train["label"])[0]
-    return seconds, by_domain(pool, test)
+    pool.add_by(train["domain"], features(train), train["label"])
+    return by_domain(pool, test)
 
 
 def all_rows(data: Path) -> None:
@@ -120,24 +120,14 @@ def all_rows(data: Path) -> None:
 
     def rows() -> Iterator[list[Any]]:
         for name in ("bank_months", "rain_australia", "simulated"):
-            (seconds, ours), (before, theirs) = both(score_large, data, name)
+            ours, theirs = both(score_large, data, name)
             train, test = large_split(data, name)
             one = by_domain(pw.Classifier().fit(features(train), train["label"]), test)
             for kind in ("known", "new"):
                 leads = (lead((ours - other)[kind], digits=2) for other in (theirs, one))
-                times = f"{duration(seconds)} ({seconds / before:.2f})"
-                yield [
-                    f"{name}, {len(train):,} rows",
-                    times,
-                    kind,
-                    f"{ours[kind].mean():.2f}",
-                    *leads,
-                ]
+                yield [f"{name}, {len(train):,} rows", kind, f"{ours[kind].mean():.2f}", *leads]
 
-    table(
-        ["set", "`add_by` (over 0.1.0's)", "domains", "% right", "over 0.1.0", "over one model"],
-        rows(),
-    )
+    table(["set", "domains", "% right", "over 0.1.0", "over one model"], rows())
 
 
 def time_jobs(data: Path, name: str) -> dict[str, float]:

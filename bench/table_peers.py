@@ -1,6 +1,7 @@
 """AutoGluon and CatBoost on their defaults, run in an environment of their own on one thread.
 
-``run`` is called from the benchmarks, and starts this file there: ``table_peers.py PEER FOLDER``.
+``run`` is called from the benchmarks, and starts this file there:
+``table_peers.py PEER FOLDER METRIC``.
 """
 
 import os
@@ -18,9 +19,12 @@ BUILD = Path(__file__).resolve().parent.parent / "build"
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 
 
-def run(peer: str, split: Any) -> tuple[Any, float]:
-    """Return a peer's test probabilities and CPU seconds. They are kept, as they take long."""
-    kept = BUILD / "peer-cache" / f"{peer}-{split.key}.npz"
+def run(peer: str, split: Any, metric: str = "log_loss") -> tuple[Any, float]:
+    """Return a peer's test probabilities and CPU seconds. They are kept, as they take long.
+
+    Under a metric that scores labels, AutoGluon's labels take the place of its probabilities.
+    """
+    kept = BUILD / "peer-cache" / f"{peer}-{metric}-{split.key}.npz"
     if not kept.exists():
         kept.parent.mkdir(exist_ok=True)
         with tempfile.TemporaryDirectory() as name:
@@ -28,14 +32,14 @@ def run(peer: str, split: Any) -> tuple[Any, float]:
             split.x_train.assign(label=split.y_train).to_csv(folder / "train.csv", index=False)
             split.x_test.to_csv(folder / "test.csv", index=False)
             # -P keeps this folder off the path, where our `datasets` would hide the peers' own.
-            line = [BUILD / "autogluon" / "bin" / "python", "-P", __file__, peer, folder]
+            line = [BUILD / "autogluon" / "bin" / "python", "-P", __file__, peer, folder, metric]
             subprocess.run(line, env=os.environ | ONE_THREAD, cwd=folder, check=True)
             kept.write_bytes((folder / "result.npz").read_bytes())
     result = np.load(kept)
     return result["probabilities"], float(result["seconds"])
 
 
-def autogluon(train: pd.DataFrame, test: pd.DataFrame) -> tuple[Any, float]:
+def autogluon(train: pd.DataFrame, test: pd.DataFrame, metric: str) -> tuple[Any, float]:
     """Fit and predict with AutoGluon. Loading its libraries is not timed."""
     import catboost  # noqa: F401
     import fastai.tabular.all  # noqa: F401
@@ -44,12 +48,14 @@ def autogluon(train: pd.DataFrame, test: pd.DataFrame) -> tuple[Any, float]:
     from autogluon.tabular import TabularPredictor
 
     start = time.process_time()
-    predictor = TabularPredictor(label="label", eval_metric="log_loss", verbosity=0)
-    probabilities = predictor.fit(train, num_cpus=1).predict_proba(test)
-    return probabilities.sort_index(axis=1).to_numpy(), time.process_time() - start
+    predictor = TabularPredictor(label="label", eval_metric=metric, verbosity=0)
+    predictor.fit(train, num_cpus=1)
+    if metric in ("balanced_accuracy", "f1"):
+        return predictor.predict(test).to_numpy(), time.process_time() - start
+    return predictor.predict_proba(test).sort_index(axis=1).to_numpy(), time.process_time() - start
 
 
-def catboost(train: pd.DataFrame, test: pd.DataFrame) -> tuple[Any, float]:
+def catboost(train: pd.DataFrame, test: pd.DataFrame, _: str) -> tuple[Any, float]:
     """Fit and predict with CatBoost, which is told that every text column is a category."""
     from catboost import CatBoostClassifier
 
@@ -66,5 +72,7 @@ if __name__ == "__main__":
         pd.read_csv(Path(sys.argv[2], name), keep_default_na=False, na_values="")
         for name in ("train.csv", "test.csv")
     )
-    answer, seconds = {"AutoGluon": autogluon, "CatBoost": catboost}[sys.argv[1]](*tables)
+    answer, seconds = {"AutoGluon": autogluon, "CatBoost": catboost}[sys.argv[1]](
+        *tables, sys.argv[3]
+    )
     np.savez(Path(sys.argv[2], "result.npz"), probabilities=answer, seconds=seconds)
