@@ -4,8 +4,9 @@ import signal
 import pytest
 from support import ROOT, Cli, simulate
 
-# A shell starts a background job with Ctrl-C ignored, and the tests of Ctrl-C would inherit that.
+# A background job ignores Ctrl-C and nohup ignores hang-ups, and their tests would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 
 @pytest.fixture

@@ -124,15 +124,15 @@ def stress(folder, seconds, seed):
         return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
 
     children, codes = [start(number) for number in range(PROCESSES)], Counter()
-    began = time.monotonic()
-    # A prediction has to fit the pool first, and on a slow machine few live long enough.
-    while (spent := time.monotonic() - began) < seconds or (
-        spent < seconds + 120 and predictions(folder) <= 5
-    ):
-        time.sleep(rng.uniform(0, 0.3 if spent < seconds else 1.5))
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        time.sleep(rng.uniform(0, 0.3))
         number = rng.randrange(PROCESSES)
         codes[kill(children[number])] += 1
         children[number] = start(number)
+    # A prediction has to fit the changed pool first, and few processes live long enough for that.
+    while predictions(folder) <= 5 and time.monotonic() < deadline + 300:
+        time.sleep(0.5)
     codes.update(map(kill, children))
     assert set(codes) == {-9}, f"a call failed: {codes}"
     return check(folder) | Counter(killed=codes[-9])
