@@ -121,13 +121,16 @@ std::string Report::Html(std::string_view origin) const {
   });
   // The first sentence is the headline.
   const std::string conclusion = Printable(content_->conclusion);
-  const std::size_t stop = conclusion.contains(". ") ? conclusion.find(". ") + 1 : conclusion.size();
+  const std::size_t stop =
+      conclusion.contains(". ") ? conclusion.find(". ") + 1 : conclusion.size();
   return kainjow::mustache::mustache(kTemplate).render(
       object{{"title", content_->title},
              {"version", std::string(Version())},
              {"has_origin", !origin.empty()},
              {"origin", Printable(origin)},
-             {"headline", conclusion.substr(0, stop)}, {"has_lead", stop < conclusion.size()}, {"lead", conclusion.substr(stop)},
+             {"headline", conclusion.substr(0, stop)},
+             {"has_lead", stop < conclusion.size()},
+             {"lead", conclusion.substr(stop)},
              {"sections", Map(sections, FromSection)}});
 }
 
