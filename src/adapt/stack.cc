@@ -29,7 +29,8 @@ void Expansion::Add(const StackExample& example, const OpinionStack& stack) {
   constexpr float kNegligible = 0.002F;
   const TrialBatch& batch = *example.batch;
   const auto& scores = example.opinions.scores;
-  const Probabilities predicted = stack.Apply(example.opinions, example.chance_of_skew);
+  const Probabilities predicted =
+      batch.Tilted(stack.Apply(example.opinions, example.chance_of_skew));
   std::array<double, kOpinions> slopes{};
   std::array<std::array<double, kOpinions>, kOpinions> products{};
   for (std::size_t row = 0; row < predicted.rows(); ++row) {

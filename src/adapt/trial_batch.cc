@@ -2,12 +2,19 @@
 
 #include <cmath>
 
+#include "adapt/class_shares.h"
+
 namespace poolwise {
 
+Probabilities TrialBatch::Tilted(Probabilities predicted) const {
+  return Reweighted(std::move(predicted), class_costs);
+}
+
 double TrialBatch::Loss(const Probabilities& predicted) const {
+  const Probabilities tilted = Tilted(predicted);
   double loss = 0;
   for (std::size_t row = 0; row < labels.size(); ++row)
-    loss -= row_weights[row] * std::log(predicted[row][labels[row]] + kLossFloor);
+    loss -= row_weights[row] * std::log(tilted[row][labels[row]] + kLossFloor);
   return loss;
 }
 

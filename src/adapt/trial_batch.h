@@ -13,6 +13,8 @@ inline constexpr double kLossFloor = 0.15;
 
 // This is a labelled batch from a domain that was left out, with the blend's answer for it.
 struct TrialBatch {
+  // Returns the probabilities that the loss is taken of.
+  Probabilities Tilted(Probabilities predicted) const;
   double Loss(const Probabilities& predicted) const;
   double Accuracy(const Probabilities& predicted) const;
 
@@ -24,6 +26,7 @@ struct TrialBatch {
   Indices labels;
   std::vector<double> row_weights;  // They count in the loss, and sum to at most 1.
   std::size_t domain = 0;
+  std::vector<double> class_costs;  // The row weights include these.
 };
 
 // These are mean accuracies over ordinary batches and over skewed ones, and what to expect next.

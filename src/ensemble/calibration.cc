@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "base/class_costs.h"
 #include "simd/logistic.h"
 #include "simd/points.h"
 
@@ -21,6 +22,11 @@ Calibrator::Calibrator(const Problem& problem, BinaryTask task) {
   const auto low = static_cast<float>(1 / (seconds_ + 2));
   std::ranges::transform(truths_, targets_.begin(),
                          [&](float truth) { return truth > 0 ? high : low; });
+  const ClassCosts costs(problem.metric(), std::array{firsts_, seconds_});
+  log_cost_ratio_ = static_cast<float>(std::log(costs[0] / costs[1]));
+  costs_ = weights_;
+  for (std::size_t i = 0; i < rows.size(); ++i)
+    costs_[i] *= static_cast<float>(costs[truths_[i] > 0 ? 0 : 1]);
 }
 
 // Newton's method with halving steps.
@@ -58,11 +64,12 @@ Sigmoid Calibrator::Solve(std::span<const float> scores) const {
 Validation Calibrator::Fit(std::span<const float> scores) const {
   Validation validation{.weight = firsts_ + seconds_};
   if (firsts_ > 0 && seconds_ > 0) validation.sigmoid = Solve(scores);
-  validation.log_loss = simd::MeasureSigmoid(validation.sigmoid.slope, validation.sigmoid.offset,
-                                             scores, truths_, weights_)
-                            .loss;
+  validation.log_loss =
+      simd::MeasureSigmoid(validation.sigmoid.slope, validation.sigmoid.offset + log_cost_ratio_,
+                           scores, truths_, costs_)
+          .loss;
   for (std::size_t i = 0; i < scores.size(); ++i) {
-    validation.errors += (scores[i] > 0) != (truths_[i] > 0) ? weights_[i] : 0;
+    validation.errors += (scores[i] > 0) != (truths_[i] > 0) ? costs_[i] : 0;
   }
   return validation;
 }

@@ -12,7 +12,8 @@ struct Sigmoid {
   float offset = 0;
 };
 
-// How a task's out-of-fold scores fared. Losses are sums over the rows' weights.
+// How a task's out-of-fold scores fared. Losses are sums over the rows' weights, times the
+// class costs of the problem's metric.
 struct Validation {
   Sigmoid sigmoid;
   double errors = 0;
@@ -33,6 +34,8 @@ class Calibrator {
   AlignedVector<float> truths_;
   AlignedVector<float> targets_;
   AlignedVector<float> weights_;  // zero for the folds that are never held out
+  AlignedVector<float> costs_;    // These are the weights times the class costs.
+  float log_cost_ratio_ = 0;
   double firsts_ = 0;
   double seconds_ = 0;
 };

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/cholesky.h"
+#include "base/class_costs.h"
 
 namespace poolwise {
 namespace {
@@ -22,11 +23,17 @@ struct Expansion {
   Matrix<double> hessian;  // lower triangle
 };
 
+ClassCosts CostsOf(const Problem& problem, std::span<const std::size_t> rows) {
+  std::vector<double> totals(problem.classes());
+  for (const std::size_t row : rows) totals[problem[row].label] += problem[row].weight;
+  return {problem.metric(), totals};
+}
+
 class ExpertLoss {
  public:
   ExpertLoss(const Problem& problem, std::span<const std::size_t> rows,
              std::span<const Matrix<float>> evidence)
-      : problem_(problem), rows_(rows), evidence_(evidence) {}
+      : problem_(problem), rows_(rows), evidence_(evidence), costs_(CostsOf(problem, rows)) {}
 
   Expansion At(const std::vector<double>& point, const Context& context) const {
     constexpr std::size_t kShares = 8;  // fixed, so that the sums do not depend on the threads
@@ -60,19 +67,21 @@ class ExpertLoss {
       for (std::size_t c = 0; c < shares.size(); ++c) shares[c] += point[m] * evidence_[m][i][c];
     }
     const double largest = std::ranges::max(shares);
-    for (double& share : shares) share = std::exp(share - largest);
+    for (std::size_t c = 0; c < shares.size(); ++c)
+      shares[c] = costs_[c] * std::exp(shares[c] - largest);
     Normalize(shares);
-    sums.loss -= row.weight * std::log(std::max(shares[row.label], 1e-300));
+    const double weight = row.weight * costs_[row.label];
+    sums.loss -= weight * std::log(std::max(shares[row.label], 1e-300));
 
     // The Hessian is the covariance of the features under the predicted probabilities.
     const auto means =
         Map(evidence_, [&](const Matrix<float>& member) { return Dot(shares, member[i]); });
     std::vector<double> gaps(members);
     for (std::size_t m = 0; m < members; ++m)
-      sums.gradient[m] += row.weight * (means[m] - evidence_[m][i][row.label]);
-    sums.gradient[members + row.label] -= row.weight;
+      sums.gradient[m] += weight * (means[m] - evidence_[m][i][row.label]);
+    sums.gradient[members + row.label] -= weight;
     for (std::size_t c = 0; c < shares.size(); ++c) {
-      const double mass = row.weight * shares[c];
+      const double mass = weight * shares[c];
       sums.gradient[members + c] += mass;
       if (shares[c] < 1e-4) continue;  // steers the step too little to matter
       const std::span<double> line = sums.hessian[members + c];
@@ -91,6 +100,7 @@ class ExpertLoss {
   const Problem& problem_;
   std::span<const std::size_t> rows_;
   std::span<const Matrix<float>> evidence_;
+  ClassCosts costs_;
 };
 
 // Newton steps on the variables that are not held at zero, projected back onto weights >= 0.

@@ -91,7 +91,7 @@ class BaseFits {
     });
     return {std::move(labels),
             Map(Iota(sample.size()), [&](std::size_t row) { return sample[row]; }),
-            sample.scored_folds(), sample.random()};
+            sample.scored_folds(), sample.random(), sample.metric()};
   }
 
   Fitted Odoao(const Problem& meta_problem, const std::string& meta, const Context& context) const {

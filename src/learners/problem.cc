@@ -18,8 +18,13 @@ std::vector<BinaryTask> EachAgainstRest(std::size_t classes) {
   return Map(Iota(classes), [](std::size_t label) { return BinaryTask{label, BinaryTask::kRest}; });
 }
 
-Problem::Problem(Matrix<float> x, std::vector<Row> rows, std::size_t scored_folds, Random random)
-    : x_(std::move(x)), rows_(std::move(rows)), scored_folds_(scored_folds), random_(random) {
+Problem::Problem(Matrix<float> x, std::vector<Row> rows, std::size_t scored_folds, Random random,
+                 std::optional<Metric> metric)
+    : x_(std::move(x)),
+      rows_(std::move(rows)),
+      scored_folds_(scored_folds),
+      random_(random),
+      metric_(metric) {
   for (std::size_t row = 0; row < size(); ++row) {
     if (rows_[row].label == class_begin_.size()) {
       class_begin_.push_back(row);
@@ -80,7 +85,7 @@ Indices Problem::SampleRows(std::size_t limit) const {
 }
 
 Problem Problem::Take(std::span<const std::size_t> rows) const {
-  return {x_.Take(rows), Gather(rows_, rows), scored_folds_, random_};
+  return {x_.Take(rows), Gather(rows_, rows), scored_folds_, random_, metric_};
 }
 
 void Problem::ScoreMoreFolds(std::size_t rows) {

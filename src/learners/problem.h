@@ -3,12 +3,14 @@
 
 #include <cstddef>
 #include <limits>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "base/matrix.h"
 #include "base/random.h"
 #include "base/sequence.h"
+#include "poolwise/metric.h"
 
 namespace poolwise {
 
@@ -35,8 +37,9 @@ class Problem {
     float weight;  // Weights are positive, and 1 on average.
   };
 
-  // Only the first `scored_folds` folds are ever held out.
-  Problem(Matrix<float> x, std::vector<Row> rows, std::size_t scored_folds, Random random);
+  // Only the first `scored_folds` folds are ever held out. They are judged for `metric`.
+  Problem(Matrix<float> x, std::vector<Row> rows, std::size_t scored_folds, Random random,
+          std::optional<Metric> metric = {});
 
   const Matrix<float>& x() const { return x_; }
   std::size_t size() const { return rows_.size(); }
@@ -47,6 +50,7 @@ class Problem {
   std::size_t class_begin(std::size_t label) const { return class_begin_[label]; }
   std::size_t class_end(std::size_t label) const { return class_begin_[label + 1]; }
   const Random& random() const { return random_; }
+  std::optional<Metric> metric() const { return metric_; }
   // Returns the sum of the columns' variances, which sets the scale of a kernel.
   double TotalVariance() const;
 
@@ -71,6 +75,7 @@ class Problem {
   std::vector<bool> confined_;
   std::size_t scored_folds_;
   Random random_;
+  std::optional<Metric> metric_;
 };
 
 }  // namespace poolwise

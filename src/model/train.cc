@@ -134,7 +134,8 @@ Training::Training(const Dataset& given, const TrainOptions& options, const Cont
     const auto describe = [&, &folds = folds](std::size_t row) {
       return Problem::Row{labels.codes[row], folds[row], weights[row]};
     };
-    problem_.emplace(x.Take(order), Map(order, describe), scored, Random(options.seed));
+    problem_.emplace(x.Take(order), Map(order, describe), scored, Random(options.seed),
+                     options.metric);
   }
   places_ = only_trees ? usable : Gather(usable, order);
   labels_ = only_trees ? labels.codes : Gather(labels.codes, order);

@@ -41,26 +41,34 @@ std::vector<float> OwnClassProbabilities(const Model& model, const Dataset& data
   });
 }
 
-// `held_out` is the overall model's figure for each row of the domain.
+// `held_out` is the overall model's figure for each row of the domain, and `labels` its class.
 double TrustWhenKnown(const Snapshot& snapshot, const SampledDomain& domain, const Model& overall,
-                      std::span<const float> held_out, const TrainOptions& recipe,
-                      const Context& context) {
+                      std::span<const float> held_out, std::span<const std::size_t> labels,
+                      const ClassCosts& costs, const TrainOptions& recipe, const Context& context) {
   constexpr double kPriorRows = 20;
   constexpr std::size_t kMaxScoredRows = 100;
   const Sample& sample = domain.sample;
   const Dataset data = WithClassWeights(sample.data, recipe.class_weights);
+  const auto fit = [&](const Indices& rows, std::span<const float> members,
+                       std::span<const float> whole) {
+    const auto example = [&](std::size_t i) {
+      return TrustExample{members[i], whole[i], labels[rows[i]],
+                          data.weights.empty() ? 1 : data.weights[rows[i]]};
+    };
+    return FitTrust(Map(Iota(rows.size()), example), costs, PoolFit::kDefaultTrust, kPriorRows);
+  };
   const auto paired = [&](std::size_t row) {
     return !std::isnan(sample.held_out[row] + held_out[row]);
   };
-  if (std::ranges::any_of(Iota(held_out.size()), paired))
-    return FitTrust(sample.held_out, held_out, data.weights, PoolFit::kDefaultTrust, kPriorRows);
+  if (const Indices rows = Iota(held_out.size()); std::ranges::any_of(rows, paired))
+    return fit(rows, sample.held_out, held_out);
   // The papers' methods hold no rows out. Rows that both models have seen flatter both, but still
   // show a rule that the overall model could not learn.
-  const Dataset seen = data.Take(Random(recipe.seed).Sample(held_out.size(), kMaxScoredRows));
-  return FitTrust(
-      OwnClassProbabilities(snapshot.model(domain.member, false, context), seen, context),
-      OwnClassProbabilities(overall, seen, context), seen.weights, PoolFit::kDefaultTrust,
-      kPriorRows);
+  const Indices rows = Random(recipe.seed).Sample(held_out.size(), kMaxScoredRows);
+  const Dataset seen = data.Take(rows);
+  return fit(rows,
+             OwnClassProbabilities(snapshot.model(domain.member, false, context), seen, context),
+             OwnClassProbabilities(overall, seen, context));
 }
 
 }  // namespace
@@ -68,7 +76,8 @@ double TrustWhenKnown(const Snapshot& snapshot, const SampledDomain& domain, con
 PoolFit::PoolFit(const Snapshot& snapshot, const Context& context) {
   const std::vector<SampledDomain> domains = LoadDomains(snapshot, context);
   if (domains.size() < 2) return;
-  const TrainOptions recipe = CommonRecipe(domains);
+  TrainOptions recipe = CommonRecipe(domains);
+  if (snapshot.settings().metric) recipe.metric = snapshot.settings().metric;
   const Dataset all = Concatenate(Map(domains, [](const auto& one) { return one.sample.data; }));
   const bool has_overall = snapshot.info(domains.front().member).has_overall;
   std::vector<float> held_out;
@@ -85,12 +94,16 @@ PoolFit::PoolFit(const Snapshot& snapshot, const Context& context) {
   Indices starts = {0};
   for (const SampledDomain& domain : domains)
     starts.push_back(starts.back() + domain.sample.data.features.rows());
+  const Factor labels(*all.labels);
+  const ClassCosts costs = CostsFor(all, labels, recipe);
   std::vector<std::optional<double>> trusts(domains.size());
   context.For(domains.size(), [&](std::size_t d) {
     if (!domains[d].sample.trained()) return;
-    trusts[d] = TrustWhenKnown(snapshot, domains[d], *overall,
-                               std::span(held_out).subspan(starts[d], starts[d + 1] - starts[d]),
-                               recipe, context);
+    const auto own = [&](const auto& values) {
+      return std::span(values).subspan(starts[d], starts[d + 1] - starts[d]);
+    };
+    trusts[d] = TrustWhenKnown(snapshot, domains[d], *overall, own(held_out), own(labels.codes),
+                               costs, recipe, context);
   });
   for (std::size_t d = 0; d < domains.size(); ++d) {
     if (trusts[d]) trust_when_known[snapshot.info(domains[d].member).name] = *trusts[d];

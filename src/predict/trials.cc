@@ -63,6 +63,7 @@ class Trials {
         recipe_(recipe),
         labels_(*all.labels),
         data_(WithAllWeights(all, labels_, recipe)),
+        costs_(CostsFor(all, labels_, recipe)),
         rows_(RowsOf(domains, data_)),
         plan_(Map(domains, [&](const auto& one) { return snapshot.info(one.member).name; }),
               Map(rows_, [](const Indices& rows) { return rows.size(); }),
@@ -209,24 +210,22 @@ class Trials {
     // On most data, members do somewhat worse than the overall model on a domain that is new.
     constexpr double kUsual = 0.3;
     constexpr double kPriorShare = 0.2;
-    std::vector<float> members;
-    std::vector<float> overall;
-    std::vector<double> weights;
+    std::vector<TrustExample> examples;
     for (const LeftOut& domain : tested) {
       if (domain.stand_in.rows() == 0) return 1;
       if (domain.members.rows() == 0) continue;
       const Indices& places = domain.drawn.batches.front().places;
       const double total = Sum(Gather(data_.weights, Gather(domain.rows, places)));
       for (const std::size_t i : places) {
-        members.push_back(domain.members[i][labels_.codes[domain.rows[i]]]);
-        overall.push_back(domain.stand_in[i][labels_.codes[domain.rows[i]]]);
-        weights.push_back(data_.weights[domain.rows[i]] / total);
+        const std::size_t label = labels_.codes[domain.rows[i]];
+        examples.push_back({domain.members[i][label], domain.stand_in[i][label], label,
+                            data_.weights[domain.rows[i]] / total});
       }
     }
     // The stand-in is weaker than the real overall model, which flatters the members.
     constexpr double kDiscount = 0.75;
-    return kDiscount * FitTrust(members, overall, weights, kUsual,
-                                1 + kPriorShare * static_cast<double>(members.size()));
+    return kDiscount * FitTrust(examples, costs_, kUsual,
+                                1 + kPriorShare * static_cast<double>(examples.size()));
   }
 
   static Probabilities Blended(const LeftOut& domain, double trust) {
@@ -262,10 +261,17 @@ class Trials {
       drawn.AddSlices(points, Random(recipe_.seed).Fork(domain.rows.front()));
       for (const auto& [kind, weight, places] : drawn.batches) {
         const Indices own = Gather(domain.rows, places);
-        batches.push_back({domain.fold, kind == BatchKind::kSkewed, weight, points.Take(places),
-                           blended.Take(places), Gather(labels_.codes, own),
-                           Gather(data_.weights, own),
-                           static_cast<std::size_t>(&domain - tested.data())});
+        batches.push_back(
+            {domain.fold,
+             kind == BatchKind::kSkewed,
+             weight,
+             points.Take(places),
+             blended.Take(places),
+             Gather(labels_.codes, own),
+             Map(own,
+                 [&](std::size_t row) { return data_.weights[row] * costs_[labels_.codes[row]]; }),
+             static_cast<std::size_t>(&domain - tested.data()),
+             {std::from_range, costs_.values()}});
         Normalize(batches.back().row_weights);
       }
     }
@@ -289,6 +295,7 @@ class Trials {
   const TrainOptions& recipe_;
   Factor labels_;
   Dataset data_;  // Its weights include those of the classes.
+  ClassCosts costs_;
   std::vector<Indices> rows_;
   TrialFolds plan_;
   // These are the studied domains whose models were trained here, and the pool of those models.
@@ -297,6 +304,14 @@ class Trials {
 };
 
 }  // namespace
+
+ClassCosts CostsFor(const Dataset& all, const Factor& labels, const TrainOptions& recipe) {
+  const std::vector<double> weights = WithAllWeights(all, labels, recipe).weights;
+  const double mean_weight = Sum(weights) / static_cast<double>(weights.size());
+  return {recipe.metric, Map(labels.RowsByValue(), [&](const Indices& rows) {
+            return Sum(Gather(weights, rows)) / mean_weight;
+          })};
+}
 
 std::optional<Lessons> RunTrials(const Snapshot& snapshot, std::span<const SampledDomain> domains,
                                  const Dataset& all, const TrainOptions& recipe,

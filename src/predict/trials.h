@@ -4,8 +4,10 @@
 #include <optional>
 #include <span>
 
+#include "base/class_costs.h"
 #include "pool/snapshot.h"
 #include "predict/lessons.h"
+#include "table/labels.h"
 
 namespace poolwise {
 
@@ -13,6 +15,9 @@ struct SampledDomain {
   std::size_t member;
   Sample sample;
 };
+
+// Returns the costs under the recipe's metric, for rows with these labels and the recipe's weights.
+ClassCosts CostsFor(const Dataset& all, const Factor& labels, const TrainOptions& recipe);
 
 // `all` has the domains' rows, one domain after another. Nothing that predicts a left-out domain
 // has seen its labels. Returns nothing if there are too few domains to learn from.

@@ -1,26 +1,30 @@
 #include "predict/trust.h"
 
 #include <cmath>
+#include <functional>
 
 #include "adapt/trial_batch.h"
 
 namespace poolwise {
 
-double FitTrust(std::span<const float> members, std::span<const float> overall,
-                std::span<const double> weights, double usual, double prior_rows) {
+double FitTrust(std::vector<TrustExample> examples, const ClassCosts& costs, double usual,
+                double prior_rows) {
   // Neither side is ever silenced, since the next domain may be unlike those that were seen.
   constexpr double kMinTrust = 0.05;
   constexpr int kHalvings = 10;
+  for (TrustExample& one : examples) {
+    one = {costs.Tilt(one.members, one.label), costs.Tilt(one.overall, one.label), one.label,
+           one.weight * costs[one.label]};
+  }
   const double mean_weight =
-      weights.empty() ? 1 : Sum(weights) / static_cast<double>(weights.size());
+      Sum(Map(examples, std::mem_fn(&TrustExample::weight))) / static_cast<double>(examples.size());
   // The loss is convex in the trust, so its slope is bisected.
   const auto slope = [&](double trust) {
     double sum = prior_rows * (trust - usual);
-    for (std::size_t row = 0; row < members.size(); ++row) {
-      const double gap = members[row] - overall[row];
+    for (const TrustExample& one : examples) {
+      const double gap = one.members - one.overall;
       if (std::isnan(gap) || !(mean_weight > 0)) continue;
-      sum -= (weights.empty() ? 1 : weights[row] / mean_weight) * gap /
-             (overall[row] + trust * gap + kLossFloor);
+      sum -= one.weight / mean_weight * gap / (one.overall + trust * gap + kLossFloor);
     }
     return sum;
   };

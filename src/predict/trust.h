@@ -1,13 +1,22 @@
 #pragma once
 
-#include <span>
+#include <vector>
+
+#include "base/class_costs.h"
 
 namespace poolwise {
 
-// Returns the share of the weight that members deserve against the overall model, given the
-// probability that each gave the true classes of some rows. A pair that has a NaN is passed over,
-// and `weights` may be empty. A prior that is worth about `prior_rows` rows draws it to `usual`.
-double FitTrust(std::span<const float> members, std::span<const float> overall,
-                std::span<const double> weights, double usual, double prior_rows);
+// Holds the probabilities that members and the overall model gave one row's true class.
+struct TrustExample {
+  float members;
+  float overall;
+  std::size_t label;
+  double weight;
+};
+
+// Returns the share of the weight that members deserve against the overall model. An example that
+// has a NaN is passed over. A prior that is worth about `prior_rows` rows draws it to `usual`.
+double FitTrust(std::vector<TrustExample> examples, const ClassCosts& costs, double usual,
+                double prior_rows);
 
 }  // namespace poolwise

@@ -45,7 +45,7 @@ def test_every_score_is_scikit_learns(shares):
 @pytest.mark.parametrize("shares", [(0.94, 0.06), (0.9, 0.06, 0.04)])
 @pytest.mark.parametrize("metric", ["balanced_accuracy", "f1"])
 @pytest.mark.parametrize("pooled", [False, True])
-def test_a_metric_changes_the_decision_and_not_the_probabilities(shares, metric, pooled):
+def test_a_metric_changes_the_decision_and_hardly_the_probabilities(shares, metric, pooled):
     train, (x, y) = lopsided(4000, 0, shares), lopsided(6000, 1, shares)
 
     def fitted(**options):
@@ -62,7 +62,7 @@ def test_a_metric_changes_the_decision_and_not_the_probabilities(shares, metric,
 
     plain, aimed = fitted(), pickle.loads(pickle.dumps(fitted(metric=metric)))
     assert score(aimed) > score(plain) + 0.03
-    np.testing.assert_allclose(aimed.predict_proba(x), plain.predict_proba(x), atol=0.02)
+    assert np.abs(aimed.predict_proba(x) - plain.predict_proba(x)).mean() < 0.005
 
 
 def test_the_f1_threshold_is_nearly_the_best_in_hindsight():
@@ -128,3 +128,21 @@ def test_a_pool_keeps_its_metric_through_later_adds_and_in_a_stream():
     x, y = lopsided(2000, 2)
     for labels in (pool.predict(x), pw.Stream(pool).process(x).predictions):
         assert metrics.recall_score(y, labels.astype(int)) > 0.6
+
+
+def test_the_metric_reaches_tuning_and_the_pools_fit_and_keeps_them_calibrated():
+    rng = np.random.default_rng(0)
+    x, site = rng.normal(size=(3000, 4)), np.arange(3000) % 4
+    chance = 1 / (1 + np.exp(3 - x[:, 0] - x[:, 1] * x[:, 2]))
+    y = rng.random(3000) < chance
+    x[:, 3] += site
+    weights, shares = [], []
+    for metric in ("accuracy", "balanced_accuracy"):
+        model = pw.Classifier(metric=metric).fit(x, y)
+        assert model.predict_proba(x)[:, 1].mean() == pytest.approx(y.mean(), abs=0.015)
+        weights.append([member["weight"] for member in model.summary_.members])
+        pool = pw.Pool(preset="fast")
+        pool.add_by(site, x, y, metric=metric)
+        shares.append(pool.fit().member_share)
+    assert weights[0] != pytest.approx(weights[1], abs=0.01)
+    assert shares[0] != shares[1]

@@ -45,12 +45,20 @@ TEST(DrawSkewed, HasTheSharesOfADirichletDistribution) {
 
 // With a floor f on the loss, the best trust is share + (2 share - 1) f.
 TEST(FitTrust, FollowsHowOftenEachSideIsRight) {
-  std::vector<float> members(100, 0);
-  std::fill_n(members.begin(), 70, 1);
-  std::vector<float> overall = Map(members, [](float p) { return 1 - p; });
-  EXPECT_NEAR(FitTrust(members, overall, {}, 0.5, 0), 0.7 + 0.4 * 0.15, 0.002);
-  std::ranges::fill(overall, NAN);
-  EXPECT_NEAR(FitTrust(members, overall, {}, 0.4, 1), 0.4, 0.002);
+  const ClassCosts equal({}, std::vector{70.0, 30.0});
+  std::vector<TrustExample> examples(70, {1, 0, 0, 1});
+  examples.resize(100, {0, 1, 1, 1});
+  EXPECT_NEAR(FitTrust(examples, equal, 0.5, 0), 0.7 + 0.4 * 0.15, 0.002);
+  for (TrustExample& one : examples) one.overall = NAN;
+  EXPECT_NEAR(FitTrust(examples, equal, 0.4, 1), 0.4, 0.002);
+}
+
+TEST(FitTrust, CountsARareClassAsTheMetricDoes) {
+  std::vector<TrustExample> examples(9000, {1, 0, 0, 1});
+  examples.resize(10'000, {0, 1, 1, 1});
+  const std::vector totals = {9000.0, 1000.0};
+  EXPECT_GT(FitTrust(examples, {Metric::kAccuracy, totals}, 0.5, 0), 0.9);
+  EXPECT_NEAR(FitTrust(examples, {Metric::kBalancedAccuracy, totals}, 0.5, 0), 0.5, 0.01);
 }
 
 }  // namespace
