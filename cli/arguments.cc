@@ -167,6 +167,7 @@ void DefineQueries(CLI::App& app, Arguments& a) {
       .Path("DATA", a.data, "The rows (standard input)", false)
       .Target("The labels, which may be empty")
       .Declared(a.stream)
+      .Tasks()
       .Preset({"fast"})
       .Declared(a.stream.train, {"learners", "trees"})
       .Text("--events FILE", a.events, "Write events as JSON Lines")
@@ -197,7 +198,7 @@ void DefineQueries(CLI::App& app, Arguments& a) {
 }  // namespace
 
 std::optional<int> Parse(int argc, const char* const* argv, Arguments& arguments) {
-  CLI::App app("Trains classifiers, keeps them in a pool, and picks those that fit unlabeled rows.",
+  CLI::App app("Trains models, keeps them in a pool, and picks those that fit unlabeled rows.",
                "poolwise");
   app.set_version_flag("--version", "poolwise " + std::string(Version()) + " (" +
                                         std::string(InstructionSet()) + ")");

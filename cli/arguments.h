@@ -46,6 +46,7 @@ struct Arguments {
 
   ReadOptions read;
   Roles roles;
+  std::optional<Task> task;
   TrainOptions train;
   PoolOptions pool;
   AddOptions add;

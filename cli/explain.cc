@@ -11,7 +11,8 @@ template <typename Predictor>
 void ExplainWith(const Predictor& predictor, const Schema& schema, const Arguments& arguments,
                  Console& console) {
   Output output(arguments.output, console);
-  const Table table = ReadTable(arguments.data, BatchOptions(arguments, schema), console.Step());
+  const Table table =
+      ReadTable(arguments.data, BatchOptions(arguments, schema, predictor.task()), console.Step());
   ExplainOptions options = arguments.explanation;
   options.seed = arguments.train.seed;
   if (!arguments.roles.target.empty()) options.labels = table.at(arguments.roles.target);

@@ -151,9 +151,19 @@ Flags& Flags::By(const std::string& help) {
               help + ". Dates may be grouped by day, week, month, quarter or year");
 }
 
+Flags& Flags::Tasks() {
+  AddValue({arguments_->task,
+            {.name = "task",
+             .help = "Whether to predict a class or a number. Unless given, it is the pool's task, "
+                     "or regress if the target has too many numbers to be classes."}},
+           {}, nullptr);
+  return *this;
+}
+
 Flags& Flags::Training() {
   group_ = "Training";
-  return Declared(arguments_->train)
+  return Tasks()
+      .Declared(arguments_->train)
       .Text("--groups COL", arguments_->roles.groups,
             "Rows of one group stay on one side of every split")
       .Text("--weights COL", arguments_->roles.weights, "Each row's weight");

@@ -38,6 +38,7 @@ class Flags {
   Flags& Preset(const std::vector<std::string>& names = {"fast", "paper"});
   Flags& Target(const std::string& help);
   Flags& By(const std::string& help);
+  Flags& Tasks();
   Flags& Training();
   Flags& Kernels();
   Flags& Fingerprints();

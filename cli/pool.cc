@@ -13,6 +13,7 @@ namespace {
 AddOptions AddOptionsOf(const Arguments& arguments) {
   AddOptions options = arguments.add;
   options.train = arguments.train;
+  if (arguments.task == Task::kRegress) options.label_type = LabelType::kContinuous;
   options.fit = false;  // The command does that, with a progress bar of its own.
   const bool by = !arguments.roles.domains.empty();
   if (by == !arguments.name.empty())
@@ -66,7 +67,9 @@ void RunPoolAdd(const Arguments& arguments, Console& console) {
   read.schema = pool.schema(console.Step());
   read.widen = !options.model;
   if (!read.schema && options.model) read.schema = options.model->schema();
-  const Dataset data = ReadDataset(arguments.data, arguments.roles, read, console.Step());
+  Roles roles = arguments.roles;
+  roles.task = TaskOf(arguments, options.model ? options.model->task() : pool.task(console.Step()));
+  const Dataset data = ReadDataset(arguments.data, roles, read, console.Step());
   std::vector<std::string> names = {arguments.name};
   if (arguments.name.empty()) {
     names = pool.AddByDomain(data, options, console.Step("training"));

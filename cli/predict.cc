@@ -12,14 +12,16 @@ namespace poolwise::cli {
 namespace {
 
 // Unused columns are skipped anyway, and a stored feature cannot be.
-ReadOptions OptionsFor(const Arguments& arguments, const Schema& schema) {
+ReadOptions OptionsFor(const Arguments& arguments, const Schema& schema, std::optional<Task> task) {
+  if (arguments.probabilities && task == Task::kRegress)
+    throw OptionError("a regression has no probabilities; --coverage gives an interval");
   const std::set ignored(arguments.roles.ignore.begin(), arguments.roles.ignore.end());
   for (const Schema::Field& field : schema.fields) {
     if (!ignored.contains(field.name)) continue;
     throw OptionError(fmt::format("{} uses the column \"{}\", so it cannot be ignored",
                                   arguments.store, field.name));
   }
-  return BatchOptions(arguments, schema);
+  return BatchOptions(arguments, schema, task);
 }
 
 bool NeedsLabels(const Arguments& arguments, Score score) {
@@ -30,7 +32,7 @@ bool NeedsLabels(const Arguments& arguments, Score score) {
 }
 
 ReadOptions OptionsFor(const Arguments& arguments, const Pool& pool, Console& console) {
-  return OptionsFor(arguments, SchemaOf(arguments, pool, console));
+  return OptionsFor(arguments, SchemaOf(arguments, pool, console), pool.task(console.Step()));
 }
 
 // Only the scores that use labels need the whole batch in memory.
@@ -140,13 +142,17 @@ void PredictWithModel(const Arguments& arguments, Writer& writer, Console& conso
     throw OptionError("--by needs a pool; a model predicts each row by itself");
   if (!arguments.known.empty())
     throw OptionError("--known needs a pool; a model predicts each row by itself");
-  Predictions all{.classes = model.classes()};  // Only a page needs the labels kept.
-  TableReader reader(arguments.data, OptionsFor(arguments, model.schema()), console.Step());
+  Predictions all{.classes = model.classes(),
+                  .label_type = model.label_type()};  // Only a page needs the labels kept.
+  TableReader reader(arguments.data, OptionsFor(arguments, model.schema(), model.task()),
+                     console.Step());
   while (const std::optional<Table> block = reader.Next()) {
     writer.Write(
         *block, model.classes().size(), [&](const Table& rows, std::size_t, Outputs outputs) {
           Predictions own = model.Decide(rows, arguments.blend.decision, Quiet(arguments), outputs);
-          if (!arguments.report.empty()) all.labels.append_range(own.labels);
+          if (arguments.report.empty()) return own;
+          all.labels.append_range(own.labels);
+          all.values.append_range(own.values);
           return own;
         });
   }
@@ -161,11 +167,15 @@ Schema SchemaOf(const Arguments& arguments, const Pool& pool, Console& console) 
   return std::move(*schema);
 }
 
-ReadOptions BatchOptions(const Arguments& arguments, std::optional<Schema> schema) {
+ReadOptions BatchOptions(const Arguments& arguments, std::optional<Schema> schema,
+                         std::optional<Task> task) {
   ReadOptions options = arguments.read;
   options.schema = std::move(schema);
   options.verbatim = arguments.keep;
-  if (!arguments.roles.target.empty()) options.categorical.push_back(arguments.roles.target);
+  for (const std::string& name : {arguments.roles.target, arguments.known, arguments.given}) {
+    if (!name.empty())
+      (task == Task::kRegress ? options.numeric : options.categorical).push_back(name);
+  }
   return options;
 }
 
@@ -174,9 +184,7 @@ std::pair<Table, BatchColumns> ReadWhole(const Arguments& arguments, const Pool&
   const DomainColumn by(arguments.roles.domains);
   ReadOptions options = OptionsFor(arguments, pool, console);
   options.all_verbatim = all_verbatim;
-  for (const std::string& name : {by.name, arguments.known, arguments.given}) {
-    if (!name.empty()) options.categorical.push_back(name);
-  }
+  if (!by.name.empty()) options.categorical.push_back(by.name);
   const Table table = ReadTable(arguments.data, options, console.Step());
   const auto column = [&](const std::string& name) {
     return name.empty() ? std::nullopt : std::optional(table.at(name));

@@ -43,6 +43,7 @@ class Session {
         console_(console),
         pool_(std::move(pool)),
         options_(std::move(options)),
+        task_(TaskOf(arguments, pool_.task(console.Step())).value_or(Task::kClassify)),
         input_(arguments.data.empty() ? "-" : arguments.data),
         live_(input_ == "-" || !std::filesystem::is_regular_file(input_)),
         writer_({arguments.json, arguments.probabilities}) {
@@ -65,12 +66,13 @@ class Session {
     reading.notice = [this](const std::string& message) { console_.Warn(message); };
     ReadOptions options = ReadingOptions();
     options.on_idle = [this] { CheckpointIfDue(); };
+    Roles roles = WithTypedColumns(arguments_.roles, options);
+    roles.task = task_;
     TableReader reader(input_, options, reading);
     const Readers readers = Readers::Of(input_ == "-" ? "/dev/stdin" : input_);
     while (const std::optional<Table> block = reader.Next()) {
       const std::optional<Schema>& schema = stream_->schema();
-      Dataset data = AssignRoles(*block, WithTypedColumns(arguments_.roles, options),
-                                 console_.Step(), schema ? &*schema : nullptr);
+      Dataset data = AssignRoles(*block, roles, console_.Step(), schema ? &*schema : nullptr);
       if (!schema) data.schema.missing = options.missing;
       data.readers = readers;
       if (!begun_) Begin(*block);
@@ -102,7 +104,7 @@ class Session {
 
  private:
   ReadOptions ReadingOptions() const {
-    ReadOptions options = BatchOptions(arguments_, stream_->schema());
+    ReadOptions options = BatchOptions(arguments_, stream_->schema(), task_);
     options.tolerant = true;
     options.live = live_;
     return options;
@@ -240,6 +242,7 @@ class Session {
   Console& console_;
   Pool pool_;
   StreamOptions options_;
+  Task task_;
   std::string input_;
   bool live_;
   std::string output_path_;  // Empty for standard output, if that need not be resumed.

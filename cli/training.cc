@@ -5,10 +5,17 @@ namespace poolwise::cli {
 namespace {
 
 Dataset Read(const Arguments& arguments, Console& console) {
-  return ReadDataset(arguments.data, arguments.roles, arguments.read, console.Step());
+  Roles roles = arguments.roles;
+  roles.task = TaskOf(arguments);
+  return ReadDataset(arguments.data, roles, arguments.read, console.Step());
 }
 
 }  // namespace
+
+std::optional<Task> TaskOf(const Arguments& arguments, std::optional<Task> stored) {
+  if (arguments.task || stored) return arguments.task ? arguments.task : stored;
+  return arguments.train.metric.transform([](Metric metric) { return poolwise::TaskOf(metric); });
+}
 
 void RunTrain(const Arguments& arguments, Console& console) {
   const Dataset data = Read(arguments, console);

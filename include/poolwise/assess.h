@@ -20,8 +20,9 @@ enum class Verdict : std::uint8_t {
 template <>
 inline constexpr std::array kNames<Verdict>{"familiar", "shifted", "foreign", "broken"};
 
-// Holds shares of 1. The real accuracy should lie from `low` to `high` nine times in ten.
-struct ExpectedAccuracy {
+// Holds accuracies as shares of 1, or in a regression RMSEs. The real one should lie from `low` to
+// `high` nine times in ten.
+struct ExpectedScore {
   double expected = 0;
   double low = 0;
   double high = 0;
@@ -40,8 +41,9 @@ struct Assessment {
   // passes the rest is then called shifted.
   bool compared = true;
   // There is none unless the pool has tested itself on its own domains.
-  std::optional<ExpectedAccuracy> accuracy;
-  std::optional<ScoreCard> real;  // It comes from the rows that have labels.
+  std::optional<ExpectedScore> score;
+  Metric metric = Metric::kAccuracy;  // `score` is in this, which is accuracy or RMSE.
+  std::optional<ScoreCard> real;      // It comes from the rows that have labels.
   Adaptation adaptation;
   Novelty novelty;
   // These compare the batch with the rows of the member that has most weight, `nearest`.

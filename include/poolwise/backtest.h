@@ -66,6 +66,7 @@ struct BacktestOptions {
 struct BacktestResult {
   struct Strategy {
     // It is blend, best, uniform, newest, everything, hindsight, unadapted or majority.
+    // A regression has mean in place of the last, and its accuracies are NaN.
     std::string name;
     double accuracy = 0;            // It is the mean over the domains.
     std::vector<double> by_domain;  // It has an accuracy for each of `domains`.
@@ -82,6 +83,8 @@ struct BacktestResult {
 
   // Returns how far the rule that `combine` names is ahead of another strategy.
   Lead LeadOver(std::string_view strategy) const;
+  // Names the strategy that gives every row the same answer.
+  const char* baseline() const { return TaskOf(metric) == Task::kRegress ? "mean" : "majority"; }
 
   Scheme scheme = Scheme::kWithin;
   // Such a pool predicts by this rule unless it is told otherwise.

@@ -72,6 +72,7 @@ struct Adaptation {
   // The full corrections added this much accuracy on ordinary batches of the pool's own domains.
   double trial_gain = 0;
   std::size_t tested_domains = 0;
+  Task task = Task::kClassify;  // In a regression, the gain is the share by which the RMSE fell.
 };
 template <>
 inline constexpr std::array kNames<Adaptation::Outcome>{

@@ -20,7 +20,8 @@ struct EvaluateOptions {
          {.name = "folds", .help = "The outer folds, each of which is scored once.", .min = 2}},
         {compare,
          {.name = "compare",
-          .help = "Score every method. The pairwise ones share one set of base fits."}},
+          .help = "Score every method. The pairwise ones share one set of base fits. A regression "
+                  "scores each learner."}},
     };
   }
 };
@@ -34,6 +35,8 @@ struct MethodScore {
   // `confusion[i][j]` counts the rows of class i that were predicted as class j.
   std::vector<std::vector<std::size_t>> confusion;
   ScoreCard card;  // It has every metric, and each class's recall.
+  double standard_error =
+      0;  // This is that of the card's metric in a regression, which has no accuracy.
 };
 
 struct Evaluation {

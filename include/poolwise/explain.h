@@ -37,17 +37,20 @@ struct ExplainOptions {
   }
 };
 
-// A column's part in a prediction is its Shapley value for the probability of the predicted class.
+// A column's part in a prediction is its Shapley value for the probability of the predicted class,
+// or for the predicted value.
 struct Explanation {
   std::vector<std::string> columns;
   // This is each column's mean absolute part. With labels it is the mean part in the probability of
-  // the true class, which is below zero for a column that misleads.
+  // the true class, which is below zero for a column that misleads. In a regression it is then the
+  // mean part in the direction in which the target lies from the baseline.
   std::vector<double> importance;
   bool labelled = false;
+  Task task = Task::kClassify;
   std::size_t explained_rows = 0;  // Unless rows were asked for, these are a sample.
 
   // The rest is filled only if rows were asked for. A row's baseline and its contributions add up
-  // to the probability of its predicted class.
+  // to the probability of its predicted class, or to its value.
   Predictions predictions;
   std::vector<double> baselines;
   std::vector<double> contributions;  // They go row by row.

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "poolwise/option.h"
+#include "poolwise/table.h"
 
 namespace poolwise {
 
@@ -21,10 +22,18 @@ enum class Metric : std::uint8_t {
   kLogLoss,
   kRocAuc,
   kAveragePrecision,
+  kRmse,  // This and the rest are for regression.
+  kMae,
+  kR2,
 };
 template <>
-inline constexpr std::array kNames<Metric>{"accuracy", "balanced_accuracy", "f1",
-                                           "log_loss", "roc_auc",           "average_precision"};
+inline constexpr std::array kNames<Metric>{"accuracy", "balanced_accuracy", "f1",   "log_loss",
+                                           "roc_auc",  "average_precision", "rmse", "mae",
+                                           "r2"};
+
+constexpr Task TaskOf(Metric metric) {
+  return metric >= Metric::kRmse ? Task::kRegress : Task::kClassify;
+}
 
 inline constexpr OptionSpec kPositiveOption{
     .name = "positive",
@@ -43,8 +52,9 @@ struct Decision {
     return {
         {coverage,
          {.name = "coverage",
-          .help = "Add a set of classes, which holds the true one for this share of the rows on "
-                  "average.",
+          .help = "Add a set of classes, or in a regression an interval, which holds the truth for "
+                  "this "
+                  "share of the rows on average.",
           .value = "SHARE",
           .min = 0.5,
           .max = 0.9999}},
@@ -71,7 +81,9 @@ struct ScoreCard {
     double y = 0;
   };
 
-  double operator[](Metric metric) const { return values.at(static_cast<std::size_t>(metric)); }
+  auto& operator[](this auto& self, Metric metric) {
+    return self.values.at(static_cast<std::size_t>(metric));
+  }
 
   std::size_t rows = 0;
   // A report leads with this. It is the one that was asked for, or else one that suits the classes.
@@ -81,9 +93,13 @@ struct ScoreCard {
   std::string positive;
   std::vector<Class> classes;
   // These pair a probability with how often it came true. It is the positive class's, or else the
-  // predicted one's.
+  // predicted one's. In a regression they pair the mean prediction and the mean target of some
+  // rows.
   std::vector<Point> calibration;
   std::vector<Point> precision_by_recall;  // It is empty without a positive class.
+  // The rest is for regression. Always giving the targets' mean would have this RMSE.
+  double deviation = 0;
+  std::vector<Point> residuals;  // This histogram has the share of the rows at each residual.
 };
 
 }  // namespace poolwise

@@ -1,4 +1,4 @@
-// Training a multi-class model, and predicting with it.
+// Training a model of classes or of a number, and predicting with it.
 #pragma once
 
 #include <cstddef>
@@ -36,8 +36,9 @@ struct TrainOptions {
   static TrainOptions Paper();
   // Boosted trees alone, which train and predict far faster than the default and need no tuning.
   static TrainOptions Fast();
-  // Throws OptionError.
+  // Both throw OptionError. The second also refuses what the task has no use for.
   void Validate() const;
+  void Validate(Task task) const;
 
   Method method = Method::kAuto;
   std::vector<std::string> learners;
@@ -62,7 +63,8 @@ struct TrainOptions {
          {.name = "learners",
           .help = "Any of svm, linear_svm, knn, tree, lda, logistic and mlp, and for auto also "
                   "extra_trees and boosting. Unless given, ovo and ovr use svm, and the other "
-                  "methods all but linear_svm.",
+                  "methods all but linear_svm. A regression has svm, knn, ridge, mlp, extra_trees "
+                  "and boosting.",
           .value = "LIST"}},
         {meta, {.name = "meta", .help = "ODOAO's meta-classifier.", .choices = "svm|mlp|tree"}},
         {grids,
@@ -112,8 +114,8 @@ struct TrainOptions {
         {metric,
          {.name = "metric",
           .help =
-              "What the predicted classes are chosen for, and reports lead with. Unless given, the "
-              "likeliest class is predicted."}},
+              "What training and the predictions aim at, and reports lead with. Unless given, the "
+              "likeliest class or the mean is predicted."}},
         {positive, kPositiveOption},
     };
   }
@@ -146,16 +148,22 @@ struct TrainSummary {
   std::vector<std::string> notes;
 };
 
-// The labels alone take no memory for each class, which matters in a long batch of many classes.
+// The labels alone take no memory for each class, which matters in a long batch of many classes. In
+// a regression the first gives only the values, and the second their spreads too.
 enum class Outputs : std::uint8_t { kLabels, kProbabilities };
 template <>
 inline constexpr std::array kNames<Outputs>{"labels", "probabilities"};
 
 struct Predictions {
-  std::size_t rows() const { return labels.size(); }
+  std::size_t rows() const { return regresses() ? values.size() : labels.size(); }
+  bool regresses() const { return label_type == LabelType::kContinuous; }
   const std::string& label(std::size_t row) const { return classes[labels[row]]; }
   std::span<const double> probabilities_of(std::size_t row) const {
     return std::span(probabilities).subspan(row * classes.size(), classes.size());
+  }
+  // Returns the probability of a class or, in a regression, the row's value whatever `c` is.
+  double Output(std::size_t row, std::size_t c) const {
+    return regresses() ? values[row] : probabilities_of(row)[c];
   }
   // Returns whether a class is in the row's prediction set, which always has the predicted class.
   bool InSet(std::size_t row, std::size_t c) const {
@@ -171,6 +179,12 @@ struct Predictions {
   LabelType label_type = LabelType::kText;
   // If a coverage was asked for, each row's set has the classes that are at least this probable.
   std::vector<double> set_floors;
+  // A regression has these in place of classes. A row's spread is the size that its error is
+  // expected to have. `lows` and `highs` are filled if a coverage was asked for.
+  std::vector<double> values;
+  std::vector<double> spreads;
+  std::vector<double> lows;
+  std::vector<double> highs;
 };
 
 // Immutable, cheap to copy and safe to share between threads.
@@ -193,14 +207,15 @@ class Model {
   // text.
   const std::vector<std::string>& classes() const;
   LabelType label_type() const;
+  Task task() const { return TaskOf(label_type()); }
   const TrainSummary& summary() const;
 
   // A row's answer does not depend on the other rows.
   Predictions Predict(const Table& batch, const Runtime& runtime = {},
                       Outputs outputs = Outputs::kProbabilities) const;
-  // With a coverage, each row also gets a set of classes. On rows like the training rows, that
-  // holds the true class with this chance. Throws DataError if training held too few rows out for
-  // it.
+  // With a coverage, each row also gets a set of classes or an interval. On rows like the training
+  // rows, that holds the truth with this chance. Throws DataError if training held too few rows
+  // out.
   Predictions Decide(const Table& batch, const Decision& decision, const Runtime& runtime = {},
                      Outputs outputs = Outputs::kProbabilities) const;
   // For ovo and ovr: row by row, the uncalibrated score of each of `summary().pairs`. Positive

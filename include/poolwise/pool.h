@@ -187,6 +187,12 @@ struct MemberInfo {
 struct PoolInfo {
   // Returns how many training rows can at most be read back from the members.
   std::size_t StoredRows() const;
+  // A pool has no task until a member has brought labels or a model.
+  std::optional<Task> task() const {
+    return classes.empty() && label_type != LabelType::kContinuous
+               ? std::nullopt
+               : std::optional(TaskOf(label_type));
+  }
 
   Schema schema;
   PoolOptions options;  // Every option is set, except perhaps `fingerprint_size`.
@@ -215,6 +221,8 @@ struct FitSummary {
   double adapted = 0;
   double skewed_unadapted = 0;
   double skewed_adapted = 0;
+  // In a regression the first two are RMSEs, and no batch is skewed.
+  Task task = Task::kClassify;
 };
 
 class Catalog;
@@ -244,6 +252,7 @@ class Pool {
   std::optional<Schema> schema(const Runtime& runtime = {}) const;
   std::vector<std::string> classes(const Runtime& runtime = {}) const;
   LabelType label_type(const Runtime& runtime = {}) const;
+  std::optional<Task> task(const Runtime& runtime = {}) const;
   PoolInfo Info(const Runtime& runtime = {}) const;
   // Throws FileError if the pool's file or folder cannot be written. Every add checks this first.
   void RequireWritable() const;

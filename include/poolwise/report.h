@@ -72,7 +72,7 @@ class PredictionWriter {
  private:
   Options options_;
   bool started_ = false;
-  bool with_sets_ = false;
+  std::vector<std::string> coverage_columns_;
   std::vector<std::string> classes_;
 };
 

@@ -68,7 +68,8 @@ inline constexpr std::array kNames<StreamEvent::Kind>{"switched", "novel", "mode
                                                       "model_removed"};
 
 struct StreamOutput {
-  // Where `models` is empty, a row's probabilities are all zero and its label means nothing.
+  // Where `models` is empty, a row's probabilities are all zero and its label means nothing. In a
+  // regression its value is NaN.
   Predictions predictions;
   // This names the reported model at each row. The name is empty for a row with no usable cell, and
   // while the pool is empty.

@@ -218,15 +218,29 @@ struct FilledCells {
 };
 
 // Labels are held as text. This records their original type, so that an interface can return it.
-enum class LabelType : std::uint8_t { kText, kInteger, kReal, kBoolean };
+// The targets of a regression are `kContinuous`, and are held as numbers.
+enum class LabelType : std::uint8_t { kText, kInteger, kReal, kBoolean, kContinuous };
 template <>
-inline constexpr std::array kNames<LabelType>{"text", "integer", "real", "boolean"};
+inline constexpr std::array kNames<LabelType>{"text", "integer", "real", "boolean", "continuous"};
+
+// A model predicts either a class or a number.
+enum class Task : std::uint8_t { kClassify, kRegress };
+template <>
+inline constexpr std::array kNames<Task>{"classify", "regress"};
+
+constexpr Task TaskOf(LabelType type) {
+  return type == LabelType::kContinuous ? Task::kRegress : Task::kClassify;
+}
 
 // A dataset holds features, and what is known about each of their rows.
 struct Dataset {
   // Uses every column of `features`.
   explicit Dataset(Table features, std::optional<Column> labels = std::nullopt);
   Dataset Take(std::span<const std::size_t> rows) const;
+  // Makes this a regression on `targets`, in which `schema.missing` marks missing cells. Throws
+  // DataError on any other cell that is not a finite number.
+  void SetTargets(const Column& targets);
+  Task task() const { return TaskOf(label_type); }
 
   Table features;
   Schema schema;
@@ -257,6 +271,9 @@ struct Roles {
   bool keep_empty = false;
   bool include_all = false;      // Set this to leave out no column on a guess.
   std::optional<Column> labels;  // These are used if the table has no target.
+  // If this is unset, `ReadDataset` takes a target of numbers that cannot be classes for a
+  // regression, with a notice.
+  std::optional<Task> task = Task::kClassify;
 };
 
 // Divides a table by role. Columns that only name their rows are left out, with a notice. With

@@ -26,6 +26,10 @@ Table SettleTypes(const Table& table, const ReadOptions& options = {}, const Run
 Column KnownLabels(const Column& labels, std::span<const std::string> classes = {},
                    const Runtime& runtime = {});
 
+// Returns the targets of a regression as numbers. Throws DataError on one that is not a finite
+// number.
+Column AsTargets(const Column& targets);
+
 enum class Period : std::uint8_t { kDay, kWeek, kMonth, kQuarter, kYear };
 template <>
 inline constexpr std::array kNames<Period>{"day", "week", "month", "quarter", "year"};

@@ -129,6 +129,7 @@ void BindDatasets(nb::module_& module) {
              data.schema.missing = std::move(missing);
            })
       .def_rw("labels", &Dataset::labels)
+      .def("set_targets", &Dataset::SetTargets)
       .def_rw("label_type", &Dataset::label_type)
       .def_rw("groups", &Dataset::groups)
       .def_rw("domains", &Dataset::domains)

@@ -4,6 +4,11 @@
 namespace poolwise::python {
 namespace {
 
+template <auto kField>
+nb::ndarray<nb::numpy, double> Numbers(Predictions& self) {
+  return {(self.*kField).data(), {(self.*kField).size()}};
+}
+
 void BindPredictions(nb::module_& module) {
   using Probabilities = nb::ndarray<const double, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
   nb::class_<Predictions>(module, "Predictions")
@@ -12,12 +17,21 @@ void BindPredictions(nb::module_& module) {
              new (self)
                  Predictions{std::move(classes), {}, {cells.data(), cells.data() + cells.size()}};
            })
+      .def_static("of_values",
+                  [](const Vector<double>& values) {
+                    return Predictions{.label_type = LabelType::kContinuous,
+                                       .values = {values.data(), values.data() + values.size()}};
+                  })
+      .def_prop_ro("values", Numbers<&Predictions::values>)
+      .def_prop_ro("lows", Numbers<&Predictions::lows>)
+      .def_prop_ro("highs", Numbers<&Predictions::highs>)
       .def_prop_ro("notices", [](const Predictions& self) { return self.filled.Notices(); })
       .def_ro("classes", &Predictions::classes)
       .def_ro("label_type", &Predictions::label_type)
       .def_prop_ro("labels",
                    [](Predictions& self) {
-                     return nb::ndarray<nb::numpy, std::size_t>(self.labels.data(), {self.rows()});
+                     return nb::ndarray<nb::numpy, std::size_t>(self.labels.data(),
+                                                                {self.labels.size()});
                    })
       .def_prop_ro("sets",
                    [](const Predictions& self) {

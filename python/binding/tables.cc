@@ -121,6 +121,7 @@ void BindColumns(nb::module_& module) {
   nb::class_<Column>(module, "Column")
       .def_static("numbers", ColumnOfArray<double>)
       .def_static("numbers", ColumnOfArray<float>)
+      .def("targets", AsTargets)
       .def_static(
           "categories",
           [](std::string name, const Vector<std::int32_t>& codes, std::vector<std::string> levels) {

@@ -1,4 +1,4 @@
-"""Train classifiers, keep them in a pool, and pick those that fit unlabeled rows."""
+"""Train models, keep them in a pool, and pick those that fit unlabeled rows."""
 
 from ._analysis import backtest, evaluate, mmd2, mmd_test
 from ._call import Notice, NoveltyWarning
@@ -8,6 +8,8 @@ from ._files import inspect, load, read_table
 from ._kernels import Gaussian, Laplacian, Linear, Polynomial
 from ._pool import Pool
 from ._pool_classifier import PoolClassifier
+from ._pool_regressor import PoolRegressor
+from ._regressor import Regressor
 from ._results import Ranking, Result
 from ._stream import Stream
 
@@ -25,7 +27,9 @@ __all__ = [
     "Polynomial",
     "Pool",
     "PoolClassifier",
+    "PoolRegressor",
     "Ranking",
+    "Regressor",
     "Result",
     "Stream",
     "backtest",

@@ -4,11 +4,13 @@ from typing import Any
 
 from . import _core
 from ._call import call, long_call
-from ._classifier import Classifier, seed_of
+from ._classifier import Classifier
 from ._dataset import to_dataset
 from ._kernels import Kernel, to_core
+from ._model import Model, seed_of
 from ._options import configure, take, take_goal, takes
 from ._pool import Pool
+from ._regressor import Regressor
 from ._results import Result
 from ._tables import to_table
 
@@ -88,8 +90,9 @@ def mmd_test(
 def evaluate(
     X: Any,
     y: Any,
-    estimator: Classifier | None = None,
+    estimator: Model | None = None,
     *,
+    task: str | None = None,
     groups: Any = None,
     sample_weight: Any = None,
     test: tuple[Any, Any] | None = None,
@@ -101,7 +104,9 @@ def evaluate(
     ----------
     X, y, groups, sample_weight
         As in `Classifier.fit`.
-    estimator : Classifier, optional
+    estimator : Classifier or Regressor, optional
+    task : {"classify", "regress"}, optional
+        By default it is the estimator's, or else "classify".
     **options
     test : (X, y), optional
         Score these rows, and make no folds.
@@ -110,14 +115,15 @@ def evaluate(
     -------
     Result
         With ``accuracy``, ``balanced_accuracy``, ``log_loss`` and ``confusion`` of the best method,
-        and ``scores`` for each.
+        or in a regression ``rmse``, ``mae`` and ``r2``, and with ``scores`` for each method.
     """
-    how = estimator or Classifier()
+    regress = Pool(task=task)._regresses(estimator)
+    how = estimator or (Regressor if regress else Classifier)()
     goal = take_goal(options)
     evaluation = configure(_core.EvaluateOptions(), options)
     evaluation.train = configure(how._options(), goal)
-    data = to_dataset(X, y, groups=groups, sample_weight=sample_weight, how=how)
-    held_out = None if test is None else to_dataset(test[0], test[1], new=False)
+    data = to_dataset(X, y, groups=groups, sample_weight=sample_weight, how=how, regress=regress)
+    held_out = None if test is None else to_dataset(test[0], test[1], new=False, regress=regress)
     with long_call("evaluating", how.n_jobs, how.progress) as settings:
         return Result(
             _core.evaluate(data, held_out, evaluation, settings),
@@ -132,7 +138,8 @@ def backtest(
     by: Any,
     *,
     period: str | None = None,
-    estimator: Classifier | None = None,
+    estimator: Model | None = None,
+    task: str | None = None,
     kernel: Kernel | str | None = None,
     preset: str | None = None,
     n_jobs: int | None = None,
@@ -150,22 +157,26 @@ def backtest(
         Each row's domain.
     period : {"day", "week", "month", "quarter", "year"}, optional
         Take `by` for dates, and make each such period a domain.
-    estimator : Classifier, optional
+    estimator : Classifier or Regressor, optional
     **options
-    kernel, preset, n_jobs, random_state, progress
+    task, kernel, preset, n_jobs, random_state, progress
         As in `Pool`.
 
     Returns
     -------
     Result
         With ``helps``, the pool's ``lead`` over one model between ``low`` and ``high``, and
-        ``strategies``: blend, best, uniform, newest, everything, hindsight, unadapted and majority.
+        ``strategies``: blend, best, uniform, newest, everything, hindsight, unadapted, and majority
+        or in a regression mean.
     """
     backtesting = configure(_core.BacktestOptions(), take(options, _core.BacktestOptions))
     goal = take_goal(options)
-    pool = Pool(kernel=kernel, preset=preset, n_jobs=n_jobs, **options)
-    how = estimator or Classifier(random_state=random_state, preset=preset)
+    pool = Pool(task=task, kernel=kernel, preset=preset, n_jobs=n_jobs, **options)
+    regress = pool._regresses(estimator)
+    how = estimator or (Regressor if regress else Classifier)(
+        random_state=random_state, preset=preset
+    )
     backtesting.pool, backtesting.train = pool._options(), configure(how._options(), goal)
-    data = to_dataset(X, y, domains=by, period=period, how=how)
+    data = to_dataset(X, y, domains=by, period=period, how=how, regress=regress)
     with long_call("backtesting", pool._n_jobs(how), progress) as settings:
         return Result(_core.backtest(data, backtesting, settings), "strategies")

@@ -40,6 +40,8 @@ class LabelType(enum.Enum):
 
     BOOLEAN = 3
 
+    CONTINUOUS = 4
+
 class Source(enum.Enum):
     TRAIN = 0
 
@@ -82,6 +84,7 @@ class Column:
         arg1: Annotated[NDArray[numpy.float32], dict(shape=(None,), device="cpu", writable=False)],
         /,
     ) -> Column: ...
+    def targets(self) -> Column: ...
     @staticmethod
     def categories(
         arg0: str,
@@ -206,6 +209,7 @@ class Dataset:
     def labels(self) -> Column | None: ...
     @labels.setter
     def labels(self, arg: Column | None, /) -> None: ...
+    def set_targets(self, arg: Column, /) -> None: ...
     @property
     def label_type(self) -> LabelType: ...
     @label_type.setter
@@ -415,6 +419,19 @@ class Predictions:
         ],
         /,
     ) -> None: ...
+    @staticmethod
+    def of_values(
+        arg: Annotated[
+            NDArray[numpy.float64], dict(shape=(None,), order="C", device="cpu", writable=False)
+        ],
+        /,
+    ) -> Predictions: ...
+    @property
+    def values(self) -> NDArray[numpy.float64]: ...
+    @property
+    def lows(self) -> NDArray[numpy.float64]: ...
+    @property
+    def highs(self) -> NDArray[numpy.float64]: ...
     @property
     def notices(self) -> list[str]: ...
     @property

@@ -6,19 +6,19 @@ import numpy as np
 
 from . import _core
 from ._call import call
-from ._labels import Labels, check_alignment, text
+from ._labels import Labels, Targets, check_alignment, text, to_labels
 from ._options import configure
 from ._tables import to_table
 
 
 def listed(how: Any, name: str) -> list[str]:
-    """Return one of a `Classifier`'s lists of columns or values, as text."""
+    """Return one of an estimator's lists of columns or values, as text."""
     given = getattr(how, name, None)
     return [] if given is None else [text(one) for one in np.array(given, object, ndmin=1)]
 
 
 def _new_dataset(
-    table: _core.Table, labels: Labels | None, how: Any, keep_empty: bool
+    table: _core.Table, labels: Labels | Targets | None, how: Any, keep_empty: bool
 ) -> _core.Dataset:
     values = {"types": getattr(how, "types", None), "missing": listed(how, "missing")}
     options, ignored = configure(_core.ReadOptions(), values), listed(how, "ignore")
@@ -49,14 +49,15 @@ def to_dataset(
     new: bool = True,
     keep_empty: bool = False,
     schema: _core.Schema | None = None,
+    regress: bool = False,
 ) -> _core.Dataset:
     """Convert rows and labels.
 
     For a `new` model or pool, this works out what the columns mean and which are features, as far
-    as the `Classifier` in `how` does not say. Otherwise the stored columns will decide.
+    as the estimator in `how` does not say. Otherwise the stored columns will decide.
     """
     table = to_table(X)
-    labels = y if y is None or isinstance(y, Labels) else Labels("y", y)
+    labels = None if y is None else to_labels(y, regress)
     if schema is not None:
         data = _core.Dataset.of_schema(table, schema)
     else:
@@ -65,6 +66,8 @@ def to_dataset(
     if labels is not None:
         check_alignment(X, y)
         data.labels, data.label_type = labels.column, labels.type
+    if isinstance(labels, Targets):
+        data.set_targets(labels.column)
     if groups is not None:
         data.groups = Labels("groups", groups).column
     if domains is not None:

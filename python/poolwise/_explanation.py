@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._labels import Labels, check_alignment, restore
+from ._labels import Labels, answers, check_alignment
 from ._options import configure
 from ._results import Result
 from ._tables import to_table
@@ -31,10 +31,11 @@ class Explanation(Result):
     importance : dict
         Maps each column, in the order of `contributions`, to the mean size of its part.
     contributions : ndarray of shape (rows, columns)
-        Each column's Shapley value for the probability of the row's predicted class.
+        Each column's Shapley value for the probability of the row's predicted class, or for its
+        predicted value.
     baseline : ndarray of shape (rows,)
-        That class's mean probability over the background. With the row's contributions, it adds up
-        to the row's probability.
+        That class's mean probability, or the mean prediction, over the background. With the row's
+        contributions, it adds up to the row's probability or value.
     predictions : ndarray of shape (rows,)
     """
 
@@ -71,11 +72,10 @@ class Explanation(Result):
 
     @cached_property
     def baseline(self) -> NDArray[np.float64]:
-        """What each row's probability would be with none of its own cells."""
+        """What each row's probability or value would be with none of its own cells."""
         return np.array(self._by_row.baselines)
 
     @cached_property
     def predictions(self) -> NDArray[Any]:
-        """Each row's predicted class, whose probability is the one explained."""
-        answers = self._by_row.predictions
-        return np.asarray(restore(answers.classes, answers.label_type)[answers.labels])
+        """Each row's predicted value, or the class whose probability is the one explained."""
+        return answers(self._by_row.predictions)

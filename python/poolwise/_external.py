@@ -53,7 +53,7 @@ class ExternalModels:
         """Tell whether the member's model is here or can be loaded."""
         return self._holds(name, uri) or (bool(uri) and self._loader is not None)
 
-    def bound_to(self, X: Any) -> _core.ExternalModels:
+    def bound_to(self, X: Any, regresses: Callable[[], bool]) -> _core.ExternalModels:
         """Return what runs the members on `X`, which it passes on untouched."""
 
         def run(name: str, uri: str) -> _core.Predictions:
@@ -63,12 +63,20 @@ class ExternalModels:
                         f"{name!r} is another tool's model; open the pool with loader="
                     )
                 self._models[name] = (uri, self._loader(uri))
-            return _predict(name, self._models[name][1], X)
+            predict = _predict_values if regresses() else _predict_classes
+            return predict(name, self._models[name][1], X)
 
         return _core.ExternalModels(self.can_run, run)
 
 
-def _predict(name: str, model: Any, X: Any) -> _core.Predictions:
+def _predict_values(name: str, model: Any, X: Any) -> _core.Predictions:
+    values = np.asarray(model.predict(X) if hasattr(model, "predict") else None)
+    if values.dtype.kind not in "iuf":
+        raise _core.DataError(f"{name!r} does not predict a number for each row")
+    return _core.Predictions.of_values(values.astype(np.float64).ravel())
+
+
+def _predict_classes(name: str, model: Any, X: Any) -> _core.Predictions:
     if hasattr(model, "predict_proba") and hasattr(model, "classes_"):
         classes, probabilities = np.asarray(model.classes_).tolist(), model.predict_proba(X)
     elif hasattr(model, "predict"):

@@ -8,11 +8,12 @@ from . import _core
 from ._call import call, to_path
 from ._classifier import Classifier
 from ._options import configure, takes
-from ._pool import Pool
+from ._pool import Pool, estimator_of
+from ._regressor import Regressor
 from ._results import Result
 
 
-def load(path: str | PathLike[str], **options: Any) -> Classifier | Pool:
+def load(path: str | PathLike[str], **options: Any) -> Classifier | Regressor | Pool:
     """Open a model file or a pool file. Neither runs any code from the file.
 
     A pool takes any keyword argument of `Pool`, such as ``loader``. A model takes ``n_jobs``,
@@ -21,7 +22,7 @@ def load(path: str | PathLike[str], **options: Any) -> Classifier | Pool:
     path = to_path(path)
     if _core.Pool.recognizes(path):
         return Pool(path, **options)
-    model = Classifier._of(_core.Model.load(path))
+    model = estimator_of(_core.Model.load(path))
     _refuse(options.keys() - {"n_jobs", "progress", "random_state"}, path, "a model")
     model.set_params(**options)
     return model

@@ -100,6 +100,33 @@ class Labels:
         return np.fromiter(values, object)
 
 
+class Targets:
+    """The targets of a regression as the library takes them. None and NaN are missing."""
+
+    type = _Type.CONTINUOUS
+
+    def __init__(self, name: str, y: Any, *, warn_2d: bool = False) -> None:
+        cells = label_cells(y, warn_2d=warn_2d)
+        if cells.dtype.kind in "biuf":
+            self.column = _core.Column.numbers(name, cells.astype(np.float64))
+        else:  # The library reads any other cells as it would a file's.
+            self.column = Labels(name, cells).column
+
+
+def to_labels(y: Any, regress: bool) -> Labels | Targets:
+    """Convert `y` as the task needs it, unless that has been done."""
+    if isinstance(y, Labels | Targets):
+        return y
+    return Targets("y", y) if regress else Labels("y", y)
+
+
+def answers(predictions: _core.Predictions) -> NDArray[Any]:
+    """Return each row's value, or its class with the type that the labels had."""
+    if predictions.label_type is _Type.CONTINUOUS:
+        return predictions.values
+    return np.asarray(restore(predictions.classes, predictions.label_type)[predictions.labels])
+
+
 def check_alignment(X: Any, y: Any) -> None:
     """Warn if pandas indexes show that the rows and their labels are in different orders."""
     ours, theirs = (getattr(one, "index", None) if hasattr(one, "iloc") else None for one in (X, y))

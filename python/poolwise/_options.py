@@ -4,7 +4,7 @@ import inspect
 import re
 import textwrap
 from collections.abc import Callable, Mapping
-from functools import cache
+from functools import cache, wraps
 from typing import Any, Protocol, TypeVar
 
 from . import _core
@@ -59,10 +59,14 @@ def take_goal(values: dict[str, Any]) -> dict[str, Any]:
     return {name: values.pop(name, None) for name in ("metric", "positive")}
 
 
-def with_defaults(group: type[_Options], values: Mapping[str, Any]) -> dict[str, Any]:
+def with_defaults(
+    group: type[_Options], values: Mapping[str, Any], without: tuple[str, ...] = ()
+) -> dict[str, Any]:
     """Return every option of a group, without checking the values, as scikit-learn asks."""
-    configure(group(), dict.fromkeys(values))
-    return defaults(group) | dict(values)
+    usual = {name: value for name, value in defaults(group).items() if name not in without}
+    if unknown := values.keys() - usual.keys():
+        raise TypeError(f"got an unexpected keyword argument {min(unknown)!r}")
+    return usual | dict(values)
 
 
 def _describe(option: Mapping[str, Any], default: Any) -> str:
@@ -80,6 +84,14 @@ def _describe(option: Mapping[str, Any], default: Any) -> str:
     )
 
 
+def _copy(function: Callable[..., Any]) -> Callable[..., Any]:
+    @wraps(function)
+    def copied(*arguments: Any, **keywords: Any) -> Any:
+        return function(*arguments, **keywords)
+
+    return copied
+
+
 def takes(*groups: type[_Options], without: tuple[str, ...] = ()) -> Callable[[_Target], _Target]:
     """Show the groups' options in a signature that takes ``**options``, and in its docstring.
 
@@ -87,7 +99,10 @@ def takes(*groups: type[_Options], without: tuple[str, ...] = ()) -> Callable[[_
     """
 
     def decorate(target: _Target) -> _Target:
-        function: Any = target.__init__ if isinstance(target, type) else target  # type: ignore[misc]
+        function: Any = target
+        if isinstance(target, type):
+            # The class gets its own copy, since others may inherit the same function.
+            function = target.__init__ = _copy(target.__init__)  # type: ignore[misc]
         signature = inspect.signature(function)
         parameters = [one for one in signature.parameters.values() if one.kind != one.VAR_KEYWORD]
         entries = []

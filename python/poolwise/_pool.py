@@ -10,14 +10,16 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._call import NoveltyWarning, call, long_call, to_path, warn
-from ._classifier import Classifier, seed_of
+from ._classifier import Classifier
 from ._dataset import to_dataset, to_domains
 from ._explanation import Explanation
 from ._external import ExternalModels
 from ._kernels import Kernel, to_core
-from ._labels import Labels, check_alignment, restore
+from ._labels import answers, check_alignment, restore, to_labels
+from ._model import Model, seed_of
 from ._options import configure, is_paper, take, take_goal, takes
-from ._results import Ranking, Result, sets_of
+from ._regressor import Regressor
+from ._results import Ranking, Result, intervals_of, sets_of
 from ._tables import to_table
 
 
@@ -32,6 +34,9 @@ class Pool:
     ----------
     path : path, optional
         The pool file, which the first add makes. Without it the pool is in memory.
+    task : {"classify", "regress"}, optional
+        Whether the members predict a class or a number. By default it is the task of the stored
+        members, or of the estimator that is added, or else "classify".
     kernel : Gaussian, Laplacian, Linear, Polynomial or str, optional
     **options
     preset : {"fast", "paper"}, optional
@@ -53,10 +58,13 @@ class Pool:
     ['summer', 'winter']
     """
 
+    _task: str | None = None  # A pickle from release 0.1.0 has none.
+
     def __init__(
         self,
         path: str | PathLike[str] | None = None,
         *,
+        task: str | None = None,
         kernel: Kernel | str | None = None,
         preset: str | None = None,
         loader: Callable[[str], Any] | None = None,
@@ -66,6 +74,9 @@ class Pool:
         **options: Any,
     ) -> None:
         self.path = None if path is None else paths.abspath(to_path(path))
+        if task not in (None, "classify", "regress"):
+            raise _core.OptionError(f"task is {task!r}; choose 'classify', 'regress' or None")
+        self._task = task
         self.n_jobs = n_jobs
         self.progress = progress
         self._preset = preset
@@ -117,14 +128,24 @@ class Pool:
     def __repr__(self) -> str:
         return repr(self.info())
 
+    def _regresses(self, model: Any = None) -> bool:
+        """Tell whether labels that come with `model` are the targets of a regression."""
+        asked = None if self._task is None else self._task == "regress"
+        if isinstance(model, Model):
+            if asked not in (None, isinstance(model, Regressor)):
+                name = type(model).__name__
+                raise _core.OptionError(f"the task is {self._task!r}, which a {name} cannot do")
+            return isinstance(model, Regressor)
+        return self._pool.label_type() is _core.LabelType.CONTINUOUS if asked is None else asked
+
     def _add_options(self, model: Any, **values: Any) -> _core.AddOptions:
         goal = take_goal(values)
         options, uri = configure(_core.AddOptions(), values), values.get("uri")
         options.train = Classifier(preset=self._preset, random_state=self._seed)._options()
         trains = isinstance(model, str) and model == "train"
-        if isinstance(model, Classifier) and hasattr(model, "classes_"):
+        if isinstance(model, Model) and hasattr(model, "n_features_in_"):
             options.source, options.model = _core.Source.GIVEN, model._model
-        elif isinstance(model, Classifier):
+        elif isinstance(model, Model):
             options.train = model._options()
         elif model is None or trains:
             without = _core.Source.TRAIN if trains else _core.Source.NONE
@@ -132,19 +153,22 @@ class Pool:
         else:
             options.source = _core.Source.EXTERNAL
             options.classes, options.label_type = self._external.check(model, uri, self.path)
+        if self._regresses(model):
+            if options.classes:
+                raise _core.DataError("the pool predicts a number, but this model has classes.")
+            options.label_type = _core.LabelType.CONTINUOUS
         configure(options.train, goal)
         return options
 
     def _n_jobs(self, model: Any) -> int | None:
         """Return the threads to train on: the pool's, or else those of the model's recipe."""
-        return (
-            model.n_jobs if self.n_jobs is None and isinstance(model, Classifier) else self.n_jobs
-        )
+        return model.n_jobs if self.n_jobs is None and isinstance(model, Model) else self.n_jobs
 
     def _dataset(
         self, X: Any, y: Any, model: Any, sample_weight: Any, **roles: Any
     ) -> _core.Dataset:
-        how = model if isinstance(model, Classifier) else None
+        how = model if isinstance(model, Model) else None
+        roles |= {"regress": self._regresses(model)}
         new = self._pool.schema() is None
         return to_dataset(X, y, sample_weight=sample_weight, how=how, new=new, **roles)
 
@@ -169,9 +193,9 @@ class Pool:
             The rows that the model was, or is to be, trained on.
         y : array of labels, optional
         model : object or None, default="train"
-            By default one is trained, if there is `y`. A fitted `Classifier` is stored, and an
-            unfitted one says how to train. Any other object with ``predict`` or ``predict_proba``
-            is used as it is. None stores only the fingerprint.
+            By default one is trained, if there is `y`. A fitted `Classifier` or `Regressor` is
+            stored, and an unfitted one says how to train. Any other object with ``predict`` or
+            ``predict_proba`` is used as it is. None stores only the fingerprint.
         sample_weight, groups : array, optional
         **options
         """
@@ -191,7 +215,7 @@ class Pool:
         y: Any = None,
         *,
         period: str | None = None,
-        model: Classifier | str | None = "train",
+        model: Model | str | None = "train",
         sample_weight: Any = None,
         groups: Any = None,
         **options: Any,
@@ -240,7 +264,7 @@ class Pool:
         Returns
         -------
         Result
-            With ``unadapted`` and ``adapted``, the accuracies on the pool's own left-out domains.
+            With ``unadapted`` and ``adapted``, the accuracies or RMSEs on its left-out domains.
         """
         if overall is not None or order is not None:
             settings = {"overall": overall, "order": order}
@@ -248,9 +272,9 @@ class Pool:
         with long_call("fitting", self.n_jobs, self.progress) as running:
             return Result(self._pool.fit(running))
 
-    def export(self, name: str) -> Classifier:
+    def export(self, name: str) -> Classifier | Regressor:
         """Return a member's model."""
-        return Classifier._of(self._pool.export(name))
+        return estimator_of(self._pool.export(name))
 
     def pin(self, pinned: bool = True) -> None:
         """Freeze the scaling and the bandwidth, so that scores stay comparable over time."""
@@ -274,16 +298,19 @@ class Pool:
         """
         return self._rank(_batch(to_table(X), y), X, options)
 
+    def _models_on(self, X: Any) -> _core.ExternalModels:
+        return self._external.bound_to(X, self._regresses)
+
     def _rank(self, batch: _core.Batch, X: Any, values: dict[str, Any]) -> Ranking:
         options = configure(_core.RankOptions(), values)
-        options.seed, options.external = self._seed, self._external.bound_to(X)
+        options.seed, options.external = self._seed, self._models_on(X)
         return Ranking(self._pool.rank(batch, options, call(self.n_jobs)), call(self.n_jobs))
 
     def _blend_options(self, X: Any, values: dict[str, Any]) -> _core.BlendOptions:
         decision = configure(_core.Decision(), take(values, _core.Decision))
         options = configure(_core.BlendOptions(), values)
         options.decision = decision
-        options.external = self._external.bound_to(X)
+        options.external = self._models_on(X)
         return options
 
     def _choose(
@@ -292,6 +319,24 @@ class Pool:
         blend = self._pool.choose(batch, self._blend_options(X, values), call(self.n_jobs))
         _raise_alarm(blend.alarm, fail_on_novel)
         return blend
+
+    def _columns(
+        self,
+        X: Any,
+        by: Any,
+        period: str | None,
+        y: Any = None,
+        known: Any = None,
+        given: Any = None,
+    ) -> _core.BatchColumns:
+        if by is None and period is not None:
+            raise _core.OptionError("period needs each row's date, in by")
+        for column in (by, y, known, given):
+            check_alignment(X, column)
+        groups, regress = None if by is None else to_domains(by, period), self._regresses()
+        return _core.BatchColumns(
+            groups, *(_label_column(one, regress) for one in (y, known, given))
+        )
 
     def _predict_groups(
         self,
@@ -321,14 +366,14 @@ class Pool:
         **options: Any,
     ) -> _core.Predictions:
         if by is not None or period is not None or known is not None:
-            columns = _columns(X, by, period, y, known)
+            columns = self._columns(X, by, period, y, known)
             return self._predict_groups(X, table, outputs, columns, **options).predictions
         return self._apply(self._choose(_batch(table, y), X, **options), X, table, outputs)
 
     def _apply(
         self, blend: _core.Blend, X: Any, table: _core.Table, outputs: _core.Outputs
     ) -> _core.Predictions:
-        predictions = blend.predict(table, self._external.bound_to(X), outputs, call(self.n_jobs))
+        predictions = blend.predict(table, self._models_on(X), outputs, call(self.n_jobs))
         if outputs is _core.Outputs.PROBABILITIES:
             _check_classes(predictions.classes, blend.classes)
         return predictions
@@ -360,7 +405,9 @@ class Pool:
         if by is None:
             return Result(self._choose(_batch(table, y), X, **options).report(), "weights")
         outputs = _core.Outputs.LABELS
-        grouped = self._predict_groups(X, table, outputs, _columns(X, by, period, y), **options)
+        grouped = self._predict_groups(
+            X, table, outputs, self._columns(X, by, period, y), **options
+        )
         return Result(grouped.report(), "batches")
 
     @takes(_core.BlendOptions, _core.Decision, without=("coverage",))
@@ -400,7 +447,7 @@ class Pool:
         predictions = self._predictions(
             X, to_table(X), _core.Outputs.LABELS, y, known=known, **options
         )
-        return np.asarray(restore(predictions.classes, predictions.label_type)[predictions.labels])
+        return answers(predictions)
 
     @takes(_core.BlendOptions)
     def predict_proba(
@@ -417,9 +464,15 @@ class Pool:
     ) -> NDArray[np.float64]:
         """Return each row's probability of each of `classes_`. The parameters are `predict`'s."""
         options |= {"combine": combine, "by": by, "period": period, "fail_on_novel": fail_on_novel}
+        self._require_task("predict_proba", regress=False)
         return self._predictions(
             X, to_table(X), _core.Outputs.PROBABILITIES, y, known=known, **options
         ).probabilities
+
+    def _require_task(self, call_name: str, regress: bool) -> None:
+        if self._regresses() != regress:
+            kind = "classes; use predict_set" if regress else "a number; use predict_interval"
+            raise _core.OptionError(f"{call_name} cannot apply to a pool that predicts {kind}")
 
     def predict_set(self, X: Any, coverage: float = 0.9, **options: Any) -> NDArray[np.bool_]:
         """Return whether each of `classes_` is in each row's prediction set.
@@ -433,10 +486,19 @@ class Pool:
         **options
             As in `predict`.
         """
+        self._require_task("predict_set", regress=False)
         outputs = _core.Outputs.PROBABILITIES
         return sets_of(
             self._predictions(X, to_table(X), outputs, coverage=float(coverage), **options)
         )
+
+    def predict_interval(
+        self, X: Any, coverage: float = 0.9, **options: Any
+    ) -> NDArray[np.float64]:
+        """Return a low and a high end for each row of a regression, as `predict_set` does sets."""
+        self._require_task("predict_interval", regress=True)
+        options |= {"coverage": float(coverage)}
+        return intervals_of(self._predictions(X, to_table(X), _core.Outputs.LABELS, **options))
 
     def assess(
         self,
@@ -465,10 +527,10 @@ class Pool:
         Returns
         -------
         Result
-            With ``verdict``, the ``expected`` accuracy between ``low`` and ``high``, the ``real``
-            one, and ``column_alarms``. With `by`, it has ``batches``, each with those keys.
+            With ``verdict``, the ``expected`` accuracy or RMSE between ``low`` and ``high``, the
+            ``real`` one, and ``column_alarms``. With `by`, it has ``batches``, each with those.
         """
-        columns = _columns(X, by, period, y, given=predictions)
+        columns = self._columns(X, by, period, y, given=predictions)
         options = self._blend_options(
             X, {"adapt": adapt, "threshold": threshold, "positive": positive}
         )
@@ -508,26 +570,21 @@ class Pool:
         known, by, period, adapt
             As in `predict`.
         """
-        columns = _columns(X, by, period, known=known)
+        columns = self._columns(X, by, period, known=known)
         count = configure(_core.SuggestOptions(), {"n": n})
         options = self._blend_options(X, {"adapt": adapt})
         rows = self._pool.suggest(to_table(X), columns, count, options, call(self.n_jobs))
         return np.array(rows, np.intp)
 
 
-def _label_column(y: Any) -> _core.Column | None:
-    return None if y is None else Labels("y", y).column
+def estimator_of(model: _core.Model) -> Classifier | Regressor:
+    """Return the fitted estimator that suits a model of the library's."""
+    regresses = model.label_type is _core.LabelType.CONTINUOUS
+    return Regressor._of(model) if regresses else Classifier._of(model)
 
 
-def _columns(
-    X: Any, by: Any, period: str | None, y: Any = None, known: Any = None, given: Any = None
-) -> _core.BatchColumns:
-    if by is None and period is not None:
-        raise _core.OptionError("period needs each row's date, in by")
-    for column in (by, y, known, given):
-        check_alignment(X, column)
-    groups = None if by is None else to_domains(by, period)
-    return _core.BatchColumns(groups, *map(_label_column, (y, known, given)))
+def _label_column(y: Any, regress: bool = False) -> _core.Column | None:
+    return None if y is None else to_labels(y, regress).column
 
 
 def _batch(table: _core.Table, y: Any) -> _core.Batch:

@@ -18,6 +18,11 @@ def sets_of(predictions: _core.Predictions) -> NDArray[np.bool_]:
     return np.frombuffer(predictions.sets, np.bool_).reshape(-1, len(predictions.classes))
 
 
+def intervals_of(predictions: _core.Predictions) -> NDArray[np.float64]:
+    """Return the prediction intervals, with a row of a low and a high end for each row."""
+    return np.column_stack([predictions.lows, predictions.highs])
+
+
 class Result:
     """A report. Each key of the command line's ``--json`` output is an attribute."""
 

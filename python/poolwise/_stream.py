@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._call import call, to_path, warn
-from ._classifier import Classifier
 from ._dataset import to_dataset
 from ._labels import restore
+from ._model import Model
 from ._options import configure, takes
 from ._pool import Pool
 from ._results import Result
@@ -27,7 +27,10 @@ _MAX_EVENTS = 10_000
 
 @dataclass(frozen=True)
 class StreamOutput:
-    """What a stream made of some rows. A row that nothing could predict has None and zeros."""
+    """What a stream made of some rows. A row that nothing could predict has None and zeros.
+
+    In a regression it has NaN, and there are no classes.
+    """
 
     predictions: NDArray[Any]
     probabilities: NDArray[np.float64]
@@ -56,7 +59,7 @@ class Stream:
         When labels arrive that nothing in the pool fits, train a model and add it to the pool, and
         so to the pool's file if it has one.
     **options
-    estimator : Classifier, optional
+    estimator : Classifier or Regressor, optional
         How learned models are trained. By default they use quick learners only, or boosted
         trees alone if the pool has the fast preset.
     checkpoint : path, optional
@@ -83,7 +86,7 @@ class Stream:
         pool: Pool | str | PathLike[str] | None = None,
         *,
         learn: bool | None = None,
-        estimator: Classifier | None = None,
+        estimator: Model | None = None,
         checkpoint: str | PathLike[str] | None = None,
         **options: Any,
     ) -> None:
@@ -104,6 +107,7 @@ class Stream:
         else:
             options.train = self._estimator._options()
         self._call = call(self.pool._n_jobs(self._estimator))
+        self._regress = self.pool._regresses(self._estimator)
         pool = self.pool._pool
         if state is None:
             self._stream = _core.Stream.open(pool, options, self._call)
@@ -127,7 +131,8 @@ class Stream:
         return events
 
     def _dataset(self, X: Any, y: Any) -> _core.Dataset:
-        return to_dataset(X, y, how=self._estimator, new=self._stream.schema is None)
+        new = self._stream.schema is None
+        return to_dataset(X, y, how=self._estimator, new=new, regress=self._regress)
 
     def process(self, X: Any, y: Any = None) -> StreamOutput:
         """Predict rows in order, then learn from those of their labels that are not None.
@@ -142,7 +147,11 @@ class Stream:
         for notice in output.predictions.notices:
             warn(notice)
         predicted = probabilities.any(axis=1)
-        if len(classes) and predicted.all():
+        if self._stream.label_type is _core.LabelType.CONTINUOUS:
+            labels = output.predictions.values
+        elif self._regress:  # It has yet to see a target.
+            labels = np.full(len(models), np.nan)
+        elif len(classes) and predicted.all():
             labels = classes[output.predictions.labels]
         else:
             labels = np.full(len(models), None)
@@ -165,7 +174,8 @@ class Stream:
     def predict_one(self, x: Mapping[Any, Any]) -> Any:
         """Predict one row, which enters the window. Keys that it lacks are missing cells.
 
-        The result is None before there is a model, and for a row with no usable cell.
+        The result is None, or in a regression NaN, before there is a model and for a row with no
+        usable cell.
         """
         return self.process(self._row(x)).predictions.tolist()[0]
 

@@ -28,7 +28,8 @@ from . import _core
 from ._call import call
 from ._classifier import Classifier
 from ._dataset import listed, to_dataset
-from ._labels import Labels, restore
+from ._labels import Labels, answers, restore
+from ._model import Model
 from ._options import takes
 from ._pool import Pool
 from ._results import Ranking
@@ -80,7 +81,7 @@ def _find_features(frame: Any, model: Any, include_all: bool = False) -> dict[in
     """Choose a new pool's columns as one process would, a partition's worth of cells at a time."""
     labels = frame.columns.tolist()
     names, named = column_names(labels)
-    given = model if isinstance(model, Classifier) else Classifier()
+    given = model if isinstance(model, Model) else Classifier()
     tasks = []
     for part in np.array_split(np.arange(len(labels)), min(len(labels), frame.npartitions)):
         own = [names[k] for k in part]
@@ -126,6 +127,7 @@ def _train(
         domains=given["by"],
         sample_weight=given["weights"],
         schema=schema,
+        regress=pool._regresses(model),
     )
     pool._pool.add_by_domain(data, options, call(pool._n_jobs(model)))
     return pool
@@ -148,7 +150,7 @@ def add_by(
     *,
     by: str | int,
     target: str | int | None = None,
-    model: Classifier | str | None = "train",
+    model: Model | str | None = "train",
     weights: str | int | None = None,
     groups: str | int | None = None,
     replace: bool = False,
@@ -188,7 +190,11 @@ def add_by(
     else:
         features = {}
         positions = schema.locate(to_table(pd.DataFrame([[0] * len(labels)], columns=labels)))
-    classes = [] if target is None else _judge_target(pool, frame[target], model)
+    classes = (
+        []
+        if target is None or pool._regresses(model)
+        else _judge_target(pool, frame[target], model)
+    )
 
     # A shuffle needs names that are text. The features come first, in the pool's order.
     sources = {f"feature {k}": labels[k] for k in positions}
@@ -256,10 +262,11 @@ def _predict_part(part: Any, pool: Pool, weights: bytes, proba: bool) -> Any:
     blend = pool._pool.restore_blend(weights, call(pool.n_jobs))
     outputs = _core.Outputs.PROBABILITIES if proba else _core.Outputs.LABELS
     predictions = pool._apply(blend, part, to_table(part), outputs)
-    classes = restore(predictions.classes, predictions.label_type)
     if proba:
+        classes = restore(predictions.classes, predictions.label_type)
         return pd.DataFrame(predictions.probabilities, part.index, classes)
-    return pd.Series(classes[predictions.labels], part.index, classes.dtype, "prediction")
+    labels = answers(predictions)
+    return pd.Series(labels, part.index, labels.dtype, "prediction")
 
 
 def _shape(pool: Pool, proba: bool) -> Any:
@@ -276,11 +283,15 @@ def predict(
 ) -> Any:
     """Choose the models for the whole frame now, and return a lazy prediction of each partition.
 
-    The result is a Dask series of labels, or with `proba` a frame with a column for each class. The
-    other options are `Pool.predict`'s, except `by`, `period`, `known` and `y`.
+    The result is a Dask series of labels or values, or with `proba` a frame with a column for each
+    class. The other options are `Pool.predict`'s, except `by`, `period`, `known` and `y`.
     """
     if "coverage" in options:
-        raise _core.OptionError("prediction sets are made in one process; use Pool.predict_set")
+        raise _core.OptionError(
+            "a coverage is given in one process; use Pool.predict_set or Pool.predict_interval"
+        )
+    if proba:
+        pool._require_task("proba", regress=False)
     frozen, shipped = _ship(pool, fitted=combine in (None, "blend"))
     weights = frozen._choose(
         _core.Batch.from_summaries(_summaries(shipped, frame)), None, combine=combine, **options

@@ -27,10 +27,7 @@ bool Loses(std::span<const TrialBatch> batches, std::span<const Probabilities> g
     const TrialBatch& batch = batches[b];
     losses[batch.fold] += batch.weight * (batch.Loss(guesses[b]) - batch.Loss(batch.blended));
   }
-  const auto count = static_cast<double>(folds);
-  const double mean = Sum(losses) / count;
-  const double variance = std::max(Dot(losses, losses) / count - mean * mean, 0.0);
-  return !(mean < std::sqrt(variance / (count - 1)));
+  return !(Mean(losses) < StandardError(losses));
 }
 
 }  // namespace

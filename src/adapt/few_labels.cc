@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 #include <limits>
+#include <ranges>
 
 #include "base/cholesky.h"
 
@@ -144,21 +145,69 @@ Probabilities LabelCorrection::Apply(const PredictedPoints& rows) const {
       Plus(FlooredLog(rows.probabilities), DotProducts(Covariances(rows), coefficients_)));
 }
 
-Indices WorthLabelling(const BatchKernel& kernel, const PredictedPoints& candidates,
-                       const Points& known, std::size_t count, const Context& context) {
-  // A row that the pool is sure of still counts this much, since under shift it may be wrong.
-  constexpr double kDoubtOfSureRow = 0.05;
-  const std::size_t size = candidates.points.rows();
-  std::vector<double> doubts = Map(Iota(size), [&](std::size_t i) {
-    return 1 + kDoubtOfSureRow - std::ranges::max(candidates.probabilities[i]);
-  });
+ValueCorrection::ValueCorrection(BatchKernel kernel, Rows known, std::span<const double> errors,
+                                 std::span<const double> variances)
+    : kernel_(kernel),
+      known_(std::move(known)),
+      center_(Mean(known_.values)),
+      coefficients_(errors.size()) {
+  // The posteriors under each size of the process and of the noise are averaged, by their evidence.
+  constexpr std::array kSizes = {0.001, 0.03, 0.15, 0.6, 3.0, 20.0};
+  constexpr std::array kNoises = {0.1, 0.35, 1.0, 3.0};
+  constexpr double kLeaning = 0.3;
+  variance_ += Mean(Map(known_.values, [&](double value) { return std::pow(value - center_, 2); }));
+  const Matrix<double> covariances = Covariances(known_);
+  std::vector<std::vector<double>> solutions;
+  std::vector<float> log_weights;
+  for (const auto [size, noise] : std::views::cartesian_product(kSizes, kNoises)) {
+    Matrix<double> total = covariances;
+    for (std::size_t i = 0; i < errors.size(); ++i) total[i][i] += noise / size * variances[i];
+    const Cholesky factors(total, 1e-6);
+    std::vector<double>& solution = solutions.emplace_back(errors.begin(), errors.end());
+    factors.Solve(solution);
+    const double deviance = Dot(errors, solution) / size + factors.LogDeterminant() +
+                            static_cast<double>(errors.size()) * std::log(size);
+    log_weights.push_back(static_cast<float>(
+        -deviance / 2 - kLeaning * (std::log(size) + std::abs(std::log(noise)))));
+  }
+  for (std::size_t k = 0; k < solutions.size(); ++k) {
+    const double weight = SoftmaxAt(log_weights, k);
+    for (std::size_t i = 0; i < errors.size(); ++i) coefficients_[i] += weight * solutions[k][i];
+  }
+}
+
+// An error may be shared by all rows or by near ones, or grow with the value.
+Matrix<double> ValueCorrection::Covariances(const Rows& rows) const {
+  constexpr double kNear = 1;
+  constexpr double kSlope = 0.5;
+  Matrix<double> covariances = Cast<double>(kernel_(rows.points, known_.points));
+  for (std::size_t row = 0; row < covariances.rows(); ++row) {
+    for (std::size_t i = 0; i < covariances.columns(); ++i) {
+      covariances[row][i] =
+          1 + kNear * covariances[row][i] +
+          kSlope * (rows.values[row] - center_) * (known_.values[i] - center_) / variance_;
+    }
+  }
+  return covariances;
+}
+
+std::vector<double> ValueCorrection::Apply(const Rows& rows) const {
+  const Matrix<double> covariances = Covariances(rows);
+  return Map(Iota(covariances.rows()),
+             [&](std::size_t row) { return Dot(covariances[row], coefficients_); });
+}
+
+Indices WorthLabelling(const BatchKernel& kernel, const Points& candidates,
+                       std::vector<double> doubts, const Points& known, std::size_t count,
+                       const Context& context) {
+  const std::size_t size = candidates.rows();
   Normalize(doubts);
-  const Matrix<float> alike = kernel(candidates.points, candidates.points);
+  const Matrix<float> alike = kernel(candidates, candidates);
   std::vector<double> wanted =
       Map(Iota(size), [&](std::size_t i) { return Dot(alike[i], doubts); });
   std::vector<double> covered(size);
   if (known.rows() > 0) {
-    const Matrix<float> to_known = kernel(candidates.points, known);
+    const Matrix<float> to_known = kernel(candidates, known);
     covered = Map(Iota(size), [&](std::size_t i) { return Sum(to_known[i]); });
   }
   Indices picks;

@@ -47,10 +47,39 @@ class LabelCorrection {
   Matrix<float> coefficients_;  // It has a row for each class, and a column for each known row.
 };
 
+// Adds a Gaussian process to a regression's values. As in `LabelCorrection`, its size is judged by
+// how much the known targets surprise the pool.
+class ValueCorrection {
+ public:
+  // Values are in any one unit in which errors are about 1.
+  struct Rows {
+    Points points;
+    std::vector<double> values;
+  };
+
+  // `errors` are the targets less the values, and `variances` what their squares were expected to
+  // be.
+  ValueCorrection(BatchKernel kernel, Rows known, std::span<const double> errors,
+                  std::span<const double> variances);
+
+  // Returns what to add to each row's value.
+  std::vector<double> Apply(const Rows& rows) const;
+
+ private:
+  Matrix<double> Covariances(const Rows& rows) const;
+
+  BatchKernel kernel_;
+  Rows known_;
+  double center_;  // These two are the mean and the variance of the known rows' values.
+  double variance_ = 1;
+  std::vector<double> coefficients_;
+};
+
 // Picks `count` of the candidates by kernel herding (Chen, Welling and Smola 2010), so that
-// together with the `known` rows they stand for the candidates that the pool is unsure of. The best
-// is first.
-Indices WorthLabelling(const BatchKernel& kernel, const PredictedPoints& candidates,
-                       const Points& known, std::size_t count, const Context& context);
+// together with the `known` rows they stand for the candidates, weighted by the pool's `doubts`.
+// The best is first.
+Indices WorthLabelling(const BatchKernel& kernel, const Points& candidates,
+                       std::vector<double> doubts, const Points& known, std::size_t count,
+                       const Context& context);
 
 }  // namespace poolwise

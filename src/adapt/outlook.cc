@@ -1,6 +1,7 @@
 #include "adapt/outlook.h"
 
 #include <cmath>
+#include <functional>
 #include <map>
 #include <numbers>
 
@@ -70,8 +71,7 @@ Record Outlook::Save() const {
   return record;
 }
 
-ExpectedAccuracy Outlook::Expect(double confidence, std::size_t rows,
-                                 double chance_of_known) const {
+ExpectedScore Outlook::Expect(double confidence, std::size_t rows, double chance_of_known) const {
   // On a domain that the pool knows, its models are calibrated to about this.
   constexpr double kKnownReach = 0.06;
   const double angle = Angle(confidence);
@@ -82,6 +82,78 @@ ExpectedAccuracy Outlook::Expect(double confidence, std::size_t rows,
       std::sqrt(std::lerp(reach_ * reach_, kKnownReach * kKnownReach, chance_of_known) +
                 kNormalPoint * kNormalPoint * (doubt + NoiseOfRows(rows)));
   return {ShareAt(expected), ShareAt(expected - reach), ShareAt(expected + reach)};
+}
+
+ErrorOutlook::ErrorOutlook(std::span<const ValueBatch> batches) {
+  constexpr double kPriorDomains = 2;
+  constexpr double kPriorDeviation = 0.25;
+  std::map<std::size_t, double> totals;
+  for (const ValueBatch& batch : batches) totals[batch.domain] += batch.weight;
+  const auto domains = static_cast<double>(totals.size());
+  // Each domain counts once.
+  const auto mean = [&](const auto& term) {
+    return Sum(Map(batches,
+                   [&](const ValueBatch& batch) {
+                     return batch.weight / totals.at(batch.domain) * term(batch);
+                   })) /
+           domains;
+  };
+  rmse_ = mean([](const ValueBatch& one) { return std::sqrt(one.SquaredError()); });
+  shift_ = std::sqrt(std::max(rmse_ * rmse_ - mean(std::mem_fn(&ValueBatch::SquaredSpread)), 0.0));
+  const auto log_ratio = [&](const ValueBatch& one) {
+    constexpr double kMaxLogRatio = 3;
+    const double ratio = one.SquaredError() / (one.SquaredSpread() + shift_ * shift_);
+    return std::isnan(ratio) ? 0 : std::clamp(std::log(ratio) / 2, -kMaxLogRatio, kMaxLogRatio);
+  };
+  log_ratio_ = mean(log_ratio);
+  const double squares = domains * mean([&](const ValueBatch& one) {
+                           return std::pow(log_ratio(one) - log_ratio_, 2);
+                         });
+  const double freedom = domains - 1 + kPriorDomains;
+  reach_ = StudentPoint(freedom) *
+           std::sqrt((squares + kPriorDomains * kPriorDeviation * kPriorDeviation) / freedom *
+                     (1 + 1 / domains));
+
+  std::vector<float> conformities;
+  for (const ValueBatch& batch : batches) {
+    for (std::size_t row = 0; row < batch.values.size() && batch.whole; ++row)
+      conformities.push_back(SetCalibration::Conformity(batch.values[row] - batch.targets[row],
+                                                        Widen(batch.spreads[row], 0)));
+  }
+  sets_ = SetCalibration(conformities);
+}
+
+ErrorOutlook::ErrorOutlook(const Record& record) : sets_(record.GetOne<Record>("sets")) {
+  const std::vector<double>& line = record.Get<double>("line", 4);
+  RequireStored(std::isfinite(Sum(line)), "outlook");
+  std::tie(rmse_, shift_, log_ratio_, reach_) = std::tuple(line[0], line[1], line[2], line[3]);
+}
+
+Record ErrorOutlook::Save() const {
+  Record record;
+  record.Put("line", std::vector{rmse_, shift_, log_ratio_, reach_}).PutOne("sets", sets_.Save());
+  return record;
+}
+
+double ErrorOutlook::Widen(double spread, double chance_of_known) const {
+  return std::sqrt(spread * spread + (1 - chance_of_known) * shift_ * shift_);
+}
+
+ExpectedScore ErrorOutlook::Expect(std::span<const double> spreads, double chance_of_known) const {
+  // On a domain that the pool knows, the spreads are right to about this.
+  constexpr double kKnownReach = 0.25;
+  const auto rows = static_cast<double>(spreads.size());
+  const double squares = Dot(spreads, spreads) / rows;
+  const double expected = std::sqrt(squares) * std::exp((1 - chance_of_known) * log_ratio_);
+  // The less sure it is whether the domain is known, the more of the gap between the two cases
+  // counts.
+  const double if_new = squares + chance_of_known * shift_ * shift_;
+  const double gap = if_new > 0 ? -std::log(std::max(1 - shift_ * shift_ / if_new, 0.01)) / 2 : 0;
+  const double doubt = chance_of_known * (1 - chance_of_known) * gap * gap;
+  const double reach =
+      std::sqrt(std::lerp(reach_ * reach_, kKnownReach * kKnownReach, chance_of_known) +
+                kNormalPoint * kNormalPoint * (doubt + 1 / rows));
+  return {expected, expected * std::exp(-reach), expected * std::exp(reach)};
 }
 
 }  // namespace poolwise

@@ -33,6 +33,8 @@ class Context {
   Context& operator=(const Context&) = delete;
   ~Context();
 
+  // Returns a runtime for work that gives no notices and no progress.
+  Runtime Silent() const { return {.threads = threads(), .cancelled = runtime().cancelled}; }
   const Runtime& runtime() const { return runtime_; }
   int threads() const { return threads_; }
   std::optional<Clock::time_point> deadline() const { return deadline_; }

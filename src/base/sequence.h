@@ -71,6 +71,18 @@ double Dot(const Left& left, const Right& right) {
   return std::inner_product(std::begin(left), std::end(left), std::begin(right), 0.0);
 }
 
+template <typename Range>
+double Mean(const Range& range) {
+  return Sum(range) / static_cast<double>(std::size(range));
+}
+
+// Returns the standard error of the mean, which is NaN for fewer than two values.
+inline double StandardError(std::span<const double> values) {
+  const auto gaps = Map(values, [mean = Mean(values)](double value) { return value - mean; });
+  const auto count = static_cast<double>(values.size());
+  return std::sqrt(Dot(gaps, gaps) / (count - 1) / count);
+}
+
 // Scales a range with a positive sum so that it sums to 1.
 template <typename Range>
 void Normalize(Range&& range) {  // NOLINT(cppcoreguidelines-missing-std-forward): takes spans too

@@ -43,6 +43,10 @@ double SetCalibration::Floor(double coverage) const {
   return may_miss == 0 ? 0 : lowest_[(may_miss - 1) / Stride()];
 }
 
+float SetCalibration::Conformity(double error, double spread) {
+  return error == 0 ? 1 : static_cast<float>(spread / (spread + std::abs(error)));
+}
+
 std::size_t SetCalibration::RowsNeeded(double coverage) {
   return static_cast<std::size_t>(std::ceil((1 - kCoverageRounding) / (1 - coverage))) - 1;
 }

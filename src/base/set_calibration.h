@@ -24,6 +24,11 @@ class SetCalibration {
   double Floor(double coverage) const;
   static std::size_t RowsNeeded(double coverage);
 
+  // A regression's row stands in as this figure, which falls as its error grows beside its spread.
+  static float Conformity(double error, double spread);
+  // Returns how many spreads an interval must reach to either side, to have this coverage.
+  double Reach(double coverage) const { return 1 / Floor(coverage) - 1; }
+
  private:
   std::size_t Stride() const;
 

@@ -17,6 +17,11 @@ namespace {
 constexpr double kTuningRows = 5'000;  // for two classes
 constexpr std::size_t kKeptRows = 25'000;
 constexpr std::size_t kPairRows = 3'000'000;
+// In a regression most rows become support vectors and networks train for longer, so its budgets
+// are lower.
+constexpr std::size_t kRegressionTuningRows = 1'500;
+constexpr std::size_t kRegressionKeptRows = 10'000;
+constexpr std::size_t kRegressionRows = 20'000;
 
 // A member after cross-validation.
 struct Candidate {
@@ -36,7 +41,7 @@ class Automatic {
         binned_(binned),
         options_(options),
         deadline_(deadline),
-        names_(LearnerNames(options)),
+        names_(LearnerNames(options, problem.task())),
         candidates_(names_.size()),
         scored_(Where(problem.size(), [&](std::size_t row) {
           return problem[row].fold < problem.scored_folds();
@@ -63,7 +68,7 @@ class Automatic {
     fitted.classifier = std::make_shared<ProductOfExperts>(
         std::move(members),
         Map(kept, [&](std::size_t i) { return static_cast<float>(weights[i]); }),
-        std::vector<float>(pool.biases.begin(), pool.biases.end()));
+        std::vector<float>(pool.biases.begin(), pool.biases.end()), problem_.task());
     return fitted;
   }
 
@@ -80,7 +85,8 @@ class Automatic {
                        [&](std::size_t k, const Context& step) { Try(order[k], step); });
       return;
     }
-    const Indices order = order_like({"lda", kBoosting, kExtraTrees, "svm", "knn", "logistic"});
+    const Indices order =
+        order_like({"lda", "ridge", kBoosting, kExtraTrees, "svm", "knn", "logistic"});
     const Clock::time_point end = *deadline_ - (*deadline_ - Clock::now()) / 5;
     for (const std::size_t i : order) {
       const Clock::time_point now = Clock::now();
@@ -102,14 +108,15 @@ class Automatic {
     } else if (names_[i] == kBoosting) {
       candidate = TryBoosting(context);
     } else {
-      candidate = TryPairLearner(*FindLearner(names_[i]), context);
+      candidate = TryPairLearner(*FindLearner(names_[i], problem_.task()), context);
     }
     candidate.evidence = Matrix<float>(scored_.size(), problem_.classes());
     const Context scoring(untimed != nullptr ? *untimed : context, 0, deadline_);
     ScoreOutOfFold(
         problem_, candidate.by_fold, scoring,
         [&](auto rows, Matrix<float> probabilities) {
-          simd::LogWithFloor(ProductOfExperts::kFloor, probabilities.cells());
+          if (!problem_.regresses())
+            simd::LogWithFloor(ProductOfExperts::kFloor, probabilities.cells());
           for (std::size_t k = 0; k < rows.size(); ++k) {
             const auto out =
                 candidate.evidence[std::ranges::lower_bound(scored_, rows[k]) - scored_.begin()];
@@ -137,11 +144,17 @@ class Automatic {
             .settings = boosting->settings()};
   }
 
-  Candidate TryPairLearner(const Learner& learner, const Context& context) {
+  std::size_t MaxRows(const Learner& learner) const {
+    if (problem_.regresses()) return learner.keeps_rows ? kRegressionKeptRows : kRegressionRows;
     const std::size_t classes = problem_.classes();
-    const std::vector<BinaryTask> pairs = AllPairs(classes);
-    const std::size_t max_rows =
-        learner.keeps_rows ? kKeptRows : std::max(kPairRows / (classes + 9), 40 * classes);
+    return learner.keeps_rows ? kKeptRows : std::max(kPairRows / (classes + 9), 40 * classes);
+  }
+
+  Candidate TryPairLearner(const Learner& learner, const Context& context) {
+    const bool regress = problem_.regresses();
+    const std::size_t classes = problem_.classes();
+    const std::vector<BinaryTask> pairs = regress ? EachAgainstRest(1) : AllPairs(classes);
+    const std::size_t max_rows = MaxRows(learner);
     Candidate candidate;
     std::shared_ptr<const Problem> rows(std::shared_ptr<void>(), &problem_);
     if (problem_.size() > max_rows) {
@@ -154,25 +167,28 @@ class Automatic {
     Tuned tuned{&learner,
                 Map(pairs, [&](BinaryTask pair) { return Assignment{pair, settings.front()}; })};
     // More classes make each pair smaller, and so leave time for more rows.
-    const auto tuning_rows = std::min(
-        kKeptRows,
-        static_cast<std::size_t>(kTuningRows * std::sqrt(static_cast<double>(classes) / 2)));
+    const auto tuning_rows =
+        regress
+            ? kRegressionTuningRows
+            : std::min(kKeptRows, static_cast<std::size_t>(
+                                      kTuningRows * std::sqrt(static_cast<double>(classes) / 2)));
     if (settings.size() > 1) {
       Problem sample = rows->Take(rows->SampleRows(tuning_rows));
       sample.ScoreMoreFolds(tuning_rows / 2);
       std::atomic<std::size_t> unconverged = 0;
       // A grid that the user chose is searched whole.
-      const bool cut = learner.slows_down && classes == 2 && !options_.paper_grids &&
+      const bool cut = learner.slows_down && classes <= 2 && !options_.paper_grids &&
                        !options_.grids.contains(std::string(learner.name));
       tuned = Tune(learner, {sample, Context(context, 0.6), unconverged, cut}, pairs, settings,
                    options_.tune_per_pair);
     }
     const auto scorers = learner.fit({*rows, Context(context, 0.3), unconverged_},
                                      tuned.assignments, Iota(problem_.scored_folds()));
-    if (settings.size() == 1 || problem_.size() > tuning_rows)
+    if (!regress && (settings.size() == 1 || problem_.size() > tuning_rows))
       tuned.validations = ValidatePairs(problem_, scorers, context);
 
-    const auto couple = [classes, validations = tuned.validations](ScorerPtr scorer) -> ScorerPtr {
+    const auto couple = [=, validations = tuned.validations](ScorerPtr scorer) -> ScorerPtr {
+      if (regress) return scorer;
       return std::make_shared<BinaryEnsemble>(
           classes, false,
           std::vector{BinaryEnsemble::Member::Whole(std::move(scorer), validations)});
@@ -181,8 +197,15 @@ class Automatic {
     candidate.refit = [=, this, &learner, assignments = tuned.assignments](const Context& step) {
       return couple(learner.fit({*rows, step, unconverged_}, assignments, kAllRows).front());
     };
+    if (learner.averages_folds) {
+      candidate.refit = [scorers](const Context&) {
+        return std::make_shared<ProductOfExperts>(
+            scorers, std::vector(scorers.size(), 1 / static_cast<float>(scorers.size())),
+            std::vector{0.0F}, Task::kRegress);
+      };
+    }
     candidate.settings = CommonSetting(tuned);
-    candidate.tuned = std::move(tuned);
+    if (!regress) candidate.tuned = std::move(tuned);
     return candidate;
   }
 
@@ -211,7 +234,8 @@ class Automatic {
           logit += pool.weights[k] * evidence[k][i][c];
         logits[c] = static_cast<float>(logit);
       }
-      held_out[scored_[i]] = SoftmaxAt(logits, problem_[scored_[i]].label);
+      held_out[scored_[i]] =
+          problem_.regresses() ? logits.front() : SoftmaxAt(logits, problem_[scored_[i]].label);
     }
     return held_out;
   }

@@ -14,7 +14,7 @@ constexpr double kMinHeldOutShare = 0.05;
 // A class that lies within one fold is trained on all the same, so that every fit sees every class.
 Holdout HoldOut(const BinnedProblem& problem, std::size_t fold) {
   const auto label = [&](std::size_t row) {
-    return static_cast<std::size_t>(problem.rows.targets[row]);
+    return problem.regression ? 0 : static_cast<std::size_t>(problem.rows.targets[row]);
   };
   Indices rows_outside(problem.classes);
   for (std::size_t row = 0; row < problem.rows.size(); ++row)
@@ -46,6 +46,11 @@ std::vector<Holdout> Holdouts(const BinnedProblem& problem, Effort effort) {
   return holdouts;
 }
 
+std::unique_ptr<Loss> LossOf(const BinnedProblem& problem) {
+  if (problem.regression) return std::make_unique<HuberLoss>(*problem.regression);
+  return std::make_unique<LogLoss>(problem.classes);
+}
+
 }  // namespace
 
 std::size_t StoppingFolds(std::size_t rows) {
@@ -57,11 +62,13 @@ ValidatedBoosting::ValidatedBoosting(const BinnedProblem& problem, Effort effort
                                      const Context& context)
     : problem_(problem),
       effort_(effort),
-      loss_(problem.classes),
-      settings_(BoostingSettings::For(problem.rows.size(), loss_.outputs(), effort)),
+      loss_(LossOf(problem)),
+      settings_(problem.regression
+                    ? BoostingSettings::ForRegression(problem.rows.size(), effort)
+                    : BoostingSettings::For(problem.rows.size(), loss_->outputs(), effort)),
       holdouts_(Holdouts(problem, effort)),
       stopped_(
-          BoostUntilStalled(problem.rows, holdouts_, loss_, settings_, problem.random, context)) {}
+          BoostUntilStalled(problem.rows, holdouts_, *loss_, settings_, problem.random, context)) {}
 
 std::string ValidatedBoosting::settings() const {
   return fmt::format("rounds={} leaves={}", stopped_.rounds, settings_.max_leaves);
@@ -71,14 +78,16 @@ std::vector<float> ValidatedBoosting::HeldOut() const {
   std::vector<float> held_out(problem_.rows.size(), std::nanf(""));
   // Two classes have one score, which is the log-odds of the second.
   std::vector<float> logits(problem_.classes);
-  const std::span<float> scored = std::span(logits).last(loss_.outputs());
+  const std::span<float> scored = std::span(logits).last(loss_->outputs());
   for (std::size_t h = 0; h < holdouts_.size(); ++h) {
     const Indices& rows = holdouts_[h].held_out;
     for (std::size_t i = 0; i < rows.size(); ++i) {
       for (std::size_t k = 0; k < scored.size(); ++k)
         scored[k] = stopped_.sharpness * stopped_.held_out_scores[h][i][k];
       held_out[rows[i]] =
-          SoftmaxAt(logits, static_cast<std::size_t>(problem_.rows.targets[rows[i]]));
+          problem_.regression
+              ? scored.front()
+              : SoftmaxAt(logits, static_cast<std::size_t>(problem_.rows.targets[rows[i]]));
     }
   }
   return held_out;
@@ -87,9 +96,9 @@ std::vector<float> ValidatedBoosting::HeldOut() const {
 ScorerPtr ValidatedBoosting::Refit(const Context& context) const {
   if (stopped_.trees.size() == 1 && effort_ == Effort::kQuick) {
     return Calibrated(
-        RefitLeaves(problem_.rows, stopped_.trees.front(), loss_, settings_, context));
+        RefitLeaves(problem_.rows, stopped_.trees.front(), *loss_, settings_, context));
   }
-  return Calibrated(Boost(problem_.rows, stopped_, loss_, settings_, problem_.random, context));
+  return Calibrated(Boost(problem_.rows, stopped_, *loss_, settings_, problem_.random, context));
 }
 
 ScorerPtr ValidatedBoosting::Calibrated(std::vector<BoostedTree> trees) const {
@@ -112,11 +121,11 @@ Fitted FitBoosting(const BinnedProblem& problem, std::optional<Clock::time_point
     fitted.notes = {
         fitted.classifier
             ? "boosting was cut short, for lack of time"
-            : "there was no time for any tree, so the model predicts the classes' shares"};
+            : "there was no time for any tree, so the model predicts the same for every row"};
   }
   if (!fitted.classifier) {
     fitted.classifier = std::make_shared<BoostedTrees>(
-        std::vector{PriorTree(problem.rows, LogLoss(problem.classes))}, problem.classes);
+        std::vector{PriorTree(problem.rows, *LossOf(problem))}, problem.classes);
   }
   return fitted;
 }

@@ -1,4 +1,4 @@
-// Boosted trees as a classifier: alone for the method boosting, and as a member of auto.
+// Boosted trees as a whole model: alone for the method boosting, and as a member of auto.
 #pragma once
 
 #include <cstddef>
@@ -11,13 +11,15 @@
 
 namespace poolwise {
 
-// Binned rows whose targets are the numbers of their classes, and the fold of each.
+// Binned rows whose targets are the numbers of their classes, and the fold of each. A regression
+// has one class and its own targets.
 struct BinnedProblem {
   BoostingRows rows;
   std::size_t classes;
   Indices folds;
   std::size_t scored_folds;  // Only this many folds are ever held out.
   Random random;
+  std::optional<RegressionLoss> regression;
 };
 
 // With this many folds, quick boosting needs to hold out only one.
@@ -32,7 +34,7 @@ class ValidatedBoosting {
   std::string settings() const;
   // Returns the classifier that did not see the fold of one holdout.
   ScorerPtr Without(std::size_t holdout) const { return Calibrated(stopped_.trees[holdout]); }
-  // Returns each row's probability of its own class while it was held out, or else NaN.
+  // Returns what `Fitted::held_out` describes.
   std::vector<float> HeldOut() const;
   // Returns a classifier of all rows. Quick boosting with one holdout keeps its trees' splits.
   ScorerPtr Refit(const Context& context) const;
@@ -42,7 +44,7 @@ class ValidatedBoosting {
 
   const BinnedProblem& problem_;
   Effort effort_;
-  LogLoss loss_;
+  std::unique_ptr<Loss> loss_;
   BoostingSettings settings_;
   std::vector<Holdout> holdouts_;
   StoppedBoosting stopped_;

@@ -15,8 +15,13 @@ Calibrator::Calibrator(const Problem& problem, BinaryTask task) {
   for (std::size_t i = 0; i < rows.size(); ++i) {
     const Problem::Row& row = problem[rows[i]];
     truths_[i] = row.label == task.first ? 1 : 0;
+    if (problem.regresses()) truths_[i] = row.target;
     weights_[i] = row.fold < problem.scored_folds() ? row.weight : 0;
     (row.label == task.first ? firsts_ : seconds_) += weights_[i];
+  }
+  if (problem.regresses()) {
+    regression_.emplace(problem.metric());
+    return;
   }
   const auto high = static_cast<float>((firsts_ + 1) / (firsts_ + 2));
   const auto low = static_cast<float>(1 / (seconds_ + 2));
@@ -63,8 +68,14 @@ Sigmoid Calibrator::Solve(std::span<const float> scores) const {
 
 Validation Calibrator::Fit(std::span<const float> scores) const {
   Validation validation{.weight = firsts_ + seconds_};
+  if (regression_) {
+    for (std::size_t i = 0; i < scores.size(); ++i)
+      validation.loss += weights_[i] * (*regression_)(scores[i] - truths_[i]);
+    validation.errors = validation.loss;
+    return validation;
+  }
   if (firsts_ > 0 && seconds_ > 0) validation.sigmoid = Solve(scores);
-  validation.log_loss =
+  validation.loss =
       simd::MeasureSigmoid(validation.sigmoid.slope, validation.sigmoid.offset + log_cost_ratio_,
                            scores, truths_, costs_)
           .loss;

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "base/regression_loss.h"
 #include "learners/problem.h"
 
 namespace poolwise {
@@ -13,11 +14,11 @@ struct Sigmoid {
 };
 
 // How a task's out-of-fold scores fared. Losses are sums over the rows' weights, times the
-// class costs of the problem's metric.
+// class costs of the problem's metric. A regression has no sigmoid, and both are its own loss.
 struct Validation {
   Sigmoid sigmoid;
   double errors = 0;
-  double log_loss = 0;
+  double loss = 0;
   double weight = 0;
 };
 
@@ -31,6 +32,7 @@ class Calibrator {
  private:
   Sigmoid Solve(std::span<const float> scores) const;
 
+  std::optional<RegressionLoss> regression_;
   AlignedVector<float> truths_;
   AlignedVector<float> targets_;
   AlignedVector<float> weights_;  // zero for the folds that are never held out

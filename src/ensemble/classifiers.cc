@@ -172,7 +172,8 @@ ProductOfExperts::ProductOfExperts(const Record& record, std::size_t dimension, 
                      return LoadClassifier(member, dimension, binned, classes);
                    })),
       weights_(record.Get<float>("weights", members_.size())),
-      biases_(record.Get<float>("biases", classes)) {}
+      biases_(record.Get<float>("biases", classes)),
+      regresses_(record.Has("regresses")) {}
 
 Matrix<float> ProductOfExperts::Score(const Block& block) const {
   Matrix<float> logits(outputs(), block.lanes.padded());
@@ -180,16 +181,17 @@ Matrix<float> ProductOfExperts::Score(const Block& block) const {
     std::ranges::fill(logits[label], biases_[label]);
   for (std::size_t i = 0; i < members_.size(); ++i) {
     Matrix<float> probabilities = members_[i]->Score(block);
-    simd::LogWithFloor(kFloor, probabilities.cells());
+    if (!regresses_) simd::LogWithFloor(kFloor, probabilities.cells());
     simd::AddScaled(weights_[i], probabilities.cells(), logits.cells());
   }
-  simd::Softmax(logits);
+  if (!regresses_) simd::Softmax(logits);
   return logits;
 }
 
 Record ProductOfExperts::Save() const {
   Record record = RecordOfKind("log_pool");
   record.Put("members", SaveAll(members_)).Put("weights", weights_).Put("biases", biases_);
+  if (regresses_) record.PutCount("regresses", true);
   return record;
 }
 

@@ -1,4 +1,5 @@
-// The three ways in which scorers combine into class probabilities.
+// The three ways in which scorers combine into class probabilities, one of which serves regression
+// too.
 #pragma once
 
 #include <span>
@@ -67,15 +68,20 @@ class Stack : public Scorer {
   ScorerPtr meta_;
 };
 
-// softmax(sum of weight * log(probability + floor) + bias). With no members it is a constant.
+// softmax(sum of weight * log(probability + floor) + bias). With no members it is a constant. In a
+// regression the experts are normal densities, whose product has the mean sum of weight * output +
+// bias.
 class ProductOfExperts : public Scorer {
  public:
   // Keeps one member's mistaken certainty from outvoting all the others.
   static constexpr float kFloor = 0.003F;
 
   ProductOfExperts(std::vector<ScorerPtr> members, std::vector<float> weights,
-                   std::vector<float> biases)
-      : members_(std::move(members)), weights_(std::move(weights)), biases_(std::move(biases)) {}
+                   std::vector<float> biases, Task task = Task::kClassify)
+      : members_(std::move(members)),
+        weights_(std::move(weights)),
+        biases_(std::move(biases)),
+        regresses_(task == Task::kRegress) {}
   ProductOfExperts(const Record& record, std::size_t dimension, std::size_t binned,
                    std::size_t classes);
 
@@ -88,6 +94,7 @@ class ProductOfExperts : public Scorer {
   std::vector<ScorerPtr> members_;
   std::vector<float> weights_;
   std::vector<float> biases_;
+  bool regresses_;
 };
 
 }  // namespace poolwise

@@ -4,6 +4,7 @@
 
 #include "base/cholesky.h"
 #include "base/class_costs.h"
+#include "base/regression_loss.h"
 
 namespace poolwise {
 namespace {
@@ -33,13 +34,19 @@ class ExpertLoss {
  public:
   ExpertLoss(const Problem& problem, std::span<const std::size_t> rows,
              std::span<const Matrix<float>> evidence)
-      : problem_(problem), rows_(rows), evidence_(evidence), costs_(CostsOf(problem, rows)) {}
+      : problem_(problem),
+        rows_(rows),
+        evidence_(evidence),
+        costs_(CostsOf(problem, rows)),
+        regression_(problem.metric()),
+        precision_(problem.regresses() ? BestPrecision() : 1) {}
 
   Expansion At(const std::vector<double>& point, const Context& context) const {
     constexpr std::size_t kShares = 8;  // fixed, so that the sums do not depend on the threads
     std::vector parts(kShares, Expansion(point.size()));
     context.For(kShares, [&](std::size_t share) {
-      for (std::size_t i = share; i < rows_.size(); i += kShares) AddRow(i, point, parts[share]);
+      for (std::size_t i = share; i < rows_.size(); i += kShares)
+        problem_.regresses() ? AddTarget(i, point, parts[share]) : AddRow(i, point, parts[share]);
     });
     Expansion total(point.size());
     for (const Expansion& part : parts) {
@@ -59,6 +66,37 @@ class ExpertLoss {
   }
 
  private:
+  // Errors are measured against the best member's, which makes the loss a log likelihood and lets
+  // one penalty suit both tasks.
+  double BestPrecision() const {
+    const auto losses = Map(evidence_, [&](const Matrix<float>& member) {
+      return Sum(Map(Iota(rows_.size()), [&](std::size_t i) {
+        return problem_[rows_[i]].weight * regression_(member[i][0] - problem_[rows_[i]].target);
+      }));
+    });
+    constexpr double kLeastLoss = 1e-6;
+    return 0.5 /
+           (std::ranges::fold_left(losses, static_cast<double>(rows_.size()), std::ranges::min) /
+                static_cast<double>(rows_.size()) +
+            kLeastLoss);
+  }
+
+  void AddTarget(std::size_t i, const std::vector<double>& point, Expansion& sums) const {
+    const Problem::Row& row = problem_[rows_[i]];
+    std::vector<float> outputs =
+        Map(evidence_, [&](const Matrix<float>& member) { return member[i][0]; });
+    outputs.push_back(1);
+    const auto error = static_cast<float>(Dot(outputs, point) - row.target);
+    const double weight = precision_ * row.weight;
+    sums.loss += weight * regression_(error);
+    for (std::size_t k = 0; k < outputs.size(); ++k) {
+      sums.gradient[k] += weight * regression_.Slope(error) * outputs[k];
+      for (std::size_t other = 0; other <= k; ++other)
+        sums.hessian[k][other] +=
+            weight * regression_.Curvature(error) * outputs[k] * outputs[other];
+    }
+  }
+
   void AddRow(std::size_t i, const std::vector<double>& point, Expansion& sums) const {
     const std::size_t members = evidence_.size();
     const Problem::Row& row = problem_[rows_[i]];
@@ -101,6 +139,8 @@ class ExpertLoss {
   std::span<const std::size_t> rows_;
   std::span<const Matrix<float>> evidence_;
   ClassCosts costs_;
+  RegressionLoss regression_;
+  double precision_;
 };
 
 // Newton steps on the variables that are not held at zero, projected back onto weights >= 0.

@@ -13,9 +13,9 @@ struct ExpertWeights {
   std::vector<double> biases;   // of each class
 };
 
-// Fits a ProductOfExperts to out-of-fold predictions by penalised log loss, under the class costs
-// of the problem's metric. `evidence` holds each member's log(probability + floor) for each of
-// `rows`.
+// Fits a ProductOfExperts to out-of-fold predictions by its penalised loss, under the class costs
+// of the problem's metric. `evidence` holds each member's log(probability + floor), or in a
+// regression its output, for each of `rows`.
 ExpertWeights FitExpertWeights(const Problem& problem, std::span<const std::size_t> rows,
                                std::span<const Matrix<float>> evidence, const Context& context);
 

@@ -138,11 +138,12 @@ class BaseFits {
 
 }  // namespace
 
-std::vector<std::string> LearnerNames(const TrainOptions& options) {
+std::vector<std::string> LearnerNames(const TrainOptions& options, Task task) {
   if (!options.learners.empty()) return options.learners;
   if (options.method == Method::kOvo || options.method == Method::kOvr) return {"svm"};
   if (options.method == Method::kBoosting) return {std::string(kBoosting)};
   std::vector<std::string> names = {"svm", "knn", "tree", "lda", "logistic", "mlp"};
+  if (task == Task::kRegress) names = {"svm", "knn", "ridge", "mlp"};
   if (options.method == Method::kAuto) {
     names.emplace_back(kExtraTrees);
     names.emplace_back(kBoosting);

@@ -1,4 +1,4 @@
-// The training methods, on an encoded problem with at least two classes.
+// The training methods, on an encoded problem with at least two classes or with targets that vary.
 #pragma once
 
 #include <array>
@@ -26,18 +26,19 @@ struct Fitted {
     double tuning_error;
   };
 
-  std::string name;  // such as "doao" or "ovo knn"
-  ScorerPtr classifier;
+  std::string name;      // such as "doao" or "ovo knn"
+  ScorerPtr classifier;  // In a regression, its one output is the standardised target.
   std::vector<TrainSummary::Member> members;
   std::vector<Pair> pairs;
   std::vector<std::string> notes;
-  // For each row, this is the probability of its own class from a fit that held the row out. It is
-  // NaN for a row that was never held out, and empty if the method keeps no such figures.
+  // For each row, this is the probability of its own class from a fit that held the row out. In a
+  // regression it is that fit's output. It is NaN for a row that was never held out, and empty if
+  // the method keeps no such figures.
   std::vector<float> held_out;
 };
 
 // Those that the options name, or the method's usual ones.
-std::vector<std::string> LearnerNames(const TrainOptions& options);
+std::vector<std::string> LearnerNames(const TrainOptions& options, Task task = Task::kClassify);
 
 // For each task, which of `tuned` does best on it.
 Indices Winners(std::span<const Tuned> tuned);

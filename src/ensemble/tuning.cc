@@ -66,8 +66,7 @@ std::string Describe(const Learner& learner, const Setting& setting) {
 }
 
 bool Beats(const Validation& challenger, const Validation& holder) {
-  return std::pair(challenger.errors, challenger.log_loss) <
-         std::pair(holder.errors, holder.log_loss);
+  return std::pair(challenger.errors, challenger.loss) < std::pair(holder.errors, holder.loss);
 }
 
 Tuned Tune(const Learner& learner, const Job& job, std::span<const BinaryTask> tasks,
@@ -80,7 +79,7 @@ Tuned Tune(const Learner& learner, const Job& job, std::span<const BinaryTask> t
   });
   std::vector<double> losses(settings.size());
   for (std::size_t task = 0; task < tasks.size(); ++task) {
-    for (std::size_t s = 0; s < settings.size(); ++s) losses[s] += validations[task][s].log_loss;
+    for (std::size_t s = 0; s < settings.size(); ++s) losses[s] += validations[task][s].loss;
   }
   Tuned tuned{&learner};
   for (std::size_t task = 0; task < tasks.size(); ++task) {

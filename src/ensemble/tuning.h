@@ -29,11 +29,11 @@ struct Tuned {
   std::vector<Validation> validations;
 };
 
-// Fewer errors, and between equals the lower log loss.
+// Fewer errors, and between equals the lower loss.
 bool Beats(const Validation& challenger, const Validation& holder);
 
 // With `per_task`, each task takes the setting that beats the others there. Otherwise all take the
-// one with the least log loss in total.
+// one with the least loss in total.
 Tuned Tune(const Learner& learner, const Job& job, std::span<const BinaryTask> tasks,
            std::span<const Setting> settings, bool per_task);
 

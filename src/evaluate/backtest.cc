@@ -79,7 +79,7 @@ PoolSpec TrainMembers(const Dataset& data, std::span<Domain> domains,
   all.AddByDomain(data.Take(TrainingRows(domains, Iota(domains.size()))),
                   {.train = options.train,
                    .overall = false,
-                   .known_classes = Factor(*data.labels).values,
+                   .known_classes = ClassesOf(data),
                    .keep_rows = options.keep_rows},
                   context);
   auto [members, spec] = all.Copy([](const std::string&) { return true; }, context);
@@ -97,6 +97,25 @@ PoolSpec TrainMembers(const Dataset& data, std::span<Domain> domains,
   return spec;
 }
 
+std::vector<double> ClassSizes(const Dataset& data) {
+  if (data.task() == Task::kRegress) return {};
+  return Map(Factor(*data.labels).RowsByValue(),
+             [](const Indices& rows) { return static_cast<double>(rows.size()); });
+}
+
+// Returns one row, of the class shares or of the mean target.
+Predictions ConstantOf(const Dataset& data) {
+  Predictions row{
+      .classes = ClassesOf(data), .probabilities = ClassSizes(data), .label_type = data.label_type};
+  if (row.regresses()) {
+    row.values = {TargetScale(*data.labels, data.weights).mean};
+  } else {
+    Normalize(row.probabilities);
+    row.labels = {ArgMax(row.probabilities)};
+  }
+  return row;
+}
+
 // Holds some of the domains as a fitted pool, beside one model of all their rows.
 class PoolOnTest {
  public:
@@ -105,12 +124,7 @@ class PoolOnTest {
       : adapt_(options.adapt) {
     std::vector<NewMember> members = Map(chosen, [&](std::size_t d) { return domains[d].member; });
     const Dataset all = data.Take(TrainingRows(domains, chosen));
-    const Factor labels(*all.labels);
-    majority_ = {.classes = labels.values,
-                 .probabilities = Map(labels.RowsByValue(), [](const Indices& rows) {
-                   return static_cast<double>(rows.size());
-                 })};
-    Normalize(majority_.probabilities);
+    constant_ = ConstantOf(all);
 
     // If the samples have every row, the pool's overall model is the model of everything.
     const bool complete = std::ranges::all_of(members, [](const NewMember& one) {
@@ -141,11 +155,12 @@ class PoolOnTest {
           snapshot_,
           PlanBatch(snapshot_, batch.features, {.combine = combine, .adapt = adapt}, context),
           context);
-      return predictor.Predict(batch.features, {}, context);
+      return predictor.Predict(batch.features, {}, context,
+                               snapshot_->regresses() ? Outputs::kLabels : Outputs::kProbabilities);
     };
     const auto alone = [&](const MemberModelPtr& model) {
       Predictions predictions = PredictQuietly(*model, batch.features, context);
-      model->rule().Apply(predictions);
+      if (!predictions.regresses()) model->rule().Apply(predictions);
       return predictions;
     };
     const std::size_t rows = batch.features.rows();
@@ -154,9 +169,12 @@ class PoolOnTest {
       keeper.Add(alone(member), *batch.labels);
       return GainOf(keeper.Finish());
     });
-    Predictions majority{majority_.classes, Indices(rows, ArgMax(majority_.probabilities))};
-    for (std::size_t row = 0; row < rows; ++row)
-      majority.probabilities.append_range(majority_.probabilities);
+    Predictions constant = constant_;
+    for (std::size_t row = 1; row < rows; ++row) {
+      constant.labels.append_range(constant_.labels);
+      constant.probabilities.append_range(constant_.probabilities);
+      constant.values.append_range(constant_.values);
+    }
     return {pooled(Combine::kBlend, adapt_),
             pooled(Combine::kBest),
             pooled(Combine::kUniform),
@@ -164,12 +182,12 @@ class PoolOnTest {
             alone(everything_),
             alone(members_[ArgMax(gains)]),
             pooled(Combine::kBlend),
-            majority};
+            constant};
   }
 
  private:
   Adapt adapt_;
-  Predictions majority_;  // It has one row, of the class shares.
+  Predictions constant_;
   SnapshotPtr snapshot_;
   std::vector<MemberModelPtr> members_;  // The oldest comes first.
   MemberModelPtr everything_;
@@ -180,7 +198,8 @@ std::vector<Indices> BatchesOf(const Dataset& data, const Indices& test, Scheme 
   const bool cut = scheme == Scheme::kWithin || options.class_skew;
   const std::size_t count =
       DivideUp(test.size(), options.batch_rows.value_or(cut ? kUsualBatchRows : test.size()));
-  const std::vector<Indices> by_class = Factor(data.labels->Take(test)).RowsByValue();
+  const std::vector<Indices> by_class =
+      options.class_skew ? ClassesOrThirds(data.Take(test)).RowsByValue() : std::vector<Indices>();
   return Map(Iota(count), [&](std::size_t b) {
     const Indices rows(&test[test.size() * b / count], test.data() + test.size() * (b + 1) / count);
     return options.class_skew ? Gather(test, DrawSkewed(by_class, rows.size(), *options.class_skew,
@@ -225,15 +244,15 @@ BacktestResult Run(const Dataset& data, const BacktestOptions& options, const Ru
                         .order = Map(domains, [](const Domain& one) { return one.name; })};
   result.strategies =
       Map(kStrategies, [](const char* name) { return BacktestResult::Strategy{name}; });
-  const Factor labels(*data.labels);
-  const auto sizes = Map(labels.RowsByValue(),
-                         [](const Indices& rows) { return static_cast<double>(rows.size()); });
-  result.metric = options.train.metric.value_or(SuitableMetric(sizes));
+  const std::vector<std::string> classes = ClassesOf(data);
+  const std::vector<double> sizes = ClassSizes(data);
+  result.metric =
+      options.train.metric.value_or(sizes.empty() ? Metric::kRmse : SuitableMetric(sizes));
+  result.strategies.back().name = result.baseline();
   // Every domain is scored for the same positive class, whichever is the rarer in it.
-  std::string positive = sizes.size() == 2 ? labels.values[sizes[1] <= sizes[0] ? 1 : 0] : "";
-  if (!options.train.positive.empty())
-    positive = PositiveClass(options.train.positive, labels.values);
-  const ScoreKeeper blank(labels.values, result.metric, positive);
+  std::string positive = sizes.size() == 2 ? classes[sizes[1] <= sizes[0] ? 1 : 0] : "";
+  if (!options.train.positive.empty()) positive = PositiveClass(options.train.positive, classes);
+  const ScoreKeeper blank(classes, result.metric, positive);
   ScoreKeeper overall = blank;
   std::optional<PoolOnTest> split;
   for (const std::size_t d : tested) {
@@ -293,11 +312,9 @@ BacktestResult::Lead BacktestResult::LeadOver(std::string_view strategy) const {
   std::erase_if(gaps, [](double gap) { return std::isnan(gap); });
   if (gaps.size() < 2) return {Sum(gaps)};
   const double mean = MeanOfDefined(gaps);
-  for (double& gap : gaps) gap -= mean;
-  const auto count = static_cast<double>(gaps.size());
-  const double reach =
-      StudentQuantile(gaps.size() - 1) * std::sqrt(Dot(gaps, gaps) / (count - 1) / count);
-  if (metric == Metric::kLogLoss) return {mean, mean - reach, mean + reach};
+  const double reach = StudentQuantile(gaps.size() - 1) * StandardError(gaps);
+  if (metric == Metric::kLogLoss || TaskOf(metric) == Task::kRegress)
+    return {mean, mean - reach, mean + reach};
   return {mean, std::max(mean - reach, -1.0), std::min(mean + reach, 1.0)};
 }
 

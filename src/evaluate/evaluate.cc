@@ -16,39 +16,40 @@
 namespace poolwise {
 namespace {
 
-// Keeps one method's test rows, and its accuracy on each fold.
+// Keeps one method's test rows, and each fold's accuracy or, in a regression, its score.
 class Tally {
  public:
   Tally(const std::vector<std::string>& classes, const TrainOptions& options)
-      : all_(classes, options.metric,
-             options.positive.empty() ? "" : PositiveClass(options.positive, classes)) {}
+      : blank_(classes, options.metric,
+               options.positive.empty() ? "" : PositiveClass(options.positive, classes)),
+        all_(blank_) {}
 
   void AddFold(const Dataset& test, const Predictions& predictions) {
     all_.Add(predictions, *test.labels, test.weights);
-    std::vector<double> weights = test.weights;
-    weights.resize(predictions.rows(), 1);
-    const Indices right = Where(weights.size(), [&](std::size_t row) {
-      return predictions.label(row) == test.labels->text(row);
-    });
-    accuracies_.push_back(Sum(Gather(weights, right)) / Sum(weights));
+    ScoreKeeper own = blank_;
+    own.Add(predictions, *test.labels, test.weights);
+    const ScoreCard card = own.Finish();
+    by_fold_.push_back(card[predictions.regresses() ? card.metric : Metric::kAccuracy]);
   }
 
   MethodScore Score(const std::string& method) const {
     const ScoreCard card = all_.Finish();
-    const auto folds = static_cast<double>(accuracies_.size());
-    const auto gaps = Map(accuracies_, [&](double one) { return one - Sum(accuracies_) / folds; });
+    const double error = by_fold_.size() > 1 ? StandardError(by_fold_) : 0;
+    const bool regress = TaskOf(card.metric) == Task::kRegress;
     return {method,
             card[Metric::kAccuracy],
-            folds > 1 ? std::sqrt(Dot(gaps, gaps) / (folds - 1) / folds) : 0,
+            regress ? 0 : error,
             card[Metric::kBalancedAccuracy],
             card[Metric::kLogLoss],
             all_.Confusion(),
-            card};
+            card,
+            regress ? error : 0};
   }
 
  private:
+  ScoreKeeper blank_;
   ScoreKeeper all_;
-  std::vector<double> accuracies_;
+  std::vector<double> by_fold_;
 };
 
 using NamedModels = std::vector<std::pair<std::string, Model>>;
@@ -61,8 +62,22 @@ std::string FullName(const TrainOptions& options) {
              : name;
 }
 
+NamedModels TrainEveryLearner(const Dataset& data, TrainOptions options, const Context& context) {
+  options.method = Method::kAuto;
+  const Training training(data, options, context);
+  NamedModels models = {{"auto", training.Fit(options, Context(context, 0.5))}};
+  const std::vector<std::string> names = LearnerNames(options, Task::kRegress);
+  for (const std::string& name : names) {
+    options.learners = {name};
+    models.emplace_back(
+        name, training.Fit(options, Context(context, 0.5 / static_cast<double>(names.size()))));
+  }
+  return models;
+}
+
 NamedModels TrainEveryMethod(const Dataset& data, const TrainOptions& options,
                              const Context& context) {
+  if (data.task() == Task::kRegress) return TrainEveryLearner(data, options, context);
   TrainOptions pairwise = options;
   pairwise.method = Method::kOdoao;
   pairwise.time_limit_seconds.reset();
@@ -74,7 +89,7 @@ NamedModels TrainEveryMethod(const Dataset& data, const TrainOptions& options,
   NamedModels models;
   for (const Fitted& fitted :
        FitEveryPairwise(training.problem(), pairwise, Context(context, 0.7))) {
-    models.emplace_back(fitted.name, training.Finish(fitted, pairwise));
+    models.emplace_back(fitted.name, training.Finish(fitted, pairwise, context));
   }
   // These two have tasks or grids of their own, so they share no fits.
   TrainOptions against_rest = pairwise;
@@ -110,7 +125,7 @@ class Evaluator {
                          : NamedModels{{FullName(options),
                                         Training(train, options, context).Fit(options, context)}};
     for (const auto& [name, model] : models) {
-      const Runtime quiet{.threads = context.threads(), .cancelled = context.runtime().cancelled};
+      const Runtime quiet = context.Silent();
       tallies_.try_emplace(name, result_.classes, options)
           .first->second.AddFold(test, model.Predict(test.features, quiet));
     }
@@ -134,6 +149,11 @@ class Evaluator {
   std::map<std::string, Tally> tallies_;
 };
 
+Indices Strata(const Dataset& data) {
+  if (data.task() == Task::kClassify) return Factor(*data.labels).codes;
+  return StrataOf(TargetScale(*data.labels, data.weights).Standardize(*data.labels));
+}
+
 Dataset Usable(const Dataset& data, const Context& context) {
   if (!data.labels) Fail<OptionError>("evaluation needs labels; {}", GiveLabels());
   CheckDataset(data);
@@ -148,17 +168,16 @@ Evaluation Evaluate(const Dataset& data, const EvaluateOptions& options, const R
   const Dataset used = Usable(data, Context(runtime));
   CheckTarget(data, options.train);
   WarnOfSuspectColumns(used, Context(runtime));
-  const Factor labels(*used.labels);
   const Indices groups = GroupRows(used);
   const std::size_t count = std::min(options.folds, CountGroups(groups));
   if (count < 2) Fail<DataError>("evaluation needs at least two rows, in two groups.");
   const Indices folds =
-      AssignFolds(labels.codes, groups, count, Random(options.train.seed).Fork(1));
+      AssignFolds(Strata(used), groups, count, Random(options.train.seed).Fork(1));
 
   Runtime quiet = runtime;  // Each fold would repeat the same notices.
   quiet.notice = nullptr;
   const Context context(quiet);
-  Evaluator evaluator(options, labels.values, used.label_type);
+  Evaluator evaluator(options, ClassesOf(used), used.label_type);
   for (std::size_t fold = 0; fold < count; ++fold) {
     const auto part = [&](bool held_out) {
       return used.Take(
@@ -176,11 +195,14 @@ Evaluation EvaluateOn(const Dataset& train, const Dataset& test, const EvaluateO
   const Dataset used_train = Usable(train, context);
   CheckTarget(train, options.train);
   WarnOfSuspectColumns(used_train, context);
-  std::vector<std::string> classes = Factor(*used_train.labels).values;
+  std::vector<std::string> classes = ClassesOf(used_train);
   Dataset used_test = test;
-  if (test.labels) used_test.labels = KnownLabels(*test.labels, classes, runtime);
+  used_test.label_type = train.label_type;
+  if (test.labels)
+    used_test.labels = train.task() == Task::kRegress ? AsTargets(*test.labels)
+                                                      : KnownLabels(*test.labels, classes, runtime);
   used_test = Usable(used_test, context);
-  std::ranges::copy(Factor(*used_test.labels).values, std::back_inserter(classes));
+  std::ranges::copy(ClassesOf(used_test), std::back_inserter(classes));
   Evaluator evaluator(options, std::move(classes), train.label_type);
   evaluator.AddSplit(used_train, used_test, context);
   return evaluator.Finish();

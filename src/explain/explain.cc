@@ -47,17 +47,28 @@ Explanation ExplainFunction(const Schema& schema, const PredictFunction& predict
   const Table background = BackgroundOf(schema, all, options);
   const Context aside(context, 0);
   Indices places = Iota(all.rows());
-  Indices truths;
+  Indices truths(all.rows());
+  std::vector<double> signs(all.rows(), 1);
   if (options.labels) {
     if (options.labels->size() != all.rows())
       Fail<DataError>("{} has {} but {}.", all.source(), Counted(all.rows(), "row"),
                       Counted(options.labels->size(), "label"));
-    const std::vector<std::string> classes = predict(background, aside).classes;
-    const Column labels = KnownLabels(*options.labels, classes, context.runtime());
-    truths = Map(places, [&](std::size_t row) {
-      return labels.missing(row) ? classes.size() : IndexOf(classes, labels.text(row));
+    const Predictions usual = predict(background, aside);
+    const std::vector<std::string>& classes = usual.classes;
+    const Column labels = usual.regresses()
+                              ? AsTargets(*options.labels)
+                              : KnownLabels(*options.labels, classes, context.runtime());
+    if (usual.regresses()) {
+      const double baseline = Mean(usual.values);
+      signs = Map(places, [&](std::size_t row) {
+        return std::copysign(1.0, labels.number(row) - baseline);
+      });
+    } else {
+      truths = Map(places, [&](std::size_t row) { return IndexOf(classes, labels.text(row)); });
+    }
+    std::erase_if(places, [&](std::size_t row) {
+      return labels.missing(row) || (!usual.regresses() && truths[row] == classes.size());
     });
-    std::erase_if(places, [&](std::size_t row) { return truths[row] == classes.size(); });
   }
   if (places.empty()) Fail<DataError>("{} has no row to explain.", all.source());
   constexpr std::size_t kImportanceRows = 200;
@@ -66,11 +77,12 @@ Explanation ExplainFunction(const Schema& schema, const PredictFunction& predict
 
   const Table rows = all.Take(places);
   Predictions predictions = predict(rows, aside);
-  const Indices classes = options.labels ? Gather(truths, places) : predictions.labels;
+  const Indices classes =
+      options.labels || predictions.regresses() ? Gather(truths, places) : predictions.labels;
   const Shapley shapley(predict, rows, background, options.rounds, aside);
   Matrix<double> parts(rows.rows(), schema.fields.size());
   context.ForSteps(rows.rows(), [&](std::size_t row, const Context& step) {
-    const double probability = predictions.probabilities_of(row)[classes[row]];
+    const double probability = predictions.Output(row, classes[row]);
     std::ranges::copy(shapley.Parts(row, classes[row], probability, Random(options.seed).Fork(row),
                                     Context(step, 0)),
                       parts[row].begin());
@@ -79,10 +91,12 @@ Explanation ExplainFunction(const Schema& schema, const PredictFunction& predict
   Explanation explanation{.columns = all.names(),
                           .importance = std::vector<double>(parts.columns()),
                           .labelled = options.labels.has_value(),
+                          .task = TaskOf(predictions.label_type),
                           .explained_rows = rows.rows()};
   for (std::size_t i = 0; i < parts.cells().size(); ++i) {
     const double part = parts.cells()[i] / static_cast<double>(rows.rows());
-    explanation.importance[i % parts.columns()] += options.labels ? part : std::abs(part);
+    explanation.importance[i % parts.columns()] +=
+        options.labels ? signs[places[i / parts.columns()]] * part : std::abs(part);
   }
   if (!options.rows) return explanation;
   explanation.predictions = std::move(predictions);
@@ -91,9 +105,9 @@ Explanation ExplainFunction(const Schema& schema, const PredictFunction& predict
   return explanation;
 }
 
-// Mixed rows would repeat the notices about filled cells many times.
-Runtime Silent(const Context& context) {
-  return {.threads = context.threads(), .cancelled = context.runtime().cancelled};
+// Spreads would take time, and are not explained.
+Outputs OutputsFor(Task task) {
+  return task == Task::kRegress ? Outputs::kLabels : Outputs::kProbabilities;
 }
 
 }  // namespace
@@ -101,7 +115,7 @@ Runtime Silent(const Context& context) {
 Explanation Explain(const Model& model, const Table& rows, const ExplainOptions& options,
                     const Runtime& runtime) {
   const auto predict = [&](const Table& table, const Context& context) {
-    return model.Predict(table, Silent(context));
+    return model.Predict(table, context.Silent(), OutputsFor(model.task()));
   };
   return ExplainFunction(model.schema(), predict, rows, options, Context(runtime));
 }
@@ -111,14 +125,15 @@ Explanation Explain(const Pool& pool, const Table& rows, const ExplainOptions& o
   Runtime choosing = runtime;
   choosing.progress = nullptr;
   const Blend blend = pool.Choose(rows, options.blend, choosing);
-  for (const MemberInfo& member : pool.Info(choosing).models) {
+  const PoolInfo info = pool.Info(choosing);
+  for (const MemberInfo& member : info.models) {
     if (member.kind == ModelKind::kExternal &&
         std::ranges::contains(blend.shares(), member.name, &Blend::Share::name))
       Fail<OptionError>("{} is another tool's model, which cannot be explained here",
                         Quoted(member.name));
   }
   const auto predict = [&](const Table& table, const Context& context) {
-    return blend.Predict(table, {}, Silent(context));
+    return blend.Predict(table, {}, context.Silent(), OutputsFor(TaskOf(info.label_type)));
   };
   return ExplainFunction(blend.schema(), predict, rows, options, Context(runtime));
 }

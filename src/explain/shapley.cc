@@ -29,8 +29,7 @@ Shapley::Shapley(PredictFunction predict, const Table& rows, const Table& backgr
       rounds_(rounds) {}
 
 double Shapley::Baseline(std::size_t c) const {
-  return Sum(Map(Iota(backgrounds_),
-                 [&](std::size_t b) { return of_background_.probabilities_of(b)[c]; })) /
+  return Sum(Map(Iota(backgrounds_), [&](std::size_t b) { return of_background_.Output(b, c); })) /
          static_cast<double>(backgrounds_);
 }
 
@@ -62,8 +61,7 @@ std::vector<double> Shapley::Evaluate(const Mixes& mixes, std::size_t c,
   });
   const Predictions predictions =
       predict_(Table(columns, cells_.source(), cells_.named()), context);
-  return Map(Iota(predictions.rows()),
-             [&](std::size_t i) { return predictions.probabilities_of(i)[c]; });
+  return Map(Iota(predictions.rows()), [&](std::size_t i) { return predictions.Output(i, c); });
 }
 
 // A column in which two rows agree has no part in the difference between them.
@@ -114,7 +112,7 @@ std::vector<double> Shapley::ByOrders(std::size_t row, std::size_t c, double pro
     const std::vector<double> values = Evaluate(std::exchange(mixes, {}), c, context);
     auto next = values.begin();
     for (const auto& [background, order] : std::exchange(walks, {})) {
-      double before = of_background_.probabilities_of(background)[c];
+      double before = of_background_.Output(background, c);
       for (const std::size_t k : order) {
         const double after = k == order.back() ? probability : *next++;
         parts[k] += share * (after - std::exchange(before, after));

@@ -17,9 +17,9 @@ constexpr std::size_t kMaxSetFeatures = 8;
 constexpr std::size_t kMinBins = 63;
 
 // The search for a split visits every bin, so there are only as many as the rows can pay for. A bin
-// costs more with more than two classes.
+// costs more with more than two classes. A regression, which has no classes, gains from finer ones.
 std::size_t MaxBins(std::size_t rows, std::size_t classes) {
-  const std::size_t rows_per_bin = classes > 2 ? 128 : 64;
+  const std::size_t rows_per_bin = classes > 2 ? 128 : classes > 0 ? 64 : 16;
   return std::clamp<std::size_t>(rows / rows_per_bin, kMinBins, BinEdges::kMaxBins);
 }
 

@@ -5,8 +5,10 @@
 namespace poolwise {
 
 FoldedLabels::FoldedLabels(std::span<const std::size_t> labels, std::span<const float> weights,
-                           const Indices& groups, const Column* dates, Random random)
+                           const Indices& groups, const Column* dates, Random random,
+                           std::span<const float> targets)
     : labels(labels),
+      targets(targets),
       weights(weights),
       shares(std::ranges::max(labels) + 1),
       folds(labels.size()),

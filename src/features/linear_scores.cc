@@ -114,10 +114,13 @@ class Machines {
     alignas(64) Lanes margins;
     alignas(64) Lanes squares;
     simd::SumLanes(Read(row), features_.data(), margins.data(), squares.data());
-    const float sign = IsPositive(row) ? 1 : -1;
+    // Without the hinge, these are the steps of ridge regression.
+    const bool hinge = !labels_.regresses();
+    const float sign = hinge && !IsPositive(row) ? -1 : 1;
+    const float goal = hinge ? 1 : labels_.targets[row];
     const Lanes costs = 2 * labels_.weights[row] * costs_[FoldOf(row)];
-    const Lanes steps =
-        ((costs * (1 - sign * margins) - duals) / (1 + overlap * costs * squares)).max(-duals);
+    Lanes steps = (costs * (goal - sign * margins) - duals) / (1 + overlap * costs * squares);
+    if (hinge) steps = steps.max(-duals);
     if ((steps == 0).all()) return;
     duals += steps;
     alignas(64) const Lanes signed_steps = sign * steps;
@@ -149,18 +152,18 @@ class Machines {
   double Significance(std::span<const double> scores) const {
     std::array<std::array<double, 3>, kFolds> sums{};
     for (std::size_t row = 0; row < scores.size(); ++row) {
-      auto& [count, score, positive] = sums[FoldOf(row)];
+      auto& [count, score, excess] = sums[FoldOf(row)];
       ++count;
       score += scores[row];
-      positive += IsPositive(row) ? 1 : 0;
+      excess += labels_.Excess(row, label_);
     }
     double products = 0;
     double score_squares = 0;
     double label_squares = 0;
     for (std::size_t row = 0; row < scores.size(); ++row) {
-      const auto [count, score, positive] = sums[FoldOf(row)];
+      const auto [count, score, excess] = sums[FoldOf(row)];
       const double score_gap = scores[row] - score / count;
-      const double label_gap = (IsPositive(row) ? 1 : 0) - positive / count;
+      const double label_gap = labels_.Excess(row, label_) - excess / count;
       products += score_gap * label_gap;
       score_squares += score_gap * score_gap;
       label_squares += label_gap * label_gap;

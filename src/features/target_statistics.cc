@@ -12,7 +12,7 @@ namespace {
 struct Tally {
   void Add(const FoldedLabels& labels, std::size_t row, std::size_t label) {
     const double own = labels.weights[row];
-    excess += own * ((labels.labels[row] == label ? 1 : 0) - labels.shares[label]);
+    excess += own * labels.Excess(row, label);
     weight += own;
     squares += own * own;
   }
@@ -42,7 +42,7 @@ struct ChiSquare {
 };
 
 double Variance(const FoldedLabels& labels, std::size_t label) {
-  return labels.shares[label] * (1 - labels.shares[label]);
+  return labels.regresses() ? 1 : labels.shares[label] * (1 - labels.shares[label]);
 }
 
 double Logit(double share) { return std::log(share / (1 - share)); }
@@ -72,6 +72,7 @@ std::optional<TargetStatistic> FitTargetStatistic(std::span<const std::uint32_t>
   const double share = labels.shares[label];
   const auto value = [&](double excess, double weight) {
     constexpr double kMargin = 1e-9;
+    if (labels.regresses()) return excess / (weight + prior_rows);
     const double own = std::clamp(share + excess / (weight + prior_rows), kMargin, 1 - kMargin);
     return Logit(own) - Logit(share);
   };
@@ -138,7 +139,7 @@ bool BehavesLikeCodes(const Column& numbers, const FoldedLabels& labels) {
       const double rows = low.rows() + high.rows();
       const double share =
           labels.shares[label] + (low.excess + high.excess) / (low.weight + high.weight);
-      const double variance = share * (1 - share) * rows / (rows - 1);
+      const double variance = labels.regresses() ? 1 : share * (1 - share) * rows / (rows - 1);
       const double pair_rows = low.rows() * high.rows() / rows;
       if (variance > 1e-9) steps.Add(high.mean() - low.mean(), pair_rows, variance);
       roughness += pair_rows * std::pow(high.mean() - low.mean(), 2) - variance;

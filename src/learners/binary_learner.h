@@ -30,7 +30,8 @@ struct TaskRows {
   TaskRows(const Problem& problem, BinaryTask task)
       : task(task), rows(problem.RowsOf(task)), targets(simd::Padded(rows.size())) {
     for (std::size_t i = 0; i < rows.size(); ++i) {
-      targets[i] = problem[rows[i]].label == task.first ? 1 : 0;
+      const Problem::Row& row = problem[rows[i]];
+      targets[i] = problem.regresses() ? row.target : static_cast<float>(row.label == task.first);
     }
   }
   // The rows that `fold` holds out get a weight of zero, so a fit scores them at no further cost.
@@ -50,10 +51,14 @@ struct TaskRows {
     for (const std::size_t i : among) targets[i] > 0 ? ++firsts : wrong += firsts;
     return wrong / std::max(firsts * (static_cast<double>(among.size()) - firsts), 1.0);
   }
+  double MeanSquaredError(const Indices& among, std::span<const float> scores) const {
+    const auto errors = Map(among, [&](std::size_t i) { return scores[i] - targets[i]; });
+    return Dot(errors, errors) / static_cast<double>(among.size());
+  }
 
   BinaryTask task;
   Indices rows;
-  AlignedVector<float> targets;  // A target is 1 for the first class, and otherwise 0.
+  AlignedVector<float> targets;  // Between classes, a target is 1 for the first and otherwise 0.
 };
 
 // Orders the tasks with the largest first, so that no thread is left alone with one at the end.
@@ -97,7 +102,8 @@ void ValidateEachTask(const Job& job, std::span<const BinaryTask> tasks,
         const std::span<const float> fitted = solver.Scores();
         for (const std::size_t i : held_out) scores[s][i] = fitted[i];
         if (!job.cut_paths || fold > 0) continue;
-        const double disorder = rows.Disorder(held_out, fitted);
+        const double disorder = problem.regresses() ? rows.MeanSquaredError(held_out, fitted)
+                                                    : rows.Disorder(held_out, fitted);
         if (disorder > std::max(kCleanDisorder, kUsefulRatio * last_disorder)) tried = s + 1;
         last_disorder = disorder;
       }

@@ -8,16 +8,19 @@
 
 namespace poolwise {
 
-const std::vector<Learner>& Learners() {
-  static const std::vector<Learner> learners = {
-      SvmLearner(),          LinearSvmLearner(), NeighborsLearner(), TreeLearner(),
-      DiscriminantLearner(), LogisticLearner(),  NetworkLearner()};
-  return learners;
+const std::vector<Learner>& Learners(Task task) {
+  using enum Task;
+  static const std::vector<Learner> of_classes = {
+      SvmLearner(kClassify), LinearSvmLearner(), NeighborsLearner(kClassify), TreeLearner(),
+      DiscriminantLearner(), LogisticLearner(),  NetworkLearner(kClassify)};
+  static const std::vector<Learner> of_numbers = {SvmLearner(kRegress), NeighborsLearner(kRegress),
+                                                  RidgeLearner(), NetworkLearner(kRegress)};
+  return task == kRegress ? of_numbers : of_classes;
 }
 
-const Learner* FindLearner(std::string_view name) {
-  const auto found = std::ranges::find(Learners(), name, &Learner::name);
-  return found == Learners().end() ? nullptr : &*found;
+const Learner* FindLearner(std::string_view name, Task task) {
+  const auto found = std::ranges::find(Learners(task), name, &Learner::name);
+  return found == Learners(task).end() ? nullptr : &*found;
 }
 
 ScorerPtr LoadLearnerScorer(const Record& record, std::size_t dimension) {

@@ -61,22 +61,25 @@ struct Learner {
   bool keeps_rows = false;
   // If this is set, each rise of the last parameter makes a fit on noisy labels much slower.
   bool slows_down = false;
+  // If this is set, fits vary so much that the mean of the folds' beats one on all the rows.
+  bool averages_folds = false;
 };
 
-// Lists every pair learner.
-const std::vector<Learner>& Learners();
+// Lists every learner of pairs of classes, or of a number.
+const std::vector<Learner>& Learners(Task task = Task::kClassify);
 // Returns null if no learner has that name.
-const Learner* FindLearner(std::string_view name);
+const Learner* FindLearner(std::string_view name, Task task = Task::kClassify);
 
 // Reads back any learner's scorer, for rows of `dimension` columns.
 ScorerPtr LoadLearnerScorer(const Record& record, std::size_t dimension);
 
-Learner SvmLearner();
+Learner SvmLearner(Task task);
 Learner LinearSvmLearner();
-Learner NeighborsLearner();
+Learner NeighborsLearner(Task task);
 Learner TreeLearner();
 Learner DiscriminantLearner();
 Learner LogisticLearner();
-Learner NetworkLearner();
+Learner RidgeLearner();
+Learner NetworkLearner(Task task);
 
 }  // namespace poolwise

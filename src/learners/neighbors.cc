@@ -13,6 +13,10 @@ bool AnyDiffer(const std::vector<float>& weights) {
   return std::ranges::adjacent_find(weights, std::not_equal_to<>()) != weights.end();
 }
 
+std::vector<float> Places(std::size_t count) {
+  return Map(Iota(count), [](std::size_t place) { return static_cast<float>(place); });
+}
+
 void Validate(const Job& job, std::span<const BinaryTask> tasks, std::span<const Setting> settings,
               const ValidationSink& sink) {
   const Problem& problem = job.problem;
@@ -46,7 +50,7 @@ void Validate(const Job& job, std::span<const BinaryTask> tasks, std::span<const
         for (std::size_t i = begin; i < end; ++i) {
           const std::optional<std::size_t> at = place(tasks[d], held_out[i]);
           for (std::size_t s = 0; at && s < sizes.size(); ++s) {
-            if (!counted) NeighborScorer::Count(lists, {tasks[d], sizes[s]}, votes[s]);
+            if (!counted) scorer.Count(lists, {tasks[d], sizes[s]}, votes[s]);
             scores[d][s][*at] = votes[s][i - begin];
           }
           counted = counted || at;
@@ -78,9 +82,11 @@ NeighborScorer::NeighborScorer(const Problem& problem, std::size_t fold, std::ve
   for (const std::size_t row : rows) {
     ++class_sizes_[problem[row].label];
     weights_.push_back(problem[row].weight);
+    if (problem.regresses()) targets_.push_back(problem[row].target);
     tie_breaks_.push_back(static_cast<std::uint8_t>(problem.random().Fork(row).Bits()));
   }
   weighted_ = AnyDiffer(weights_);
+  places_ = Places(targets_.size());
 }
 
 NeighborScorer::NeighborScorer(const Record& record, std::size_t dimension)
@@ -88,6 +94,8 @@ NeighborScorer::NeighborScorer(const Record& record, std::size_t dimension)
       tie_breaks_(record.Get<std::uint8_t>("tie_breaks", weights_.size())),
       weighted_(AnyDiffer(weights_)) {
   rows_ = simd::RowPoints(record.GetMatrix<float>("rows", weights_.size(), dimension));
+  if (record.Has("targets")) targets_ = record.Get<float>("targets", weights_.size());
+  places_ = Places(targets_.size());
   class_sizes_ = record.GetIndices("class_sizes", rows_.size() + 1);
   const std::size_t classes = class_sizes_.size();
   const Indices firsts = record.GetIndices("firsts", classes);
@@ -106,7 +114,7 @@ NeighborScorer::NeighborScorer(const Record& record, std::size_t dimension)
 std::vector<simd::NeighborLists> NeighborScorer::Search(const Block& block) const {
   constexpr std::size_t kRowsInCache = 48;
   const simd::NeighborLists empty(std::ranges::max(votes_, {}, &Vote::neighbors).neighbors,
-                                  block.lanes.padded(), weighted_);
+                                  block.lanes.padded(), weighted_ || !places_.empty());
   std::vector lists(class_sizes_.size(), empty);
   Matrix<float> distances(kRowsInCache, block.lanes.padded());
   std::size_t begin = 0;
@@ -115,7 +123,8 @@ std::vector<simd::NeighborLists> NeighborScorer::Search(const Block& block) cons
       const std::size_t count = std::min(kRowsInCache, end - begin);
       simd::SquaredDistances(rows_.Range(begin, begin + count), block.lanes, distances);
       simd::KeepNearest(distances.Rows(0, count), std::span(tie_breaks_).subspan(begin),
-                        std::span(weights_).subspan(begin), lists[label]);
+                        std::span(places_.empty() ? weights_ : places_).subspan(begin),
+                        lists[label]);
       begin += count;
     }
   }
@@ -128,9 +137,25 @@ std::vector<simd::NeighborLists> NeighborScorer::Search(const Block& block) cons
   return lists;
 }
 
+void NeighborScorer::Average(const simd::NeighborLists& list, std::size_t neighbors,
+                             std::span<float> means) const {
+  for (std::size_t query = 0; query < means.size(); ++query) {
+    float sum = 0;
+    float total = 0;
+    for (std::size_t rank = 0; rank < std::min(neighbors, targets_.size()); ++rank) {
+      const auto place = static_cast<std::size_t>(list.weights[rank][query]);
+      sum += weights_[place] * targets_[place];
+      total += weights_[place];
+    }
+    means[query] = sum / total;
+  }
+}
+
 void NeighborScorer::Count(const std::vector<simd::NeighborLists>& lists, Vote vote,
-                           std::span<float> scores) {
-  if (vote.task.second == BinaryTask::kRest) {
+                           std::span<float> scores) const {
+  if (!targets_.empty()) {
+    Average(lists.front(), vote.neighbors, scores);
+  } else if (vote.task.second == BinaryTask::kRest) {
     simd::VoteWithin(lists[vote.task.first], lists.back(), vote.neighbors, scores);
   } else {
     simd::VoteBetween(lists[vote.task.first], lists[vote.task.second], vote.neighbors, scores);
@@ -154,17 +179,19 @@ Record NeighborScorer::Save() const {
       .PutIndices("firsts", Map(votes_, [](Vote vote) { return vote.task.first; }))
       .PutIndices("seconds", Map(votes_, [&](Vote v) { return std::min(v.task.second, classes); }))
       .PutIndices("neighbors", Map(votes_, [](Vote vote) { return vote.neighbors; }));
+  if (!targets_.empty()) record.Put("targets", targets_);
   return record;
 }
 
-Learner NeighborsLearner() {
-  const Parameter neighbors{"k",
-                            1,
-                            NeighborScorer::kMaxNeighbors,
-                            true,
-                            {1, 3, 5, 9, 15, 25},
-                            {1, 3, 7, 15},
-                            {1, 3, 5, 7, 10, 20, 30}};
+Learner NeighborsLearner(Task task) {
+  Parameter neighbors{"k",
+                      1,
+                      NeighborScorer::kMaxNeighbors,
+                      true,
+                      {1, 3, 5, 9, 15, 25},
+                      {1, 3, 7, 15},
+                      {1, 3, 5, 7, 10, 20, 30}};
+  if (task == Task::kRegress) neighbors.automatic = {2, 5, 12, 30};
   return {"knn", {neighbors}, Validate, Fit, /*keeps_rows=*/true};
 }
 

@@ -1,8 +1,10 @@
-// The one-hidden-layer network, and logistic regression as the network without that layer.
+// The one-hidden-layer network, and logistic and ridge regression as the network without that
+// layer.
 #include "learners/network.h"
 
 #include <cmath>
 
+#include "base/regression_loss.h"
 #include "learners/binary_learner.h"
 #include "learners/lbfgs.h"
 #include "learners/linear.h"
@@ -18,24 +20,24 @@ std::size_t ParameterCount(std::size_t units, std::size_t dimension) {
 
 // Leaves the activations in `hidden`.
 void Forward(const float* parameters, const simd::LanePoints& rows, MatrixView<float> hidden,
-             std::span<float> log_odds) {
+             std::span<float> scores) {
   const std::size_t width = rows.dimension() + 1;
   if (hidden.rows() == 0) {
-    simd::Affine({parameters, 1, width}, rows, {log_odds.data(), 1, log_odds.size()});
+    simd::Affine({parameters, 1, width}, rows, {scores.data(), 1, scores.size()});
     return;
   }
   simd::Affine({parameters, hidden.rows(), width}, rows, hidden);
-  simd::ActivateAndSum({parameters + hidden.rows() * width, hidden.rows() + 1}, hidden, log_odds);
+  simd::ActivateAndSum({parameters + hidden.rows() * width, hidden.rows() + 1}, hidden, scores);
 }
 
-// Minimises (sum of weighted log losses + decay |weights|^2 / 2) / total weight, as scikit-learn
+// Minimises (sum of weighted losses + decay |weights|^2 / 2) / total weight, as scikit-learn
 // does. Biases do not decay.
 class NetworkSolver {
  public:
   using Shared = NothingShared;
 
   NetworkSolver(const Job& job, const Shared& /*shared*/, const TaskRows& task)
-      : job_(job), task_(task), log_odds_(1, task.targets.size()), slopes_(log_odds_) {
+      : job_(job), task_(task), scores_(1, task.targets.size()), slopes_(scores_) {
     // Training runs about the task's own centre, where the biases hardly depend on the weights.
     Matrix<float> x = job.problem.x().Take(task.rows);
     center_.resize(x.columns());
@@ -52,8 +54,8 @@ class NetworkSolver {
   }
 
   std::span<const float> Scores() {
-    Forward(parameters_.data(), rows_, hidden_, log_odds_[0]);
-    return log_odds_[0];
+    Forward(parameters_.data(), rows_, hidden_, scores_[0]);
+    return scores_[0];
   }
 
  protected:
@@ -68,8 +70,10 @@ class NetworkSolver {
     decays_[ParameterCount(units, dimension) - 1] = 0;
     if (units == 0) return;
     // The weights start in Glorot's range. Every fold starts alike, so that their scores are
-    // comparable.
-    Random random = job_.problem.random().Fork(task_.task.first).Fork(task_.task.second);
+    // comparable. A regression averages its folds' networks, and so wants them to differ.
+    Random random = job_.problem.random()
+                        .Fork(task_.task.first)
+                        .Fork(job_.problem.regresses() ? fold : task_.task.second);
     for (std::size_t i = 0; i < ParameterCount(units, dimension); ++i) {
       const std::size_t links = units + (i < units * (dimension + 1) ? dimension : 1);
       parameters_[i] = static_cast<float>((2 * random.Uniform() - 1) *
@@ -110,10 +114,25 @@ class NetworkSolver {
   const Job& job() const { return job_; }
 
  private:
+  double LossAndSlopes() {
+    const std::span<float> scores = scores_[0];
+    const std::span<float> slopes = slopes_[0];
+    if (!job_.problem.regresses())
+      return simd::LogLossAndSlopes(scores, task_.targets, weights_, slopes);
+    const RegressionLoss loss(job_.problem.metric());
+    // The scores are not needed again, so each row's loss takes its place.
+    for (std::size_t i = 0; i < scores.size(); ++i) {
+      const float error = scores[i] - task_.targets[i];
+      slopes[i] = weights_[i] * loss.Slope(error);
+      scores[i] = loss(error);
+    }
+    return simd::Dot(scores, weights_);
+  }
+
   double LossAndGradient(std::span<const float> point, std::span<float> gradient) {
     const std::size_t width = rows_.dimension() + 1;
-    Forward(point.data(), rows_, hidden_, log_odds_[0]);
-    const double loss = simd::LogLossAndSlopes(log_odds_[0], task_.targets, weights_, slopes_[0]);
+    Forward(point.data(), rows_, hidden_, scores_[0]);
+    const double loss = LossAndSlopes();
     if (units() > 0) {
       const std::size_t output = units() * width;
       simd::Backpropagate(point.subspan(output), slopes_[0], hidden_, gradient.subspan(output));
@@ -135,7 +154,7 @@ class NetworkSolver {
   AlignedVector<float> decays_;  // 1 for a weight, 0 for a bias
   AlignedVector<float> decayed_;
   Matrix<float> hidden_;
-  Matrix<float> log_odds_;
+  Matrix<float> scores_;
   Matrix<float> slopes_;
   Matrix<float> products_;
 };
@@ -147,7 +166,7 @@ double Capacity(const Problem& problem) {
   return std::clamp(std::sqrt(pair_rows / 2000), 1.0, 6.0);
 }
 
-class Logistic : public NetworkSolver {
+class LinearModel : public NetworkSolver {
  public:
   using NetworkSolver::NetworkSolver;
   using Part = LinearScorer::Plane;
@@ -208,14 +227,18 @@ Record NetworkScorer::Save() const {
 }
 
 Learner LogisticLearner() {
-  return BinaryLearner<Logistic>("logistic",
-                                 {{"C", 1e-9, 1e9, false, {0.1, 1, 10, 100, 1000}, {3}, {1e4}}});
+  return BinaryLearner<LinearModel>("logistic",
+                                    {{"C", 1e-9, 1e9, false, {0.1, 1, 10, 100, 1000}, {3}, {1e4}}});
 }
 
-Learner NetworkLearner() {
+Learner RidgeLearner() {
+  return BinaryLearner<LinearModel>("ridge", {{"C", 1e-9, 1e9, false, {}, {0.001, 0.03, 1}}});
+}
+
+Learner NetworkLearner(Task task) {
   std::vector<double> paper_units(18);
   std::iota(paper_units.begin(), paper_units.end(), 3);
-  return BinaryLearner<Network>(
+  Learner learner = BinaryLearner<Network>(
       "mlp", {{"iterations",
                1,
                1e6,
@@ -226,6 +249,16 @@ Learner NetworkLearner() {
                [](const Problem& problem) { return std::sqrt(Capacity(problem)); }},
               {"units", 1, NetworkScorer::kMaxUnits, true, {8}, {6}, paper_units, Capacity},
               {"decay", 0, 1e9, false, {0.03, 0.2, 1}, {0.4}, {1e-4}}});
+  if (task == Task::kClassify) return learner;
+  // A number is worth fitting far more closely than a class. A wide table cannot afford that.
+  learner.parameters[0].automatic = {1000};
+  learner.parameters[0].unit = [](const Problem& problem) {
+    return std::clamp(40 / static_cast<double>(problem.dimension()), 0.1, 1.0);
+  };
+  learner.parameters[1].automatic = {14};
+  learner.parameters[2].automatic = {0.1};
+  learner.averages_folds = true;
+  return learner;
 }
 
 }  // namespace poolwise

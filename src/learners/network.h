@@ -7,7 +7,7 @@
 
 namespace poolwise {
 
-// A network with one hidden layer of tanh units for each task. Scores are log-odds.
+// A network with one hidden layer of tanh units for each task. Scores are log-odds, or targets.
 class NetworkScorer : public Scorer {
  public:
   static constexpr std::size_t kMaxUnits = 1024;

@@ -19,12 +19,13 @@ std::vector<BinaryTask> EachAgainstRest(std::size_t classes) {
 }
 
 Problem::Problem(Matrix<float> x, std::vector<Row> rows, std::size_t scored_folds, Random random,
-                 std::optional<Metric> metric)
+                 std::optional<Metric> metric, Task task)
     : x_(std::move(x)),
       rows_(std::move(rows)),
       scored_folds_(scored_folds),
       random_(random),
-      metric_(metric) {
+      metric_(metric),
+      task_(task) {
   for (std::size_t row = 0; row < size(); ++row) {
     if (rows_[row].label == class_begin_.size()) {
       class_begin_.push_back(row);
@@ -85,7 +86,7 @@ Indices Problem::SampleRows(std::size_t limit) const {
 }
 
 Problem Problem::Take(std::span<const std::size_t> rows) const {
-  return {x_.Take(rows), Gather(rows_, rows), scored_folds_, random_, metric_};
+  return {x_.Take(rows), Gather(rows_, rows), scored_folds_, random_, metric_, task_};
 }
 
 void Problem::ScoreMoreFolds(std::size_t rows) {

@@ -28,18 +28,19 @@ std::vector<BinaryTask> EachAgainstRest(std::size_t classes);
 // Pass this in place of a fold to hold nothing out.
 inline constexpr std::size_t kNoFold = std::numeric_limits<std::size_t>::max();
 
-// Rows are sorted by class, and every class has some.
+// Rows are sorted by class, and every class has some. A regression has one class, and one task.
 class Problem {
  public:
   struct Row {
     std::size_t label;
     std::size_t fold;
-    float weight;  // Weights are positive, and 1 on average.
+    float weight;      // Weights are positive, and 1 on average.
+    float target = 0;  // A regression's targets have a mean of 0 and a variance of 1.
   };
 
   // Only the first `scored_folds` folds are ever held out. They are judged for `metric`.
   Problem(Matrix<float> x, std::vector<Row> rows, std::size_t scored_folds, Random random,
-          std::optional<Metric> metric = {});
+          std::optional<Metric> metric = {}, Task task = Task::kClassify);
 
   const Matrix<float>& x() const { return x_; }
   std::size_t size() const { return rows_.size(); }
@@ -51,6 +52,8 @@ class Problem {
   std::size_t class_end(std::size_t label) const { return class_begin_[label + 1]; }
   const Random& random() const { return random_; }
   std::optional<Metric> metric() const { return metric_; }
+  Task task() const { return task_; }
+  bool regresses() const { return task_ == Task::kRegress; }
   // Returns the sum of the columns' variances, which sets the scale of a kernel.
   double TotalVariance() const;
 
@@ -76,6 +79,7 @@ class Problem {
   std::size_t scored_folds_;
   Random random_;
   std::optional<Metric> metric_;
+  Task task_;
 };
 
 }  // namespace poolwise

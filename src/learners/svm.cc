@@ -24,9 +24,11 @@ class GaussianSvm : public SvmSolver {
   GaussianSvm(const Job& job, const Shared& shared, const TaskRows& task)
       : SvmSolver(job, shared, task), task_(task) {}
 
+  // A regression has epsilon between gamma and the cost.
   void Fit(const Setting& setting, std::size_t fold, bool warm) {
     gamma_ = static_cast<float>(setting[0]);
-    Solve(gamma_, setting[1], fold, warm);
+    Solve(gamma_, setting.size() > 2 ? static_cast<float>(setting[1]) : 0, setting.back(), fold,
+          warm);
   }
   Part Take() const {
     Part part{gamma_, static_cast<float>(bias())};
@@ -55,7 +57,7 @@ class LinearSvm : public SvmSolver {
       : SvmSolver(job, shared, task), x_(job.problem.x()), task_(task) {}
 
   void Fit(const Setting& setting, std::size_t fold, bool warm) {
-    Solve(0, setting[0], fold, warm);
+    Solve(0, 0, setting[0], fold, warm);
   }
   // The multipliers sum to zero, so sum b (1 - |x - s|^2 / 2) = x . sum b s - sum b |s|^2 / 2.
   Part Take() const {
@@ -79,7 +81,7 @@ class LinearSvm : public SvmSolver {
 
 }  // namespace
 
-Learner SvmLearner() {
+Learner SvmLearner(Task task) {
   // The paper's widths are sigma = 2^-5 .. 2^5, and gamma is 1 / (2 sigma^2).
   Learner learner = BinaryLearner<GaussianSvm>(
       "svm",
@@ -88,6 +90,10 @@ Learner SvmLearner() {
        {"C", 1e-9, 1e9, false, PowersOfTwo(0, 9, 3), PowersOfTwo(0, 9, 3), PowersOfTwo(-3, 10, 1)}},
       /*keeps_rows=*/true);
   learner.slows_down = true;
+  if (task == Task::kClassify) return learner;
+  learner.parameters[0].automatic = PowersOfTwo(-2, 4, 2);
+  learner.parameters[1].automatic = PowersOfTwo(-1, 5, 2);
+  learner.parameters.insert(learner.parameters.begin() + 1, {"epsilon", 0, 10, false, {}, {0.1}});
   return learner;
 }
 

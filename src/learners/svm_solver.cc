@@ -22,14 +22,15 @@ constexpr std::size_t kWorkingRows = 384;
 SvmSolver::SvmSolver(const Job& job, const SharedDistances& distances, const TaskRows& task)
     : job_(job),
       task_(task),
+      regresses_(job.problem.regresses()),
       kernel_(job, distances, task),
-      dual_(task.rows.size()),
+      dual_(task.rows.size(), 0),
       scores_(task.targets.size()) {}
 
 void SvmSolver::Restart(std::size_t fold) {
   weights_ = task_.TrainingWeights(job_.problem, fold);
   std::ranges::fill(dual_.multipliers, 0);
-  for (std::size_t row = 0; row < dual_.residuals.size(); ++row) dual_.residuals[row] = Sign(row);
+  for (std::size_t row = 0; row < dual_.residuals.size(); ++row) dual_.residuals[row] = Goal(row);
 }
 
 // Scales the whole solution by the best factor up to `max_factor`. This exact line search needs no
@@ -38,8 +39,8 @@ void SvmSolver::Stretch(double max_factor) {
   double linear = 0;
   double quadratic = 0;
   for (std::size_t row = 0; row < dual_.size(); ++row) {
-    linear += dual_.multipliers[row] * Sign(row);
-    quadratic += dual_.multipliers[row] * (Sign(row) - dual_.residuals[row]);
+    linear += dual_.multipliers[row] * Goal(row) - dual_.epsilon * std::abs(dual_.multipliers[row]);
+    quadratic += dual_.multipliers[row] * (Goal(row) - dual_.residuals[row]);
   }
   // A small stretch would only unsettle the free multipliers.
   if (linear < std::sqrt(max_factor) * quadratic) return;
@@ -47,17 +48,18 @@ void SvmSolver::Stretch(double max_factor) {
   for (std::size_t row = 0; row < dual_.size(); ++row) {
     dual_.multipliers[row] *= factor;
     dual_.residuals[row] =
-        static_cast<float>(Sign(row) - factor * (Sign(row) - dual_.residuals[row]));
+        static_cast<float>(Goal(row) - factor * (Goal(row) - dual_.residuals[row]));
   }
 }
 
-void SvmSolver::Solve(float gamma, double cost, std::size_t fold, bool warm) {
+void SvmSolver::Solve(float gamma, float epsilon, double cost, std::size_t fold, bool warm) {
+  dual_.epsilon = epsilon;
   kernel_.SetGamma(gamma);
   const double last_cost = std::exchange(cost_, cost);
   warm ? Stretch(cost / last_cost) : Restart(fold);
   for (std::size_t row = 0; row < dual_.size(); ++row) {
-    dual_.upper[row] = cost * weights_[row] * task_.targets[row];
-    dual_.lower[row] = cost * weights_[row] * (task_.targets[row] - 1);
+    dual_.upper[row] = cost * weights_[row] * (regresses_ ? 1 : task_.targets[row]);
+    dual_.lower[row] = cost * weights_[row] * (regresses_ ? -1 : task_.targets[row] - 1);
     dual_.multipliers[row] = std::clamp(dual_.multipliers[row], dual_.lower[row], dual_.upper[row]);
     dual_.SetBarriers(row);
   }
@@ -104,8 +106,10 @@ Indices SvmSolver::ChooseWorkingSet(const Indices& last) const {
     const AlignedVector<float>& barriers = rising ? dual_.rise_barriers : dual_.fall_barriers;
     std::size_t count = 0;
     for (std::uint32_t row = 0; row < dual_.size(); ++row) {
-      claims[count] = {rising ? -dual_.residuals[row] : dual_.residuals[row], row};
-      count += static_cast<std::size_t>(barriers[row] == 0) & static_cast<std::size_t>(!taken[row]);
+      const float slope = dual_.residuals[row] + barriers[row];
+      claims[count] = {rising ? -slope : slope, row};
+      count += static_cast<std::size_t>(std::abs(barriers[row]) < SvmDual::kBarrier) &
+               static_cast<std::size_t>(!taken[row]);
     }
     const std::size_t room = std::min(count, (kWorkingRows - rows.size()) / (rising ? 2 : 1));
     std::nth_element(claims.data(), claims.data() + room, claims.data() + count,
@@ -119,7 +123,7 @@ Indices SvmSolver::ChooseWorkingSet(const Indices& last) const {
 }
 
 void SvmSolver::OptimizePart(const Indices& rows, float tolerance, std::size_t& steps) {
-  SvmDual part(rows.size());
+  SvmDual part(rows.size(), dual_.epsilon);
   for (std::size_t k = 0; k < rows.size(); ++k) {
     part.multipliers[k] = dual_.multipliers[rows[k]];
     part.lower[k] = dual_.lower[rows[k]];
@@ -150,13 +154,13 @@ void SvmSolver::OptimizePart(const Indices& rows, float tolerance, std::size_t& 
   }
 }
 
-// At the optimum every free multiplier's residual is the bias.
+// At the optimum every free multiplier's residual, with its barrier, is the bias.
 void SvmSolver::SetBias(double fallback) {
   double sum = 0;
   double count = 0;
   for (std::size_t row = 0; row < dual_.size(); ++row) {
     const double free = dual_.IsFree(row) ? 1 : 0;
-    sum += free * dual_.residuals[row];
+    sum += free * (dual_.residuals[row] + dual_.rise_barriers[row]);
     count += free;
   }
   bias_ = count > 0 ? sum / count : fallback;
@@ -165,7 +169,7 @@ void SvmSolver::SetBias(double fallback) {
 std::span<const float> SvmSolver::Scores() {
   const auto bias = static_cast<float>(bias_);
   for (std::size_t row = 0; row < scores_.size(); ++row) {
-    scores_[row] = Sign(row) - dual_.residuals[row] + bias;
+    scores_[row] = Goal(row) - dual_.residuals[row] + bias;
   }
   return scores_;
 }

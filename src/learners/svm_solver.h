@@ -15,15 +15,18 @@ class SvmSolver {
  public:
   SvmSolver(const Job& job, const SharedDistances& distances, const TaskRows& task);
 
-  // `warm` continues from the last solution, which had the same gamma and fold and a lower cost.
-  void Solve(float gamma, double cost, std::size_t fold, bool warm);
+  // `warm` continues from the last solution, which had the same gamma, epsilon and fold and a lower
+  // cost.
+  void Solve(float gamma, float epsilon, double cost, std::size_t fold, bool warm);
 
   std::span<const double> multipliers() const { return dual_.multipliers; }
   double bias() const { return bias_; }
   std::span<const float> Scores();
 
  private:
-  float Sign(std::size_t row) const { return 2 * task_.targets[row] - 1; }
+  float Goal(std::size_t row) const {
+    return regresses_ ? task_.targets[row] : 2 * task_.targets[row] - 1;
+  }
   void Restart(std::size_t fold);
   void Stretch(double max_factor);
   Indices ChooseWorkingSet(const Indices& last) const;
@@ -32,6 +35,7 @@ class SvmSolver {
 
   const Job& job_;
   const TaskRows& task_;
+  bool regresses_;
   KernelCache kernel_;
   SvmDual dual_;
   double cost_ = 0;

@@ -103,6 +103,8 @@ std::optional<double> DecisionRule::Threshold() const {
 
 DecisionRule DecisionRule::With(const Decision& decision,
                                 std::span<const std::string> classes) const {
+  if (classes.empty() && (decision.threshold || !decision.positive.empty()))
+    Fail<OptionError>("a threshold and a positive class need a model of classes");
   DecisionRule rule = *this;
   if (!decision.positive.empty()) rule.positive_ = PositiveClass(decision.positive, classes);
   if (!decision.threshold) return rule;

@@ -47,6 +47,15 @@ TrainSummary LoadSummary(const Record& record) {
   return summary;
 }
 
+Model::Parts::Spread LoadSpread(const Record& record) {
+  const auto& bytes = record.GetOne<std::string>("spread");
+  RequireStored(!Unseal(kModelFile, bytes).Has("spread"), "spread");
+  const auto& line = record.Get<double>("spread_line", 2);
+  Model::Parts::Spread spread{Model::Parse(bytes), line[0], line[1]};
+  RequireStored(spread.sizes.task() == Task::kRegress, "spread");
+  return spread;
+}
+
 }  // namespace
 
 std::string Model::Serialize() const {
@@ -62,6 +71,10 @@ std::string Model::Serialize() const {
   if (parts_->binner) record.PutOne("binner", parts_->binner->Save());
   if (parts_->sets.rows() > 0) record.PutOne("sets", parts_->sets.Save());
   if (parts_->rule) record.PutOne("rule", parts_->rule->Save());
+  if (parts_->regresses()) record.PutOne("scale", parts_->scale.Save());
+  if (const auto& spread = parts_->spread)
+    record.PutOne("spread", spread->sizes.Serialize())
+        .Put("spread_line", std::vector{spread->floor, spread->factor});
   return Seal(kModelFile, record);
 }
 
@@ -76,13 +89,16 @@ Model Model::Parse(std::string_view bytes, const Readers& readers) {
   parts->classes = record.Get<std::string>("classes");
   parts->label_type = record.GetEnum<LabelType>("label_type");
   parts->learned = record.GetIndices("learned", parts->classes.size());
-  RequireStored(!parts->learned.empty() && parts->learned.size() <= limits::kClasses, "classes");
-  parts->classifier =
-      LoadClassifier(record.GetOne<Record>("classifier"), parts->encoder.width(),
-                     parts->binner ? parts->binner->width() : 0, parts->learned.size());
+  RequireStored(
+      parts->learned.empty() == parts->regresses() && parts->learned.size() <= limits::kClasses,
+      "classes");
+  parts->classifier = LoadClassifier(record.GetOne<Record>("classifier"), parts->encoder.width(),
+                                     parts->binner ? parts->binner->width() : 0, parts->outputs());
   parts->summary = LoadSummary(record.GetOne<Record>("summary"));
   if (record.Has("sets")) parts->sets = SetCalibration(record.GetOne<Record>("sets"));
-  if (record.Has("rule")) parts->rule.emplace(record.GetOne<Record>("rule"));
+  if (record.Has("rule") && !parts->regresses()) parts->rule.emplace(record.GetOne<Record>("rule"));
+  if (parts->regresses()) parts->scale = TargetScale(record.GetOne<Record>("scale"));
+  if (record.Has("spread")) parts->spread = LoadSpread(record);
   parts->readers = readers;
   parts->OrderClasses();
   return Model(std::move(parts));

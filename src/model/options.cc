@@ -7,8 +7,8 @@
 namespace poolwise {
 namespace {
 
-void CheckLearners(const TrainOptions& options) {
-  const auto known = Map(Learners(), [](const Learner& learner) { return learner.name; });
+void CheckLearners(const TrainOptions& options, Task task) {
+  const auto known = Map(Learners(task), [](const Learner& learner) { return learner.name; });
   for (const std::string& name : options.learners) {
     const bool whole = name == kExtraTrees || name == kBoosting;
     if (options.method == Method::kBoosting) {
@@ -32,6 +32,34 @@ void CheckLearners(const TrainOptions& options) {
   }
 }
 
+void CheckGrids(const TrainOptions& options, Task task) {
+  for (const auto& [name, grid] : options.grids) {
+    const Learner* learner = FindLearner(name, task);
+    if (learner == nullptr || !Contains(LearnerNames(options, task), name)) {
+      Fail<OptionError>("there is a grid for {}, which is not one of the pair learners in use",
+                        Quoted(name));
+    }
+    CheckGrid(*learner, grid);
+  }
+}
+
+void CheckSuits(const TrainOptions& options, Task task) {
+  const bool regress = task == Task::kRegress;
+  if (options.metric && TaskOf(*options.metric) != task) {
+    Fail<OptionError>(
+        "the metric {} is for {}, but the target is taken as {}; choose another metric, or set {}",
+        NameOf(*options.metric), regress ? "classes" : "numbers", regress ? "a number" : "classes",
+        Spelled("--task", "the task", "`Dataset::label_type`"));
+  }
+  if (!regress) return;
+  if ((options.method != Method::kAuto && options.method != Method::kBoosting) ||
+      options.paper_grids)
+    Fail<OptionError>(
+        "the papers' methods compare classes; a regression takes the method auto or boosting");
+  if (options.balance_classes || !options.class_weights.empty() || !options.positive.empty())
+    Fail<OptionError>("a regression has no classes to weigh or to call positive");
+}
+
 }  // namespace
 
 TrainOptions TrainOptions::Paper() {
@@ -40,17 +68,20 @@ TrainOptions TrainOptions::Paper() {
 
 TrainOptions TrainOptions::Fast() { return {.method = Method::kBoosting}; }
 
+// Before the rows are seen, options need only suit one of the tasks.
 void TrainOptions::Validate() const {
-  CheckLimits(*this);
-  CheckLearners(*this);
-  for (const auto& [name, grid] : grids) {
-    const Learner* learner = FindLearner(name);
-    if (learner == nullptr || !Contains(LearnerNames(*this), name)) {
-      Fail<OptionError>("there is a grid for {}, which is not one of the pair learners in use",
-                        Quoted(name));
-    }
-    CheckGrid(*learner, grid);
+  try {
+    Validate(Task::kRegress);
+  } catch (const OptionError&) {
+    Validate(metric ? TaskOf(*metric) : Task::kClassify);
   }
+}
+
+void TrainOptions::Validate(Task task) const {
+  CheckLimits(*this);
+  CheckSuits(*this, task);
+  CheckLearners(*this, task);
+  CheckGrids(*this, task);
   for (const auto& [name, weight] : class_weights) {
     if (!(weight >= 0 && std::isfinite(weight))) {
       Fail<OptionError>("the weight of the class {} is {}; give a number that is zero or more",

@@ -3,6 +3,7 @@
 #include "base/fail.h"
 #include "ensemble/classifiers.h"
 #include "model/parts.h"
+#include "model/spread.h"
 #include "table/labels.h"
 #include "table/schema.h"
 
@@ -52,10 +53,24 @@ void ForEachBlock(const Model::Parts& model, const Scorer& scorer, const Table& 
   }
 }
 
+Predictions PredictValues(const Model::Parts& model, const Table& batch, EncodingTally& tally,
+                          const Context& context) {
+  Predictions predictions{.label_type = model.label_type,
+                          .values = std::vector<double>(batch.rows())};
+  ForEachBlock(model, *model.classifier, batch, tally, context,
+               [&](std::size_t begin, std::size_t end, const Matrix<float>& scores) {
+                 for (std::size_t row = begin; row < end; ++row)
+                   predictions.values[row] = model.scale.Restore(scores[0][row - begin]);
+               });
+  predictions.filled = tally.Total();
+  return predictions;
+}
+
 }  // namespace
 
 Predictions Predict(const Model::Parts& model, const Table& batch, EncodingTally& tally,
                     const Context& context, Outputs outputs) {
+  if (model.regresses()) return PredictValues(model, batch, tally, context);
   const std::size_t classes = model.classes.size();
   const bool kept = outputs == Outputs::kProbabilities;
   Predictions predictions{model.classes, Indices(batch.rows()),
@@ -84,6 +99,8 @@ Predictions Model::Predict(const Table& batch, const Runtime& runtime, Outputs o
   Predictions predictions = poolwise::Predict(*parts_, batch, tally, context,
                                               likeliest ? outputs : Outputs::kProbabilities);
   if (!likeliest) parts_->rule->Apply(predictions, outputs);
+  if (parts_->regresses() && outputs == Outputs::kProbabilities)
+    predictions.spreads = PredictSpreads(*parts_, batch, predictions.values, context);
   tally.Report(context);
   return predictions;
 }
@@ -91,7 +108,7 @@ Predictions Model::Predict(const Table& batch, const Runtime& runtime, Outputs o
 void RequireRowsFor(double coverage, const SetCalibration& sets) {
   if (sets.rows() == 0) {
     Fail<DataError>(
-        "prediction sets need rows that were held out in training. Models from release 0.1.0, from "
+        "a coverage needs rows that were held out in training. Models from release 0.1.0, from "
         "the papers' methods and from other tools have none; train one by the default method.");
   }
   if (sets.rows() < SetCalibration::RowsNeeded(coverage)) {
@@ -107,6 +124,10 @@ Predictions Model::Decide(const Table& batch, const Decision& decision, const Ru
   if (!decision.coverage && rule.picks_likeliest()) return Predict(batch, runtime, outputs);
   if (decision.coverage) RequireRowsFor(*decision.coverage, parts_->sets);
   Predictions predictions = Predict(batch, runtime);
+  if (parts_->regresses()) {
+    SetIntervals(parts_->sets.Reach(*decision.coverage), parts_->scale.bounds, predictions);
+    return predictions;
+  }
   rule.Apply(predictions, decision.coverage ? Outputs::kProbabilities : outputs);
   if (decision.coverage)
     predictions.set_floors.assign(predictions.rows(), parts_->sets.Floor(*decision.coverage));

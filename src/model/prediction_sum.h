@@ -13,7 +13,8 @@ namespace poolwise {
 void ChooseLabels(Predictions& predictions);
 
 // A weighted sum of predictions whose classes differ, and are aligned by name. It is built a block
-// of rows at a time. Rows that get no weight stay all zeros.
+// of rows at a time. Rows that get no weight stay all zeros. In a regression it is the weighted
+// mean of the values and of their spreads, and such a row is NaN.
 class PredictionSum {
  public:
   // `classes` covers those of every part, in any order and with any repeats.
@@ -31,6 +32,9 @@ class PredictionSum {
   Predictions Finish();
 
  private:
+  // These are the block's columns in a regression.
+  enum Moment : std::uint8_t { kWeight, kValue, kSpread, kMoments };
+
   Predictions sum_;
   Dictionary columns_;
   std::vector<double> scratch_;  // The block, if the probabilities are not kept.

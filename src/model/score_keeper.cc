@@ -37,6 +37,11 @@ void ScoreKeeper::Add(const Predictions& predictions, const Column& labels,
   });
   for (std::size_t row = 0; row < predictions.rows(); ++row) {
     if (labels.missing(row)) continue;
+    if (predictions.regresses()) {
+      values_.push_back(
+          {predictions.values[row], labels.number(row), weights.empty() ? 1 : weights[row]});
+      continue;
+    }
     const auto truth = static_cast<std::size_t>(classes_.Find(labels.text(row)));
     rows_.push_back({truth, places[predictions.labels[row]], weights.empty() ? 1 : weights[row]});
     probabilities_.resize(rows_.size() * classes_.levels().size());
@@ -109,6 +114,7 @@ std::vector<ScoreCard::Point> ScoreKeeper::Calibration(std::optional<std::size_t
 
 ScoreCard ScoreKeeper::Finish() const {
   const std::size_t count = classes_.levels().size();
+  if (count == 0) return ScoreValues(values_, metric_.value_or(Metric::kRmse));
   std::vector<double> actual(count);
   std::vector<double> predicted(count);
   std::vector<double> hits(count);
@@ -129,23 +135,24 @@ ScoreCard ScoreKeeper::Finish() const {
   const auto classes = Map(Iota(count), [&](std::size_t c) {
     return ScoreCard::Class{classes_.levels()[c], actual[c] / total, hits[c] / actual[c]};
   });
-  return {.rows = rows_.size(),
-          .metric = metric_.value_or(SuitableMetric(actual)),
-          .values = {Sum(hits) / total,
-                     MeanOfDefined(Map(classes, [](const auto& one) { return one.recall; })),
-                     MeanOfDefined(Map(
-                         judged,
+  return {
+      .rows = rows_.size(),
+      .metric = metric_.value_or(SuitableMetric(actual)),
+      .values = {Sum(hits) / total,
+                 MeanOfDefined(Map(classes, [](const auto& one) { return one.recall; })),
+                 MeanOfDefined(
+                     Map(judged,
                          [&](std::size_t c) { return 2 * hits[c] / (actual[c] + predicted[c]); })),
-                     log_loss_ / total,
-                     MeanOfDefined(Map(curves, [](const Curve& one) { return one.roc_auc; })),
-                     MeanOfDefined(
-                         Map(curves, [](const Curve& one) { return one.average_precision; }))},
-          .majority = std::ranges::max(actual) / total,
-          .positive = positive ? classes_.levels()[*positive] : "",
-          .classes = classes,
-          .calibration = Calibration(positive),
-          .precision_by_recall =
-              positive ? curves.front().precision_by_recall : std::vector<ScoreCard::Point>()};
+                 log_loss_ / total,
+                 MeanOfDefined(Map(curves, [](const Curve& one) { return one.roc_auc; })),
+                 MeanOfDefined(Map(curves, [](const Curve& one) { return one.average_precision; })),
+                 std::nan(""), std::nan(""), std::nan("")},
+      .majority = std::ranges::max(actual) / total,
+      .positive = positive ? classes_.levels()[*positive] : "",
+      .classes = classes,
+      .calibration = Calibration(positive),
+      .precision_by_recall =
+          positive ? curves.front().precision_by_recall : std::vector<ScoreCard::Point>()};
 }
 
 }  // namespace poolwise

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/sequence.h"
+#include "model/regression_scores.h"
 #include "poolwise/model.h"
 #include "table/builder.h"
 
@@ -16,7 +17,8 @@ Metric SuitableMetric(std::span<const double> class_weights);
 
 // Returns a score with the sign under which more is better.
 inline double AsGain(Metric metric, double score) {
-  return metric == Metric::kLogLoss ? -score : score;
+  const bool loss = metric == Metric::kLogLoss || metric == Metric::kRmse || metric == Metric::kMae;
+  return loss ? -score : score;
 }
 // Does so for the metric that a card leads with, or returns zero if that is not defined.
 double GainOf(const ScoreCard& card);
@@ -27,7 +29,7 @@ double MeanOfDefined(std::vector<double> values);
 class ScoreKeeper {
  public:
   // `classes` has every class that will be a label or be predicted. If `positive` is empty and
-  // there are two, it is the one with fewer labels.
+  // there are two, it is the one with fewer labels. A regression has no classes.
   ScoreKeeper(const std::vector<std::string>& classes, std::optional<Metric> metric,
               std::string positive);
 
@@ -56,6 +58,7 @@ class ScoreKeeper {
   std::optional<Metric> metric_;
   std::string positive_;
   std::vector<Row> rows_;
+  std::vector<ScoredValue> values_;
   std::vector<float> probabilities_;
   double log_loss_ = 0;
 };

@@ -44,7 +44,10 @@ std::vector<std::string> CheckTarget(const Column& labels, std::size_t rows, Lab
 
 void CheckTarget(const Dataset& data, const TrainOptions& options,
                  std::span<const std::string> known) {
-  if (data.labels) CheckTarget(*data.labels, data.labels->size(), data.label_type, options, known);
+  if (!data.labels) return;
+  options.Validate(data.task());
+  if (data.task() == Task::kClassify)
+    CheckTarget(*data.labels, data.labels->size(), data.label_type, options, known);
 }
 
 Dataset WithClassWeights(Dataset data, const ClassWeights& class_weights) {

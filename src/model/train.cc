@@ -2,6 +2,7 @@
 #include "ensemble/classifiers.h"
 #include "ensemble/folds.h"
 #include "model/parts.h"
+#include "model/spread.h"
 #include "model/target.h"
 #include "model/trend_trial.h"
 #include "table/labels.h"
@@ -68,15 +69,17 @@ std::pair<Indices, std::size_t> Split(const Indices& labels, const Indices& grou
   return {AssignFolds(labels, groups, folds, Random(options.seed)), scored};
 }
 
-Steps::Fitted FitSteps(const Dataset& data, const Indices& labels, std::span<const float> weights,
-                       const Indices& groups, Random random, const Context& context) {
+Steps::Fitted FitSteps(const Dataset& data, const Indices& labels, std::span<const float> targets,
+                       std::span<const float> weights, const Indices& groups, Random random,
+                       const Context& context) {
   const Column* dates = TimeOrderOf(data.features);
   const auto keep_trends = [&](const Table& features, std::size_t count) {
     Dataset trial = data;
     trial.features = features;
     return TrendsHelp(trial, count, dates != nullptr ? *dates : features.columns().back(), context);
   };
-  return Steps::Fit(data.features, {labels, weights, groups, dates, random}, keep_trends, context);
+  return Steps::Fit(data.features, {labels, weights, groups, dates, random, targets}, keep_trends,
+                    context);
 }
 
 }  // namespace
@@ -84,30 +87,29 @@ Steps::Fitted FitSteps(const Dataset& data, const Indices& labels, std::span<con
 Training::Training(const Dataset& given, const TrainOptions& options, const Context& context,
                    Columns columns)
     : given_rows_(given.features.rows()) {
-  options.Validate();
+  options.Validate(given.task());
   if (!given.labels) Fail<OptionError>("training needs labels; {}", GiveLabels());
   CheckDataset(given);
   const Dataset data = WithClassWeights(given, options.class_weights);
   const Indices usable = UsableRows(data, context);
   const Dataset used = usable.size() == data.features.rows() ? data : data.Take(usable);
-  const Factor labels(*used.labels);
   parts_.schema = data.schema;
   parts_.label_type = data.label_type;
-  parts_.classes = Factor(*data.labels).values;
-  parts_.learned =
-      Map(labels.values, [&](const std::string& name) { return IndexOf(parts_.classes, name); });
-  parts_.OrderClasses();
   parts_.readers = data.readers;
+  const Indices labels = LearnLabels(data, used);
+  const bool regress = parts_.regresses();
 
   rows_ = usable.size();
-  const Indices groups = Groups(used, labels.codes, context);
-  std::vector<float> weights = RowWeights(used, labels.codes, options.balance_classes);
+  const Indices groups = Groups(used, labels, context);
+  std::vector<float> weights = RowWeights(used, labels, options.balance_classes);
   const Steps::Fitted stepped =
       columns == Columns::kReady
           ? Steps::Fitted{.features = used.features}
-          : FitSteps(used, labels.codes, weights, groups, Random(options.seed).Fork(2), context);
+          : FitSteps(used, regress ? QuantileBins(targets_, 2) : labels, targets_, weights, groups,
+                     Random(options.seed).Fork(2), context);
   const Table& features = stepped.features;
   parts_.steps = stepped.steps;
+  if (regress && columns == Columns::kRaw) features_ = features;
 
   // Boosted trees do not read the encoder, but a stream measures distances between rows with it.
   const bool only_trees = options.method == Method::kBoosting;
@@ -124,30 +126,46 @@ Training::Training(const Dataset& given, const TrainOptions& options, const Cont
   for (const std::size_t i : stepped.only_for_trees) encoded[i] = {};
   parts_.encoder = Encoder(encoded, sample, style, context);
 
-  auto [folds, scored] = Split(labels.codes, groups, options);
+  auto [folds, scored] = Split(regress ? StrataOf(targets_) : labels, groups, options);
   Indices order;
   if (!only_trees) {
     EncodingTally tally;
     const Matrix<float> x = parts_.encoder.Encode<float>(features, tally, context);
     tally.Report(context);
-    order = OrderBy(rows_, [&](std::size_t row) { return labels.codes[row]; });
+    order = OrderBy(rows_, [&](std::size_t row) { return labels[row]; });
     const auto describe = [&, &folds = folds](std::size_t row) {
-      return Problem::Row{labels.codes[row], folds[row], weights[row]};
+      return Problem::Row{labels[row], folds[row], weights[row], regress ? targets_[row] : 0};
     };
     problem_.emplace(x.Take(order), Map(order, describe), scored, Random(options.seed),
-                     options.metric);
+                     options.metric, given.task());
   }
   places_ = only_trees ? usable : Gather(usable, order);
-  labels_ = only_trees ? labels.codes : Gather(labels.codes, order);
+  labels_ = only_trees ? labels : Gather(labels, order);
   weights_ = only_trees ? weights : Gather(weights, order);
-  if (classes() == 1 || !Contains(LearnerNames(options), kBoosting)) return;
+  if (IsConstant() || !Contains(LearnerNames(options, given.task()), kBoosting)) return;
   auto [binner, table] = Binner::Fit(features, stats, classes(), context);
   parts_.binner = std::move(binner);
-  BoostingRows rows(std::move(table), {labels.codes.begin(), labels.codes.end()},
+  BoostingRows rows(std::move(table),
+                    regress ? targets_ : std::vector<float>(labels.begin(), labels.end()),
                     std::move(weights));
-  binned_ = BinnedProblem{only_trees ? std::move(rows) : rows.Take(order), classes(),
+  binned_ = BinnedProblem{only_trees ? std::move(rows) : rows.Take(order), parts_.outputs(),
                           only_trees ? std::move(folds) : Gather(folds, order), scored,
                           Random(options.seed)};
+  if (regress) binned_->regression.emplace(options.metric);
+}
+
+Indices Training::LearnLabels(const Dataset& all, const Dataset& used) {
+  if (parts_.regresses()) {
+    parts_.scale = TargetScale(*used.labels, used.weights);
+    targets_ = parts_.scale.Standardize(*used.labels);
+    return Indices(targets_.size());
+  }
+  const Factor labels(*used.labels);
+  parts_.classes = Factor(*all.labels).values;
+  parts_.learned =
+      Map(labels.values, [&](const std::string& name) { return IndexOf(parts_.classes, name); });
+  parts_.OrderClasses();
+  return labels.codes;
 }
 
 Model Training::Fit(const TrainOptions& options, const Context& context,
@@ -156,18 +174,24 @@ Model Training::Fit(const TrainOptions& options, const Context& context,
   if (held_out != nullptr) {
     held_out->assign(given_rows_, std::nanf(""));
     for (std::size_t i = 0; i < fitted.held_out.size(); ++i)
-      (*held_out)[places_[i]] = fitted.held_out[i];
+      (*held_out)[places_[i]] =
+          parts_.regresses()
+              ? static_cast<float>(parts_.scale.deviation * (fitted.held_out[i] - targets_[i]))
+              : fitted.held_out[i];
   }
-  return Finish(std::move(fitted), options);
+  return Finish(std::move(fitted), options, context);
 }
 
 Fitted Training::FitClassifier(const TrainOptions& options, const Context& context) const {
-  if (classes() == 1) {
+  if (IsConstant()) {
+    const bool regress = parts_.regresses();
     context.Notice(fmt::format("every row has the label {}, so the model always predicts it",
-                               Quoted(parts_.classes[parts_.learned.front()])));
-    const auto constant = std::make_shared<ProductOfExperts>(
-        std::vector<ScorerPtr>(), std::vector<float>(), std::vector{0.0F});
-    return {.classifier = constant, .held_out = std::vector(rows_, 1.0F)};
+                               regress ? fmt::to_string(parts_.scale.mean)
+                                       : Quoted(parts_.classes[parts_.learned.front()])));
+    const auto constant =
+        std::make_shared<ProductOfExperts>(std::vector<ScorerPtr>(), std::vector<float>(),
+                                           std::vector{0.0F}, TaskOf(parts_.label_type));
+    return {.classifier = constant, .held_out = std::vector(rows_, regress ? 0.0F : 1.0F)};
   }
   if (options.method != Method::kAuto && options.method != Method::kBoosting)
     return FitPairwise(problem(), options, context);
@@ -180,7 +204,7 @@ Fitted Training::FitClassifier(const TrainOptions& options, const Context& conte
   return FitAutomatic(problem(), binned_ ? &*binned_ : nullptr, options, deadline, context);
 }
 
-Model Training::Finish(Fitted fitted, const TrainOptions& options) const {
+Model Training::Finish(Fitted fitted, const TrainOptions& options, const Context& context) const {
   const auto name = [&](std::size_t label) {
     return label == BinaryTask::kRest ? "" : parts_.classes[parts_.learned[label]];
   };
@@ -190,9 +214,13 @@ Model Training::Finish(Fitted fitted, const TrainOptions& options) const {
   };
   auto parts = std::make_shared<Model::Parts>(parts_);
   parts->classifier = fitted.classifier;
-  parts->sets = SetCalibration(fitted.held_out);
-  parts->rule.emplace(options, Gather(parts_.classes, parts_.learned),
-                      DecisionRule::Rows{labels_, weights_, fitted.held_out});
+  if (features_)
+    FitSpread({*features_, fitted.held_out, targets_, weights_}, options, *parts, context);
+  if (!parts_.regresses()) {
+    parts->sets = SetCalibration(fitted.held_out);
+    parts->rule.emplace(options, Gather(parts_.classes, parts_.learned),
+                        DecisionRule::Rows{labels_, weights_, fitted.held_out});
+  }
   parts->summary = {options.method,
                     rows_,
                     std::min(rows_, fitted.classifier->stored_rows()),

@@ -26,6 +26,12 @@ std::vector<double> Losses(Dataset earlier, const Dataset& later, std::size_t wi
   const Predictions predictions = Predict(model.parts(), narrowed(later.features), unused, context);
   return Map(Iota(predictions.rows()), [&](std::size_t row) {
     constexpr double kFloor = 1e-4;
+    if (predictions.regresses()) {
+      const TargetScale& scale = model.parts().scale;
+      return std::pow(
+          scale.Standardize(predictions.values[row]) - scale.Standardize(later.labels->number(row)),
+          2);
+    }
     const std::size_t label = IndexOf(predictions.classes, later.labels->text(row));
     const double probability =
         label < predictions.classes.size() ? predictions.probabilities_of(row)[label] : 0;

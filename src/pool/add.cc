@@ -63,6 +63,16 @@ Dataset CheckRows(const Catalog& pool, const Dataset& given, const AddOptions& o
   CheckDataset(given);
   if (!given.labels) return given;
   const PoolInfo info = pool.Summary(context).value_or(PoolInfo());
+  RequireTask(info.task(), given.task());
+  if (options.model && options.model->task() != given.task())
+    Fail<DataError>("the model's task is {}, but that of the labels is {}.",
+                    NameOf(options.model->task()), NameOf(given.task()));
+  if (given.task() == Task::kRegress) {
+    CheckTarget(given, options.train);
+    Dataset data = given;
+    data.labels = WithoutValues(*given.labels, info.schema.missing);
+    return data;
+  }
   std::vector<std::string> known = info.classes;
   std::ranges::copy(options.known_classes, std::back_inserter(known));
   const bool by_model = options.model && known.empty();
@@ -161,7 +171,7 @@ void AddOnce(Catalog& pool, const Dataset& given, const NamedRows& named, const 
   for (const auto& [name, rows] : named) {
     MemberRows& part = parts.emplace_back(MemberRows{name, data.Take(rows), options.train});
     if (options.append) PrependSample(part, pool, context);
-    if (no_rows) part.train = WithoutStoredRows(part.train);
+    if (no_rows) part.train = WithoutStoredRows(part.train, data.task());
   }
   const std::vector<NewMember> members = MakeMembers(pool, parts, options, settings, spec, context);
   context.Check();

@@ -112,6 +112,8 @@ class Catalog {
   SnapshotPtr snapshot_;
 };
 
+// Throws DataError if a pool that has a task is given a member of the other.
+void RequireTask(std::optional<Task> pool, Task added);
 [[noreturn]] void FailOnTakenName(const std::string& pool, const std::string& member);
 
 // Gives internal code the catalog behind a public `Pool`.

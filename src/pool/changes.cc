@@ -36,6 +36,11 @@ void Write(Store::Transaction& transaction, const NewMember& member, BlobRef ove
        .sample_rows = member.sample ? member.sample->data.features.rows() : 0});
   Metadata& metadata = *transaction.metadata;
   const std::vector<std::string>& classes = member.fingerprint.output_classes;
+  const bool regresses = metadata.label_type == LabelType::kContinuous;
+  if ((regresses || !metadata.members_by_class.empty()) &&
+      (label_type == LabelType::kContinuous || !classes.empty()))
+    RequireTask(TaskOf(metadata.label_type), TaskOf(label_type));
+  if (regresses) return;
   if (metadata.members_by_class.empty()) metadata.label_type = label_type;
   metadata.label_type = CommonType(metadata.label_type, label_type, classes);
   for (const std::string& name : classes) ++metadata.members_by_class[name];
@@ -109,6 +114,15 @@ void Catalog::Insert(std::span<const NewMember> members, const PoolSpec& spec, b
   };
   store_->Write(insert, context, spec.readers);
   NoticeOrphans(orphans, context);
+}
+
+void RequireTask(std::optional<Task> pool, Task added) {
+  if (pool.value_or(added) == added) return;
+  const auto words = [](Task task) { return task == Task::kRegress ? "a number" : "classes"; };
+  Fail<DataError>(
+      "the pool predicts {}, so it cannot take a member that predicts {}. Start another pool for "
+      "that.",
+      words(*pool), words(added));
 }
 
 void FailOnTakenName(const std::string& pool, const std::string& member) {

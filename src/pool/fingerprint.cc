@@ -83,7 +83,8 @@ Fingerprint::Fingerprint(const Dataset& data, const PoolOptions& options, Random
   std::vector<double> row_weights = data.weights;
   row_weights.resize(training_rows, 1);
   std::vector<Indices> by_class = {Iota(training_rows)};
-  if (data.labels) {
+  const bool has_classes = data.labels && data.task() == Task::kClassify;
+  if (has_classes) {
     const Factor labels(*data.labels);
     by_class = labels.RowsByValue();
     classes = output_classes = labels.values;
@@ -128,7 +129,7 @@ Fingerprint::Fingerprint(const Dataset& data, const PoolOptions& options, Random
     }
     if (!by_class[c].empty()) class_ends.push_back(chosen.size());
   }
-  if (data.labels)
+  if (has_classes)
     classes =
         Gather(classes, Where(classes.size(), [&](std::size_t c) { return !by_class[c].empty(); }));
   Normalize(weights);

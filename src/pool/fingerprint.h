@@ -30,7 +30,7 @@ struct Fingerprint {
 
   Table cells;                       // The rows are grouped by class.
   std::vector<double> weights;       // They sum to 1.
-  std::vector<std::string> classes;  // It is empty if the rows have no labels.
+  std::vector<std::string> classes;  // It is empty if the rows have no labels, and in a regression.
   Indices class_ends;                // Rows without labels count as one class.
   std::size_t training_rows = 0;
   // The member's model can predict these classes, which may be more than `classes`.

@@ -92,7 +92,7 @@ void ShareOverallModel(std::span<const MemberRows> parts, std::span<NewMember> m
 
 }  // namespace
 
-TrainOptions WithoutStoredRows(TrainOptions options) {
+TrainOptions WithoutStoredRows(TrainOptions options, Task task) {
   const auto keeps_rows = [](const std::string& name) {
     return FindLearner(name) != nullptr && FindLearner(name)->keeps_rows;
   };
@@ -101,7 +101,7 @@ TrainOptions WithoutStoredRows(TrainOptions options) {
     Fail<OptionError>("{} cannot use {}, whose model is made of training rows",
                       Mention(&AddOptions::no_rows), *found);
   }
-  options.learners = LearnerNames(options);
+  options.learners = LearnerNames(options, task);
   std::erase_if(options.learners, keeps_rows);
   if (options.learners.empty()) options.learners = {"linear_svm"};
   return options;

@@ -26,6 +26,6 @@ std::vector<NewMember> MakeMembers(const Catalog& pool, std::span<const MemberRo
 
 // Returns the options without the learners whose models are made of rows. Throws OptionError if
 // they name one.
-TrainOptions WithoutStoredRows(TrainOptions options);
+TrainOptions WithoutStoredRows(TrainOptions options, Task task);
 
 }  // namespace poolwise

@@ -4,6 +4,7 @@
 
 #include "model/recipe.h"
 #include "table/builder.h"
+#include "table/column_stats.h"
 #include "table/labels.h"
 #include "table/schema.h"
 
@@ -11,8 +12,10 @@ namespace poolwise {
 namespace {
 
 // Each class's rows are shuffled and spread evenly from 0 to 1, and the lowest are kept.
-Indices StratifiedSample(const Column& labels, std::size_t count, Random random) {
+Indices StratifiedSample(const Dataset& data, std::size_t count, Random random) {
+  const Column& labels = *data.labels;
   if (labels.size() <= count) return Iota(labels.size());
+  if (data.task() == Task::kRegress) return random.Sample(labels.size(), count);
   std::vector<double> keys(labels.size());
   for (Indices& rows : Factor(labels).RowsByValue()) {
     random.Shuffle(rows);
@@ -39,7 +42,7 @@ Column LoadLevels(const Record& record, const std::string& name, std::size_t row
 }  // namespace
 
 Sample::Sample(const Dataset& rows, std::size_t max_rows, TrainOptions recipe)
-    : places(StratifiedSample(*rows.labels, max_rows, Random(recipe.seed))),
+    : places(StratifiedSample(rows, max_rows, Random(recipe.seed))),
       data(places.size() == rows.features.rows() ? rows : rows.Take(places)),
       recipe(std::move(recipe)) {}
 
@@ -50,11 +53,13 @@ Sample::Sample(const Record& record, const Schema& schema, LabelType label_type)
   data.features = Table(data.features.columns(), "the pool's samples", schema.named);
   data.schema = schema;
   data.label_type = label_type;
-  data.labels = LoadLevels(record, "labels", rows);
+  data.labels = data.task() == Task::kRegress
+                    ? Column::Numbers("labels", record.Get<double>("targets", rows))
+                    : LoadLevels(record, "labels", rows);
   if (record.Has("groups")) data.groups = LoadLevels(record, "groups", rows);
   if (record.Has("weights")) data.weights = record.Get<double>("weights", rows);
   if (record.Has("held_out")) held_out = record.Get<float>("held_out", rows);
-  RequireStored(rows > 0 && !Contains(Factor(*data.labels).codes, Factor::kMissing) &&
+  RequireStored(rows > 0 && CountMissing(*data.labels) == 0 &&
                     std::ranges::all_of(data.weights,
                                         [](double one) { return one > 0 && std::isfinite(one); }),
                 "sample");
@@ -62,9 +67,13 @@ Sample::Sample(const Record& record, const Schema& schema, LabelType label_type)
 
 Record Sample::Save() const {
   Record record;
-  record.PutOne("cells", SaveCells(data.features))
-      .PutOne("labels", SaveLevels(*data.labels))
-      .PutOne("recipe", SaveRecipe(recipe));
+  record.PutOne("cells", SaveCells(data.features)).PutOne("recipe", SaveRecipe(recipe));
+  if (data.task() == Task::kRegress) {
+    record.Put("targets", Map(Iota(data.labels->size()),
+                              [&](std::size_t row) { return data.labels->number(row); }));
+  } else {
+    record.PutOne("labels", SaveLevels(*data.labels));
+  }
   if (data.groups) record.PutOne("groups", SaveLevels(*data.groups));
   if (!data.weights.empty()) record.Put("weights", data.weights);
   if (trained()) record.Put("held_out", held_out);
@@ -75,13 +84,15 @@ Dataset Concatenate(std::span<const Dataset> parts) {
   const auto has_groups = [](const Dataset& part) { return part.groups.has_value(); };
   const auto has_weights = [](const Dataset& part) { return !part.weights.empty(); };
   TableBuilder features;
-  ColumnBuilder labels(parts.back().labels->name(), ColumnType::kCategory);
+  const ColumnType type =
+      parts.back().task() == Task::kRegress ? ColumnType::kNumber : ColumnType::kCategory;
+  ColumnBuilder labels(parts.back().labels->name(), type);
   ColumnBuilder groups("groups", ColumnType::kCategory);
   std::vector<double> weights;
   for (const Dataset& part : parts) {
     const std::size_t rows = part.features.rows();
     features.Append(part.features);
-    labels.Append(part.labels->As(ColumnType::kCategory));
+    labels.Append(part.labels->As(type));
     if (part.groups) groups.Append(part.groups->As(ColumnType::kCategory));
     for (std::size_t row = 0; row < rows; ++row) {
       if (!part.groups) groups.AddMissing();

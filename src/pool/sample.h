@@ -26,8 +26,8 @@ struct Sample {
   Indices places;  // These are its rows' places among the given ones. They are not stored.
   Dataset data;
   TrainOptions recipe;
-  // For each row, this is the probability that the member gave its class while it was held out. It
-  // is NaN for a row that never was.
+  // For each row, this is the probability that the member gave its class while it was held out. In
+  // a regression it is that prediction less the target. It is NaN for a row that never was.
   std::vector<float> held_out;
 };
 

@@ -32,6 +32,7 @@ class Snapshot {
 
   const Schema& schema() const;
   LabelType label_type() const;
+  bool regresses() const { return label_type() == LabelType::kContinuous; }
   bool pinned() const;
   const PoolSettings& settings() const;
   const PoolOptions& options() const { return options_; }

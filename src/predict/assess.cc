@@ -20,7 +20,7 @@ Verdict VerdictOf(const PredictedGroup& group, bool compared, bool tested) {
                                                                       : Verdict::kFamiliar;
 }
 
-ExpectedAccuracy Expect(const TrialScores& trials, const PredictedGroup& group) {
+ExpectedScore Expect(const TrialScores& trials, const PredictedGroup& group) {
   const Predictions& predictions = group.predictions;
   const double confidence =
       Sum(Map(Iota(predictions.rows()),
@@ -40,6 +40,17 @@ ExpectedAccuracy Expect(const TrialScores& trials, const PredictedGroup& group) 
           std::lerp(plain.high, adapted.high, strength)};
 }
 
+ExpectedScore Expect(const Lessons::OfValues& trials, const PredictedGroup& group) {
+  // No trial was like a foreign or a broken batch, so nothing bounds its error above.
+  const bool alarm = group.novelty.alarm();
+  const ErrorOutlook& outlook =
+      group.plan.adaptation.strength > 0.5 ? trials.adapted : trials.unadapted;
+  ExpectedScore score =
+      outlook.Expect(group.predictions.spreads, alarm ? 0 : group.plan.chance_of_known);
+  if (alarm) score.high = std::numeric_limits<double>::infinity();
+  return score;
+}
+
 // Earlier predictions have no probabilities, so each row is taken to have been sure.
 Predictions AsGiven(const Column& given, std::vector<std::string> classes) {
   Predictions predictions{.classes = std::move(classes)};
@@ -51,7 +62,8 @@ Predictions AsGiven(const Column& given, std::vector<std::string> classes) {
   return predictions;
 }
 
-std::optional<ScoreCard> RealScoreOf(const PredictedGroup& group, const BatchColumns& columns) {
+std::optional<ScoreCard> RealScoreOf(const PredictedGroup& group, const BatchColumns& columns,
+                                     const PoolSettings& settings) {
   if (!columns.labels) return std::nullopt;
   Indices rows = group.places;
   if (columns.given)
@@ -59,6 +71,15 @@ std::optional<ScoreCard> RealScoreOf(const PredictedGroup& group, const BatchCol
   const Column labels = columns.labels->Take(rows);
   if (!labels.has_value()) return std::nullopt;
   const Column given = columns.given ? columns.given->Take(rows) : labels;
+  if (group.predictions.regresses()) {
+    Predictions scored{.label_type = LabelType::kContinuous};
+    scored.values = columns.given
+                        ? Map(Iota(rows.size()), [&](std::size_t i) { return given.number(i); })
+                        : group.predictions.values;
+    ScoreKeeper keeper({}, settings.metric, "");
+    keeper.Add(scored, labels);
+    return keeper.Finish();
+  }
   Dictionary classes(group.predictions.classes);
   for (const Column* column : {&labels, &given}) {
     for (const std::string& name : Factor(*column).values) classes.Add(name);
@@ -69,7 +90,7 @@ std::optional<ScoreCard> RealScoreOf(const PredictedGroup& group, const BatchCol
   ScoreCard card = keeper.Finish();
   if (!columns.given) return card;
   for (const Metric metric : {Metric::kLogLoss, Metric::kRocAuc, Metric::kAveragePrecision})
-    card.values.at(std::to_underlying(metric)) = std::nan("");
+    card[metric] = std::nan("");
   card.calibration = card.precision_by_recall = {};
   return card;
 }
@@ -87,14 +108,19 @@ std::vector<Assessment> AssessGroups(const SnapshotPtr& snapshot, const Table& t
   const auto assess = [&](const PredictedGroup& group) {
     const FitPtr fit = group.plan.LikeTrials(*snapshot) ? FitOf(*snapshot, context) : nullptr;
     const bool tested = fit && fit->lessons;
+    std::optional<ExpectedScore> score;
+    if (tested)
+      score = fit->lessons->values ? Expect(*fit->lessons->values, group)
+                                   : Expect(fit->lessons->scores, group);
     const Voter& nearest = *std::ranges::find(group.plan.voters, false, &Voter::overall);
     assessments.push_back(
         {.name = group.name,
          .rows = group.places.size(),
          .verdict = VerdictOf(group, snapshot->all_have_rows(), tested),
          .compared = snapshot->all_have_rows(),
-         .accuracy = tested ? std::optional(Expect(fit->lessons->scores, group)) : std::nullopt,
-         .real = RealScoreOf(group, spelled),
+         .score = score,
+         .metric = snapshot->regresses() ? Metric::kRmse : Metric::kAccuracy,
+         .real = RealScoreOf(group, spelled, snapshot->settings()),
          .adaptation = group.plan.adaptation,
          .novelty = group.novelty,
          .nearest = snapshot->info(nearest.member).name,

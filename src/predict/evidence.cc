@@ -14,7 +14,7 @@ Indices BatchEvidence::Shortlist(const Indices& candidates, const Context& conte
   const auto labelled = [&](std::size_t i) {
     return !snapshot.member(i, context)->classes.empty();
   };
-  return std::ranges::any_of(members, labelled) ? members : Indices();
+  return snapshot.regresses() || std::ranges::any_of(members, labelled) ? members : Indices();
 }
 
 std::vector<std::vector<double>> BatchEvidence::ClassMeans(const Indices& members,

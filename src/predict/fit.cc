@@ -55,12 +55,15 @@ double TrustWhenKnown(const Snapshot& snapshot, const SampledDomain& domain, con
       return TrustExample{members[i], whole[i], labels[rows[i]],
                           data.weights.empty() ? 1 : data.weights[rows[i]]};
     };
-    return FitTrust(Map(Iota(rows.size()), example), costs, PoolFit::kDefaultTrust, kPriorRows);
+    const auto examples = Map(Iota(rows.size()), example);
+    return snapshot.regresses() ? FitTrustInValues(examples, PoolFit::kDefaultTrust, kPriorRows)
+                                : FitTrust(examples, costs, PoolFit::kDefaultTrust, kPriorRows);
   };
   const auto paired = [&](std::size_t row) {
     return !std::isnan(sample.held_out[row] + held_out[row]);
   };
-  if (const Indices rows = Iota(held_out.size()); std::ranges::any_of(rows, paired))
+  if (const Indices rows = Iota(held_out.size());
+      snapshot.regresses() || std::ranges::any_of(rows, paired))
     return fit(rows, sample.held_out, held_out);
   // The papers' methods hold no rows out. Rows that both models have seen flatter both, but still
   // show a rule that the overall model could not learn.
@@ -94,7 +97,7 @@ PoolFit::PoolFit(const Snapshot& snapshot, const Context& context) {
   Indices starts = {0};
   for (const SampledDomain& domain : domains)
     starts.push_back(starts.back() + domain.sample.data.features.rows());
-  const Factor labels(*all.labels);
+  const Factor labels = ClassesOrThirds(all);
   const ClassCosts costs = CostsFor(all, labels, recipe);
   std::vector<std::optional<double>> trusts(domains.size());
   context.For(domains.size(), [&](std::size_t d) {
@@ -132,7 +135,8 @@ Record PoolFit::Save() const {
 
 FitSummary PoolFit::Summary(const Snapshot& snapshot) const {
   FitSummary summary{.has_overall = overall.has_value(),
-                     .member_share = overall ? kDefaultTrust : 1};
+                     .member_share = overall ? kDefaultTrust : 1,
+                     .task = TaskOf(snapshot.label_type())};
   for (std::size_t i = 0; i < snapshot.size(); ++i) {
     summary.sampled_members += snapshot.info(i).sample_rows > 0 ? 1 : 0;
     summary.sample_rows += snapshot.info(i).sample_rows;
@@ -141,8 +145,9 @@ FitSummary PoolFit::Summary(const Snapshot& snapshot) const {
   summary.tested_domains = lessons->tested_domains;
   summary.ordered = lessons->ordered;
   summary.member_share = lessons->trust_when_new;
-  summary.unadapted = lessons->scores.unadapted;
-  summary.adapted = lessons->scores.adapted;
+  summary.unadapted =
+      lessons->values ? lessons->values->unadapted.rmse() : lessons->scores.unadapted;
+  summary.adapted = lessons->values ? lessons->values->adapted.rmse() : lessons->scores.adapted;
   summary.skewed_unadapted = lessons->scores.skewed_unadapted;
   summary.skewed_adapted = lessons->scores.skewed_adapted;
   return summary;

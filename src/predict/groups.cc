@@ -8,6 +8,7 @@
 #include "rank/column_checks.h"
 #include "table/labels.h"
 #include "table/schema.h"
+#include "table/spellings.h"
 
 namespace poolwise {
 namespace {
@@ -26,6 +27,7 @@ class WholeTableModels {
               const Predictions& all = answers_[name];
               const std::size_t width = all.probabilities.size() / table_.rows();
               Predictions own{.classes = all.classes};
+              if (all.values.size() == table_.rows()) own.values = Gather(all.values, rows);
               // An answer of the wrong size is left empty, for the caller to refuse.
               if (width * table_.rows() != all.probabilities.size()) return own;
               for (const std::size_t row : rows)
@@ -41,9 +43,25 @@ class WholeTableModels {
   std::map<std::string, Predictions> answers_;
 };
 
+Predictions InterleaveValues(std::span<const Predictions> parts, std::span<const Indices> places,
+                             std::size_t rows) {
+  Predictions all{.label_type = LabelType::kContinuous};
+  for (std::size_t g = 0; g < parts.size(); ++g) {
+    all.filled.Add(parts[g].filled);
+    for (const auto field :
+         {&Predictions::values, &Predictions::spreads, &Predictions::lows, &Predictions::highs}) {
+      if (!(parts[g].*field).empty()) (all.*field).resize(rows);
+      for (const auto [place, value] : std::views::zip(places[g], parts[g].*field))
+        (all.*field)[place] = value;
+    }
+  }
+  return all;
+}
+
 // The parts may have different classes, from known labels or from another tool's model.
 Predictions Interleave(std::span<const Predictions> parts, std::span<const Indices> places,
                        std::size_t rows, bool probabilities) {
+  if (parts.front().regresses()) return InterleaveValues(parts, places, rows);
   Predictions all{.labels = Indices(rows), .label_type = parts.front().label_type};
   Dictionary seen;
   for (const Predictions& part : parts) {
@@ -126,7 +144,8 @@ BatchColumns SpelledAsClasses(BatchColumns columns, const Table& table, const Sn
                       Counted((*column)->size(), noun));
     }
     if (column != &columns.by)
-      *column = KnownLabels(**column, snapshot.classes(), context.runtime());
+      *column = snapshot.regresses() ? AsTargets(WithoutValues(**column, snapshot.schema().missing))
+                                     : KnownLabels(**column, snapshot.classes(), context.runtime());
   }
   return columns;
 }
@@ -140,7 +159,7 @@ void ForEachGroup(const SnapshotPtr& snapshot, const Table& table, const BatchCo
   const auto groups = GroupsOf(columns.by, table.rows());
   const std::vector<std::string> grouping = GroupingColumns(whole, columns.by, groups);
   WholeTableModels external(options.external, whole);
-  const Runtime quiet{.threads = context.threads(), .cancelled = context.runtime().cancelled};
+  const Runtime quiet = context.Silent();
   for (const auto& group : groups) {
     const Indices& places = group.second;
     const Context step(context,
@@ -160,7 +179,11 @@ void ForEachGroup(const SnapshotPtr& snapshot, const Table& table, const BatchCo
     const std::optional<Column> known = own(spelled.known);
     Predictions predictions = predictor.Predict(rows, settings.external, Context(quiet),
                                                 known ? Outputs::kProbabilities : outputs);
-    if (known) UseKnownLabels(rows, *known, predictor.rule(), predictions, step);
+    if (known && snapshot->regresses()) {
+      UseKnownTargets(rows, *known, predictor.value_rule(), predictions, step);
+    } else if (known) {
+      UseKnownLabels(rows, *known, predictor.rule(), predictions, step);
+    }
     visit({group.first, places, rows, known, predictor.plan(), predictor.rule(), std::move(novelty),
            std::move(predictions)});
   }

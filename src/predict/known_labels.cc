@@ -1,5 +1,7 @@
 #include "predict/known_labels.h"
 
+#include <ranges>
+
 #include "adapt/coordinates.h"
 #include "adapt/few_labels.h"
 #include "base/fail.h"
@@ -14,6 +16,12 @@ namespace {
 // The correction's time is cubic in the labels that it is fitted to. With more than this many,
 // retraining is the better remedy anyway.
 constexpr std::size_t kMaxFittedLabels = 256;
+
+constexpr std::size_t kCorrectedRowsPerTask = 256;
+
+Indices Between(std::size_t begin, std::size_t end) {
+  return {std::from_range, std::views::iota(begin, end)};
+}
 
 Indices AtMost(std::size_t count, const Indices& rows) {
   return Gather(rows, Random(0).Sample(rows.size(), count));
@@ -36,8 +44,9 @@ class BatchPoints {
       std::ranges::transform(predictions_.probabilities_of(places[i]), probabilities[i].begin(),
                              [](double p) { return static_cast<float>(p); });
     }
-    return {PointsOf(rows_.Take(places)), std::move(probabilities)};
+    return {At(places), std::move(probabilities)};
   }
+  Points At(const Indices& places) const { return PointsOf(rows_.Take(places)); }
 
  private:
   static constexpr std::size_t kScaleRows = 2000;
@@ -99,12 +108,10 @@ void UseKnownLabels(const Table& rows, const Column& known, const DecisionRule& 
   const LabelCorrection correction(batch.kernel(), batch.Take(fitted),
                                    Gather(columns, Gather(labels.codes, fitted)), context);
 
-  constexpr std::size_t kRowsPerTask = 256;
   const MatrixView<double> probabilities(predictions.probabilities.data(), predictions.rows(),
                                          predictions.classes.size());
-  context.ForBlocks(rows.rows(), kRowsPerTask, [&](std::size_t begin, std::size_t end) {
-    const Probabilities corrected =
-        correction.Apply(batch.Take(Map(Iota(end - begin), [&](auto i) { return begin + i; })));
+  context.ForBlocks(rows.rows(), kCorrectedRowsPerTask, [&](std::size_t begin, std::size_t end) {
+    const Probabilities corrected = correction.Apply(batch.Take(Between(begin, end)));
     for (std::size_t row = begin; row < end; ++row) {
       std::ranges::copy(corrected[row - begin], probabilities[row].begin());
       Normalize(probabilities[row]);
@@ -118,6 +125,44 @@ void UseKnownLabels(const Table& rows, const Column& known, const DecisionRule& 
   rule.Apply(predictions);
 }
 
+void UseKnownTargets(const Table& rows, const Column& known, const ValueRule& rule,
+                     Predictions& predictions, const Context& context) {
+  const Indices labelled =
+      Where(known.size(), [&](std::size_t row) { return !known.missing(row); });
+  if (labelled.empty()) return;
+  const Indices fitted = AtMost(kMaxFittedLabels, labelled);
+  auto errors =
+      Map(fitted, [&](std::size_t row) { return known.number(row) - predictions.values[row]; });
+  // Another tool's model has no spreads, so the errors themselves then give the unit.
+  std::vector<double> spreads = Gather(predictions.spreads, fitted);
+  if (std::ranges::min(spreads) == 0)
+    spreads.assign(fitted.size(),
+                   std::sqrt(Dot(errors, errors) / static_cast<double>(errors.size())));
+  if (const double unit = Mean(spreads); unit > 0) {
+    const BatchPoints batch(rows, predictions, context);
+    const auto take = [&](const Indices& places) {
+      return ValueCorrection::Rows{batch.At(places), Map(places, [&](std::size_t row) {
+                                     return predictions.values[row] / unit;
+                                   })};
+    };
+    for (double& error : errors) error /= unit;
+    const ValueCorrection correction(
+        batch.kernel(), take(fitted), errors,
+        Map(spreads, [&](double spread) { return std::pow(spread / unit, 2); }));
+    context.ForBlocks(rows.rows(), kCorrectedRowsPerTask, [&](std::size_t begin, std::size_t end) {
+      for (const double step : correction.Apply(take(Between(begin, end))))
+        predictions.values[begin++] += unit * step;
+    });
+  }
+  rule.Bound(predictions);
+  for (const std::size_t row : labelled) {
+    predictions.values[row] = known.number(row);
+    predictions.spreads[row] = 0;
+    if (!predictions.lows.empty())
+      predictions.lows[row] = predictions.highs[row] = known.number(row);
+  }
+}
+
 Indices SuggestRows(const Table& rows, const std::optional<Column>& known,
                     const Predictions& predictions, std::size_t count, const Context& context) {
   const auto is_known = [&](std::size_t row) { return known && !known->missing(row); };
@@ -126,8 +171,16 @@ Indices SuggestRows(const Table& rows, const std::optional<Column>& known,
   if (candidates.empty()) return {};
   const BatchPoints batch(rows, predictions, context);
   const Indices labelled = AtMost(kMaxFittedLabels, Where(rows.rows(), is_known));
-  return Gather(candidates, WorthLabelling(batch.kernel(), batch.Take(candidates),
-                                           batch.Take(labelled).points, count, context));
+  const auto doubt = [&](std::size_t row) {
+    // A row that the pool is sure of still counts this much, since under shift it may be wrong.
+    constexpr double kDoubtOfSureRow = 0.05;
+    if (predictions.regresses())
+      return predictions.spreads[row] + std::numeric_limits<double>::min();
+    return 1 + kDoubtOfSureRow - std::ranges::max(predictions.probabilities_of(row));
+  };
+  return Gather(candidates,
+                WorthLabelling(batch.kernel(), batch.At(candidates), Map(candidates, doubt),
+                               batch.At(labelled), count, context));
 }
 
 }  // namespace poolwise

@@ -4,6 +4,7 @@
 #include "base/fail.h"
 #include "model/parts.h"
 #include "model/prediction_sum.h"
+#include "model/spread.h"
 #include "predict/stored_fit.h"
 #include "table/labels.h"
 
@@ -17,6 +18,11 @@ class NativeModel : public MemberModel {
   const std::vector<std::string>& classes() const override { return model_.classes(); }
   SetCalibration sets() const override { return model_.parts().sets; }
   DecisionRule rule() const override { return model_.parts().rule.value_or(DecisionRule()); }
+  TargetBounds bounds() const override { return model_.parts().scale.bounds; }
+  std::vector<double> Spreads(const Table& rows, std::span<const double> values,
+                              const Context& context) const override {
+    return PredictSpreads(model_.parts(), rows, values, context);
+  }
   Predictions Predict(const Table& rows, const ExternalModels& /*external*/, EncodingTally& tally,
                       const Context& context) const override {
     return poolwise::Predict(model_.parts(), rows, tally, context);
@@ -31,6 +37,7 @@ class ExternalModel : public MemberModel {
  public:
   ExternalModel(const Snapshot& snapshot, std::size_t member, const Context& context)
       : info_(snapshot.info(member)),
+        regresses_(snapshot.regresses()),
         classes_(snapshot.LoadFingerprint(member, context).output_classes) {
     SortClasses(classes_, snapshot.label_type());
   }
@@ -43,6 +50,11 @@ class ExternalModel : public MemberModel {
                       const Context& /*context*/) const override {
     if (!external.predict) FailToRun(info_);
     Predictions predictions = external.predict(info_.name, info_.uri, rows);
+    if (regresses_) {
+      if (predictions.values.size() != rows.rows() || !std::isfinite(Sum(predictions.values)))
+        Fail<DataError>("{} did not give a finite number for each row.", Quoted(info_.name));
+      return {.label_type = LabelType::kContinuous, .values = std::move(predictions.values)};
+    }
     if (predictions.classes.empty()) predictions.classes = classes_;
     constexpr double kRounding = 1e-6;
     if (predictions.classes.empty() ||
@@ -63,6 +75,7 @@ class ExternalModel : public MemberModel {
 
  private:
   MemberInfo info_;
+  bool regresses_;
   std::vector<std::string> classes_;
 };
 

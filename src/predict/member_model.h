@@ -7,6 +7,7 @@
 
 #include "base/set_calibration.h"
 #include "model/decision_rule.h"
+#include "model/target_scale.h"
 #include "pool/snapshot.h"
 
 namespace poolwise {
@@ -23,6 +24,12 @@ class MemberModel {
   // It has no rows unless poolwise held some out when it trained the model.
   virtual SetCalibration sets() const { return {}; }
   virtual DecisionRule rule() const { return {}; }
+  // These two are for regression. Another tool's model has no bounds, and gives no spreads.
+  virtual TargetBounds bounds() const { return {}; }
+  virtual std::vector<double> Spreads(const Table& /*rows*/, std::span<const double> /*values*/,
+                                      const Context& /*context*/) const {
+    return {};
+  }
   // `rows` has the pool's columns. Cells that had to be filled in are counted in `tally`.
   virtual Predictions Predict(const Table& rows, const ExternalModels& external,
                               EncodingTally& tally, const Context& context) const = 0;

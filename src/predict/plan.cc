@@ -32,17 +32,19 @@ std::optional<double> SampledWeight(const Snapshot& snapshot, std::span<const Vo
 Adaptation Decide(const Snapshot& snapshot, const std::optional<Lessons>& lessons,
                   std::span<const Voter> voters, std::size_t rows, double chance_of_known) {
   using enum Adaptation::Outcome;
-  if (!lessons) return {kFewDomains};
+  const Task task = TaskOf(snapshot.label_type());
+  if (!lessons) return {.outcome = kFewDomains, .task = task};
   const auto outcome = [&](Adaptation::Outcome outcome, double strength = 0) {
     return Adaptation{.outcome = outcome,
                       .strength = strength,
-                      .trial_gain = lessons->scores.adapted - lessons->scores.unadapted,
-                      .tested_domains = lessons->tested_domains};
+                      .trial_gain = lessons->Gain(),
+                      .tested_domains = lessons->tested_domains,
+                      .task = task};
   };
   // Corrections were learned on blends of the sampled members, and hold only as far as those vote.
   const std::optional<double> sampled = SampledWeight(snapshot, voters);
-  if (!sampled || !lessons->coordinates) return outcome(kUnsupported);
-  if (!lessons->adapter) return outcome(kNoGain);
+  if (!sampled || !lessons->can_adapt()) return outcome(kUnsupported);
+  if (!lessons->adapts()) return outcome(kNoGain);
   if (rows < kMinPlanRows) return outcome(kSmallBatch);
   // They harm a known domain's rows, so they fade out between these two chances that it is one.
   constexpr double kFull = 0.35;
@@ -101,7 +103,8 @@ Plan Plan::Load(const Record& record, const Snapshot& snapshot, const Context& c
   plan.adaptation = {.outcome = record.GetEnum<Adaptation::Outcome>("outcome"),
                      .strength = record.GetOne<double>("strength"),
                      .trial_gain = record.GetOne<double>("trial_gain"),
-                     .tested_domains = record.GetCount("tested_domains")};
+                     .tested_domains = record.GetCount("tested_domains"),
+                     .task = TaskOf(snapshot.label_type())};
   plan.chance_of_known = record.GetOne<double>("chance_of_known");
   plan.decision.positive = record.GetOne<std::string>("positive");
   if (record.Has("coverage")) plan.decision.coverage = record.GetOne<double>("coverage");

@@ -120,6 +120,10 @@ LabelType Pool::label_type(const Runtime& runtime) const {
   return catalog_->Summary(Context(runtime)).value_or(PoolInfo()).label_type;
 }
 
+std::optional<Task> Pool::task(const Runtime& runtime) const {
+  return catalog_->Summary(Context(runtime)).value_or(PoolInfo()).task();
+}
+
 void Pool::Add(const std::string& name, const Dataset& data, const AddOptions& options,
                const Runtime& runtime) {
   catalog_->Add(name, data, options, Context(WithoutRepeats(runtime)));

@@ -56,14 +56,36 @@ Predictor::Predictor(SnapshotPtr snapshot, Plan plan, const Context& context)
               ->rule()
               .AimedAt(snapshot_->settings().metric, PositiveOf(*snapshot_, context))
               .With(plan_.decision, snapshot_->classes());
+  const Runtime quiet = context.Silent();
+  if (snapshot_->regresses()) {
+    const FitPtr fit = TestedFit(context);
+    RequireStored(!fit || fit->lessons->values, "fit");
+    if (plan_.adaptation.strength > 0)
+      uncorrected_ = Combine(plan_.rows, {}, nullptr, Outputs::kLabels, Context(quiet));
+    value_rule_.emplace(plan_, models_, fit ? &*fit->lessons->values : nullptr,
+                        uncorrected_.values);
+    return;
+  }
   if (plan_.decision.coverage) set_floor_ = SetFloor(*plan_.decision.coverage, context);
   if (plan_.adaptation.strength == 0) return;
-  const Runtime quiet{.threads = context.threads(), .cancelled = context.runtime().cancelled};
   uncorrected_ = Combine(plan_.rows, {}, nullptr, Outputs::kProbabilities, Context(quiet));
   correction_.emplace(FitOf(*snapshot_, context), plan_.rows, uncorrected_,
                       plan_.adaptation.strength);
   if (!rule_.picks_likeliest())
     rule_.FollowBatch(Predict(plan_.rows, {}, Context(quiet)), plan_.adaptation.strength);
+}
+
+FitPtr Predictor::TestedFit(const Context& context) const {
+  const bool like_trials = plan_.LikeTrials(*snapshot_) || plan_.adaptation.strength > 0;
+  if (FitPtr fit = like_trials ? FitOf(*snapshot_, context) : nullptr; fit && fit->lessons)
+    return fit;
+  if (plan_.decision.coverage) {
+    context.Notice(
+        fmt::format("the {} are calibrated on known domains, and may cover less on a new one; to "
+                    "allow for that takes the default blend of at least {} domains with samples",
+                    snapshot_->regresses() ? "intervals" : "sets", FitSummary::kMinDomains));
+  }
+  return nullptr;
 }
 
 // A new domain takes the floor of the left-out domains, and a known one that of the models' own
@@ -72,14 +94,9 @@ double Predictor::SetFloor(double coverage, const Context& context) const {
   double if_known = 0;
   for (std::size_t k = 0; k < models_.size(); ++k)
     if_known += plan_.voters[k].weight * models_[k]->sets().Floor(coverage);
-  const FitPtr fit = plan_.LikeTrials(*snapshot_) ? FitOf(*snapshot_, context) : nullptr;
-  if (!fit || !fit->lessons) {
+  const FitPtr fit = TestedFit(context);
+  if (!fit) {
     RequireRowsFor(coverage, models_.front()->sets());
-    context.Notice(
-        fmt::format("the sets are calibrated on known domains, and may cover less on a new one; to "
-                    "allow for that "
-                    "takes the default blend of at least {} domains with samples",
-                    FitSummary::kMinDomains));
     return if_known;
   }
   const TrialScores& trials = fit->lessons->scores;
@@ -93,7 +110,7 @@ double Predictor::SetFloor(double coverage, const Context& context) const {
 Predictions Predictor::Predict(const Table& rows, const ExternalModels& external,
                                const Context& context, Outputs outputs) const {
   const Table table = Conform(snapshot_->schema(), rows);
-  const Outputs wanted = set_floor_ ? Outputs::kProbabilities : outputs;
+  const Outputs wanted = plan_.decision.coverage ? Outputs::kProbabilities : outputs;
   outputs = rule_.picks_likeliest() ? wanted : Outputs::kProbabilities;
   Predictions result;
   if (correction_ && SameCells(table, plan_.rows)) {
@@ -106,6 +123,7 @@ Predictions Predictor::Predict(const Table& rows, const ExternalModels& external
     result = Combine(table, external, correction_ ? &*correction_ : nullptr, outputs, context);
   }
   if (!rule_.picks_likeliest()) rule_.Apply(result, wanted);
+  if (value_rule_) value_rule_->Apply(result);
   if (set_floor_) result.set_floors.assign(result.rows(), *set_floor_);
   for (const std::string& notice : result.filled.Notices()) context.Notice(notice);
   return result;
@@ -118,8 +136,13 @@ Predictions Predictor::Combine(const Table& table, const ExternalModels& externa
   EncodingTally ignored;  // Every model after the first would count the same cells.
   const auto run = [&](std::size_t k, const Table& block) {
     const double share = static_cast<double>(block.rows()) / static_cast<double>(table.rows());
-    return models_[k]->Predict(block, external, k == 0 ? tally : ignored,
-                               Context(context, share / static_cast<double>(models_.size())));
+    Predictions own =
+        models_[k]->Predict(block, external, k == 0 ? tally : ignored,
+                            Context(context, share / static_cast<double>(models_.size())));
+    RequireStored(own.regresses() == snapshot_->regresses(), "model");
+    if (own.regresses() && outputs == Outputs::kProbabilities)
+      own.spreads = models_[k]->Spreads(block, own.values, context);
+    return own;
   };
 
   std::vector<Predictions> whole(models_.size());

@@ -6,6 +6,7 @@
 #include "predict/member_model.h"
 #include "predict/plan.h"
 #include "predict/row_weights.h"
+#include "predict/value_rule.h"
 
 namespace poolwise {
 
@@ -20,6 +21,8 @@ class Predictor {
   const Snapshot& snapshot() const { return *snapshot_; }
   const Plan& plan() const { return plan_; }
   const DecisionRule& rule() const { return rule_; }
+  // Only a regression has this.
+  const ValueRule& value_rule() const { return *value_rule_; }
   // Returns a model for each of the plan's voters, in the same order.
   const std::vector<MemberModelPtr>& models() const { return models_; }
 
@@ -31,6 +34,8 @@ class Predictor {
   Predictions Combine(const Table& table, const ExternalModels& external,
                       const BatchCorrection* correction, Outputs outputs,
                       const Context& context) const;
+  // Returns null unless the pool's trials speak for the plan.
+  FitPtr TestedFit(const Context& context) const;
   double SetFloor(double coverage, const Context& context) const;
 
   SnapshotPtr snapshot_;
@@ -42,6 +47,7 @@ class Predictor {
   Predictions uncorrected_;
   DecisionRule rule_;
   std::optional<double> set_floor_;
+  std::optional<ValueRule> value_rule_;
 };
 
 }  // namespace poolwise

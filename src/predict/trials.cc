@@ -1,13 +1,15 @@
 #include "predict/trials.h"
 
+#include <ranges>
+
 #include "model/parts.h"
 #include "model/recipe.h"
 #include "model/target.h"
 #include "pool/catalog.h"
 #include "predict/predictor.h"
-#include "predict/trial_batches.h"
 #include "predict/trial_folds.h"
 #include "predict/trust.h"
+#include "predict/value_lessons.h"
 #include "table/labels.h"
 
 namespace poolwise {
@@ -20,17 +22,6 @@ constexpr std::size_t kStandInRows = 30'000;
 constexpr double kStandInTimeShare = 0.1;
 constexpr std::size_t kReferenceRows = 3000;
 constexpr std::size_t kMaxAdaptedClasses = 100;
-
-// Holds what the members and the stand-in said of one domain that they had not seen.
-struct LeftOut {
-  std::size_t fold;
-  DrawnBatches drawn;
-  Indices rows;  // These are the drawn rows' places among all the domains' rows.
-  Table cells;
-  Probabilities members;  // Either is empty if there was no such model.
-  Probabilities stand_in;
-  std::vector<Familiarity::Example> matches;
-};
 
 Dataset WithAllWeights(const Dataset& all, const Factor& labels, const TrainOptions& recipe) {
   Dataset data = WithClassWeights(all, recipe.class_weights);
@@ -61,7 +52,8 @@ class Trials {
       : snapshot_(snapshot),
         domains_(domains),
         recipe_(recipe),
-        labels_(*all.labels),
+        labels_(ClassesOrThirds(all)),
+        scale_(snapshot.regresses() ? TargetScale(*all.labels, all.weights) : TargetScale()),
         data_(WithAllWeights(all, labels_, recipe)),
         costs_(CostsFor(all, labels_, recipe)),
         rows_(RowsOf(domains, data_)),
@@ -83,13 +75,18 @@ class Trials {
     Lessons lessons;
     lessons.tested_domains = tested.size();
     lessons.ordered = plan_.ordered;
-    lessons.classes = labels_.values;
     lessons.trust_when_new = TrustWhenNew(tested);
     std::vector<Familiarity::Example> matches;
     for (const LeftOut& domain : tested)
       std::ranges::copy(domain.matches, std::back_inserter(matches));
     lessons.familiarity = Familiarity(matches);
-    LearnCorrections(tested, lessons, context);
+    if (snapshot_.regresses()) {
+      lessons.values =
+          LearnValues(tested, lessons.trust_when_new, data_, scale_, MeanTargetsOfFolds());
+    } else {
+      lessons.classes = labels_.values;
+      LearnCorrections(tested, lessons, context);
+    }
     return lessons;
   }
 
@@ -129,6 +126,16 @@ class Trials {
   }
 
   Probabilities InColumns(const Predictions& predictions) const {
+    if (predictions.regresses()) {
+      Matrix<float> result(predictions.rows(), LeftOut::kValueColumns);
+      for (std::size_t row = 0; row < result.rows(); ++row) {
+        result[row][LeftOut::kValue] =
+            static_cast<float>(scale_.Standardize(predictions.values[row]));
+        result[row][LeftOut::kSpread] =
+            static_cast<float>(predictions.spreads[row] / scale_.deviation);
+      }
+      return result;
+    }
     const Dictionary columns(labels_.values);
     Probabilities result(predictions.rows(), labels_.values.size());
     for (std::size_t c = 0; c < predictions.classes.size(); ++c) {
@@ -152,8 +159,7 @@ class Trials {
       LeftOut domain{fold, {Gather(labels_.codes, rows_[d]), Random(recipe_.seed).Fork(d)}};
       domain.rows = Gather(rows_[d], domain.drawn.rows);
       domain.cells = data_.Take(domain.rows).features;
-      if (stand_in)
-        domain.stand_in = InColumns(PredictQuietly(*AsMemberModel(*stand_in), domain.cells, quiet));
+      if (stand_in) domain.stand_in = InColumns(stand_in->Predict(domain.cells, context.Silent()));
       if (candidates.empty()) return domain;
       const Table whole = domain.cells.Take(domain.drawn.batches.front().places);
       const Predictor blend(members_, {Mix(mixer, whole, candidates, quiet)}, quiet);
@@ -217,24 +223,36 @@ class Trials {
       const Indices& places = domain.drawn.batches.front().places;
       const double total = Sum(Gather(data_.weights, Gather(domain.rows, places)));
       for (const std::size_t i : places) {
-        const std::size_t label = labels_.codes[domain.rows[i]];
-        examples.push_back({domain.members[i][label], domain.stand_in[i][label], label,
-                            data_.weights[domain.rows[i]] / total});
+        const std::size_t row = domain.rows[i];
+        const std::size_t label = labels_.codes[row];
+        const auto figure = [&](const Probabilities& answers) {
+          return snapshot_.regresses()
+                     ? answers[i][LeftOut::kValue] -
+                           static_cast<float>(scale_.Standardize(data_.labels->number(row)))
+                     : answers[i][label];
+        };
+        examples.push_back(
+            {figure(domain.members), figure(domain.stand_in), label, data_.weights[row] / total});
       }
     }
     // The stand-in is weaker than the real overall model, which flatters the members.
     constexpr double kDiscount = 0.75;
-    return kDiscount * FitTrust(examples, costs_, kUsual,
-                                1 + kPriorShare * static_cast<double>(examples.size()));
+    const double prior_rows = 1 + kPriorShare * static_cast<double>(examples.size());
+    return kDiscount * (snapshot_.regresses() ? FitTrustInValues(examples, kUsual, prior_rows)
+                                              : FitTrust(examples, costs_, kUsual, prior_rows));
   }
 
-  static Probabilities Blended(const LeftOut& domain, double trust) {
-    if (domain.members.rows() == 0) return domain.stand_in;
-    Probabilities blended = domain.members;
-    for (std::size_t i = 0; i < domain.stand_in.cells().size(); ++i)
-      blended.cells()[i] =
-          std::lerp(domain.stand_in.cells()[i], blended.cells()[i], static_cast<float>(trust));
-    return blended;
+  std::vector<double> MeanTargetsOfFolds() const {
+    const auto sums = Map(rows_, [&](const Indices& rows) {
+      const auto weights = Gather(data_.weights, rows);
+      return std::pair(
+          Dot(weights, Map(rows, [&](std::size_t row) { return data_.labels->number(row); })),
+          Sum(weights));
+    });
+    return Map(plan_.folds, [&](const TrialFolds::Fold& fold) {
+      const auto known = Gather(sums, fold.known);
+      return Sum(known | std::views::keys) / Sum(known | std::views::values);
+    });
   }
 
   void LearnCorrections(std::span<const LeftOut> tested, Lessons& lessons,
@@ -256,7 +274,7 @@ class Trials {
     for (const LeftOut& domain : tested) {
       const Points points = lessons.coordinates ? lessons.coordinates->Of(domain.cells)
                                                 : Points(domain.rows.size(), 0);
-      const Probabilities blended = Blended(domain, lessons.trust_when_new);
+      const Probabilities blended = domain.Blended(lessons.trust_when_new);
       DrawnBatches drawn = domain.drawn;
       drawn.AddSlices(points, Random(recipe_.seed).Fork(domain.rows.front()));
       for (const auto& [kind, weight, places] : drawn.batches) {
@@ -294,7 +312,8 @@ class Trials {
   std::span<const SampledDomain> domains_;
   const TrainOptions& recipe_;
   Factor labels_;
-  Dataset data_;  // Its weights include those of the classes.
+  TargetScale scale_;  // Only a regression has one.
+  Dataset data_;       // Its weights include those of the classes.
   ClassCosts costs_;
   std::vector<Indices> rows_;
   TrialFolds plan_;
@@ -304,6 +323,13 @@ class Trials {
 };
 
 }  // namespace
+
+Factor ClassesOrThirds(const Dataset& all) {
+  if (all.task() == Task::kClassify) return Factor(*all.labels);
+  const Indices thirds =
+      QuantileBins(TargetScale(*all.labels, all.weights).Standardize(*all.labels), 3);
+  return Factor(Column::Categories("", {thirds.begin(), thirds.end()}, {"0", "1", "2"}));
+}
 
 ClassCosts CostsFor(const Dataset& all, const Factor& labels, const TrainOptions& recipe) {
   const std::vector<double> weights = WithAllWeights(all, labels, recipe).weights;

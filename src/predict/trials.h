@@ -16,6 +16,10 @@ struct SampledDomain {
   Sample sample;
 };
 
+// Returns the rows' classes or, in a regression, the thirds of its targets, which stand in for
+// them.
+Factor ClassesOrThirds(const Dataset& all);
+
 // Returns the costs under the recipe's metric, for rows with these labels and the recipe's weights.
 ClassCosts CostsFor(const Dataset& all, const Factor& labels, const TrainOptions& recipe);
 

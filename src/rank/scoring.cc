@@ -129,6 +129,9 @@ std::vector<Scored> ScoreExactly(const Query& query, std::span<const std::size_t
 
 void CheckRankOptions(const RankOptions& options, const Snapshot& snapshot, const Batch& batch) {
   CheckLimits(options);
+  if (snapshot.regresses() && (options.score == Score::kJoint || options.score == Score::kAccuracy))
+    Fail<OptionError>(
+        "the joint and accuracy scores compare classes, which a regression does not have");
   if ((options.score == Score::kJoint || options.score == Score::kAccuracy) && !batch.labels()) {
     Fail<OptionError>("the joint and accuracy scores need the batch's labels; {}", GiveLabels());
   }

@@ -30,31 +30,43 @@ std::string Meaning(const Assessment& batch) {
   return "Broken: " + batch.novelty.Reason();
 }
 
-std::string NoEstimate() {
+bool Regresses(const Assessment& batch) { return TaskOf(batch.metric) == Task::kRegress; }
+
+std::string NoEstimate(const Assessment& batch) {
   return fmt::format(
-      "The pool cannot estimate its accuracy, since that takes the default blend of at least {} "
+      "The pool cannot estimate its {}, since that takes the default blend of at least {} "
       "domains with samples.",
-      FitSummary::kMinDomains);
+      WordsFor(batch.metric), FitSummary::kMinDomains);
 }
 
 std::string Conclusion(const Assessment& batch) {
   std::string text = Meaning(batch) + ". ";
-  if (!batch.accuracy) {
-    text += NoEstimate();
+  if (!batch.score) {
+    text += NoEstimate(batch);
+  } else if (Regresses(batch)) {
+    const auto [expected, low, high] = *batch.score;
+    text += IsAlarm(batch)
+                ? "The pool has never been tested on such rows, so its RMSE may be anything from " +
+                      SpellValue(low) + " up."
+                : fmt::format("Expect an RMSE of about {}, and nine times in ten from {} to {}.",
+                              SpellValue(expected), SpellValue(low), SpellValue(high));
   } else if (IsAlarm(batch)) {
     text += "The pool has never been tested on such rows, so its accuracy may be anything up to " +
-            Percent(batch.accuracy->high) + ".";
+            Percent(batch.score->high) + ".";
   } else {
     text += fmt::format("Expect about {} right, and nine times in ten from {} to {}.",
-                        Percent(batch.accuracy->expected), Percent(batch.accuracy->low),
-                        Percent(batch.accuracy->high));
+                        Percent(batch.score->expected), Percent(batch.score->low),
+                        Percent(batch.score->high));
   }
   if (batch.real) {
     const ScoreCard& card = *batch.real;
-    text += fmt::format(" Of the {} with labels, {} are right", Counted(card.rows, "row"),
-                        Percent(card[Metric::kAccuracy]));
+    text += Regresses(batch)
+                ? fmt::format(" On the {} with labels, the RMSE is {}", Counted(card.rows, "row"),
+                              SpellValue(card[batch.metric]))
+                : fmt::format(" Of the {} with labels, {} are right", Counted(card.rows, "row"),
+                              Percent(card[batch.metric]));
     if (const std::string score = SpellScore(card.metric, card[card.metric]);
-        card.metric != Metric::kAccuracy && !score.empty())
+        card.metric != batch.metric && !score.empty())
       text += fmt::format(", with {} {}", WordsFor(card.metric), score);
     text += ". " + BesideBaseline(card);
   }
@@ -69,10 +81,11 @@ Json ToJson(const Assessment& batch) {
     return optional ? Json(*optional.*field) : Json(nullptr);
   };
   Json json = {{"verdict", NameOf(batch.verdict)},
-               {"expected", or_null(batch.accuracy, &ExpectedAccuracy::expected)},
-               {"low", or_null(batch.accuracy, &ExpectedAccuracy::low)},
-               {"high", or_null(batch.accuracy, &ExpectedAccuracy::high)},
-               {"real", batch.real ? Json((*batch.real)[Metric::kAccuracy]) : Json()},
+               {"metric", NameOf(batch.metric)},
+               {"expected", or_null(batch.score, &ExpectedScore::expected)},
+               {"low", or_null(batch.score, &ExpectedScore::low)},
+               {"high", or_null(batch.score, &ExpectedScore::high)},
+               {"real", batch.real ? Json((*batch.real)[batch.metric]) : Json()},
                {"scores", batch.real ? ScoresJson(*batch.real) : Json()},
                {"labelled_rows", batch.real ? batch.real->rows : 0},
                {"rows", batch.rows},
@@ -89,24 +102,26 @@ Figure OverTime(std::span<const Assessment> batches) {
   std::vector<Interval> intervals;
   for (const Assessment& batch : batches) {
     Interval& interval = intervals.emplace_back(Interval{batch.name});
-    if (batch.accuracy)
-      interval.range = {batch.accuracy->low, batch.accuracy->expected, batch.accuracy->high};
-    if (batch.real) interval.real = (*batch.real)[Metric::kAccuracy];
+    if (batch.score) interval.range = {batch.score->low, batch.score->expected, batch.score->high};
+    if (batch.real) interval.real = (*batch.real)[batch.metric];
     interval.marked = IsAlarm(batch);
   }
-  return IntervalChart(intervals);
+  return IntervalChart(intervals, Regresses(batches.front()));
 }
 
 std::vector<std::string> RowOf(const Assessment& batch) {
-  const auto& accuracy = batch.accuracy;
+  const auto& score = batch.score;
+  const auto spell = [&](double value) {
+    return std::isinf(value) ? "" : SpellScore(batch.metric, value);
+  };
   return {batch.name,
           std::to_string(batch.rows),
           std::string(NameOf(batch.verdict)),
-          accuracy ? Percent(accuracy->expected) : "",
-          accuracy ? Percent(accuracy->low) : "",
-          accuracy ? Percent(accuracy->high) : "",
-          batch.real ? Percent((*batch.real)[Metric::kAccuracy]) : "",
-          batch.real ? Percent(batch.real->majority) : "",
+          score ? spell(score->expected) : "",
+          score ? spell(score->low) : "",
+          score ? spell(score->high) : "",
+          batch.real ? spell((*batch.real)[batch.metric]) : "",
+          batch.real ? spell(Regresses(batch) ? batch.real->deviation : batch.real->majority) : "",
           batch.too_small() ? "too small to judge well" : ""};
 }
 
@@ -123,20 +138,23 @@ Report::Content OfOneBatch(const Assessment& batch) {
 
 Report::Content OfBatches(std::span<const Assessment> batches) {
   constexpr std::size_t kMaxShown = 50;
+  const Assessment first = batches.empty() ? Assessment() : batches.front();
+  const bool regress = Regresses(first);
   const std::span latest = batches.last(std::min(batches.size(), kMaxShown));
-  Section table{
-      .heading = "Accuracy by batch",
-      .table = {{"batch", "rows", "verdict", "expected", "low", "high", "real", "majority", ""}}};
+  Section table{.heading = regress ? "RMSE by batch" : "Accuracy by batch",
+                .table = {{"batch", "rows", "verdict", "expected", "low", "high", "real",
+                           regress ? "deviation" : "majority", ""}}};
   std::ranges::transform(latest, std::back_inserter(table.table), RowOf);
   if (latest.size() < batches.size())
     table.notes.push_back(
         fmt::format("These are the last {}; the JSON form has them all.", kMaxShown));
-  if (std::ranges::any_of(batches, [](const Assessment& one) { return one.accuracy || one.real; }))
+  if (std::ranges::any_of(batches, [](const Assessment& one) { return one.score || one.real; }))
     table.figure = OverTime(batches);
   table.notes.push_back(
-      std::ranges::any_of(batches, [](const Assessment& one) { return one.accuracy.has_value(); })
-          ? "The real accuracy should lie from low to high nine times in ten."
-          : NoEstimate());
+      std::ranges::any_of(batches, [](const Assessment& one) { return one.score.has_value(); })
+          ? fmt::format("The real {} should lie from low to high nine times in ten.",
+                        WordsFor(first.metric))
+          : NoEstimate(first));
 
   if (!std::ranges::all_of(batches, &Assessment::compared))
     table.notes.push_back(fmt::format("No batch is called familiar, since {}.", kNotCompared));
@@ -159,6 +177,15 @@ Report::Content OfBatches(std::span<const Assessment> batches) {
        fmt::format("Of {}, {}.", Counted(batches.size(), "batch"), fmt::join(clauses, ", ")),
        {table, alarms},
        {{"batches", list}}});
+}
+
+Section PredictedValues(std::vector<double> values) {
+  Section section{.heading = "Predicted values",
+                  .table = {{"lowest", "lower quartile", "median", "upper quartile", "highest"}}};
+  section.table.push_back(Map(std::array{0.0, 0.25, 0.5, 0.75, 1.0}, [&](double rank) {
+    return values.empty() ? "" : SpellValue(Quantile(values, rank));
+  }));
+  return section;
 }
 
 Section PredictedClasses(const Predictions& predictions) {
@@ -195,7 +222,9 @@ Report Describe(const Predictions& predictions, std::span<const Assessment> batc
   if (!batches.empty())
     content = batches.size() == 1 ? OfOneBatch(batches.front()) : OfBatches(batches);
   content.title = "predictions";
-  content.sections.insert(content.sections.begin(), PredictedClasses(predictions));
+  content.sections.insert(content.sections.begin(), predictions.regresses()
+                                                        ? PredictedValues(predictions.values)
+                                                        : PredictedClasses(predictions));
   return MakeReport(std::move(content));
 }
 

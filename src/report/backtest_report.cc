@@ -8,20 +8,26 @@
 namespace poolwise {
 namespace {
 
+bool InUnitsOfTarget(Metric metric) { return metric == Metric::kRmse || metric == Metric::kMae; }
+
+double ScoreOf(const BacktestResult& result, std::string_view strategy) {
+  return std::ranges::find(result.strategies, strategy, &BacktestResult::Strategy::name)->score;
+}
+
 // A lead counts only if all of its interval is beyond this.
-constexpr double kNegligibleLead = 0.001;
+double NegligibleLead(const BacktestResult& result) {
+  return 0.001 * (InUnitsOfTarget(result.metric) ? ScoreOf(result, "everything") : 1);
+}
 
 bool PoolHelps(const BacktestResult& result) {
-  return result.LeadOver("everything").low > kNegligibleLead &&
-         result.LeadOver("majority").low > kNegligibleLead;
+  return result.LeadOver("everything").low > NegligibleLead(result) &&
+         result.LeadOver(result.baseline()).low > NegligibleLead(result);
 }
 
 std::string BacktestVerdict(const BacktestResult& result) {
   const bool by_accuracy = result.metric == Metric::kAccuracy;
   const auto score = [&](std::string_view name) {
-    return SpellScore(
-        result.metric,
-        std::ranges::find(result.strategies, name, &BacktestResult::Strategy::name)->score);
+    return SpellScore(result.metric, ScoreOf(result, name));
   };
   const auto account = [&](std::string_view name) {
     return by_accuracy ? fmt::format("is {} right", score(name))
@@ -29,20 +35,25 @@ std::string BacktestVerdict(const BacktestResult& result) {
   };
   const bool best = result.combine == Combine::kBest;
   const BacktestResult::Lead lead = result.LeadOver("everything");
-  const char* verdict = PoolHelps(result)              ? "A pool helps here"
-                        : lead.high < -kNegligibleLead ? "One model on everything does better here"
-                                                       : "Neither is clearly better here";
+  const char* verdict = PoolHelps(result) ? "A pool helps here"
+                        : result.domains.size() > 1 && lead.high < -NegligibleLead(result)
+                            ? "One model on everything does better here"
+                            : "Neither is clearly better here";
   std::string text = fmt::format(
       "{}: on the average {} domain the {} {}, and one model on everything {}.", verdict,
       result.scheme == Scheme::kWithin ? "known" : "new", best ? "best-ranked model" : "blend",
       account(best ? "best" : "blend"), score("everything"));
   if (result.domains.size() < 2) return text + " One tested domain is too few to judge by.";
-  text += fmt::format(" The lead is {:+.1f} points, with a 95% interval from {:+.1f} to {:+.1f}.",
-                      100 * lead.mean, 100 * lead.low, 100 * lead.high);
-  if (result.LeadOver("majority").low <= kNegligibleLead) {
-    text += fmt::format(
-        " Always giving the commonest class {}, and the pool does not clearly beat that.",
-        account("majority"));
+  const bool in_units = InUnitsOfTarget(result.metric);
+  const auto spell = [&](double gap) {
+    return in_units ? (gap < 0 ? "" : "+") + SpellValue(gap) : fmt::format("{:+.1f}", 100 * gap);
+  };
+  text += fmt::format(" The lead is {}{}, with a 95% interval from {} to {}.", spell(lead.mean),
+                      in_units ? "" : " points", spell(lead.low), spell(lead.high));
+  if (result.LeadOver(result.baseline()).low <= NegligibleLead(result)) {
+    text += fmt::format(" Always giving the {} {}, and the pool does not clearly beat that.",
+                        TaskOf(result.metric) == Task::kRegress ? "mean" : "commonest class",
+                        account(result.baseline()));
   }
   return text;
 }
@@ -69,6 +80,7 @@ Report Describe(const BacktestResult& result) {
       {"everything", "one model of all domains"},
       {"hindsight", "each batch's best member, known only afterwards"},
       {"unadapted", "the blend without corrections"},
+      {"mean", "always the mean target"},
       {"majority", "always the commonest class"}};
   meanings[NameOf(result.combine)] = "what `predict` does";
   Section overall{.table = {{"strategy", WordsFor(result.metric), ""}}};

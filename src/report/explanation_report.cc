@@ -7,13 +7,15 @@ namespace poolwise {
 Report Describe(const Explanation& explanation) {
   constexpr std::size_t kMaxShown = 25;
   constexpr std::size_t kMaxNamed = 3;
+  const bool regress = explanation.task == Task::kRegress;
   const Indices order = OrderBy(explanation.columns.size(),
                                 [&](std::size_t k) { return -explanation.importance[k]; });
   Section section{.table = {{"column", "importance"}}};
   std::vector<Bar> bars;
   Json columns = Json::array();
   for (const std::size_t k : order) {
-    const std::string points = fmt::format("{:.1f}", 100 * explanation.importance[k]);
+    const std::string points = regress ? SpellValue(explanation.importance[k])
+                                       : fmt::format("{:.1f}", 100 * explanation.importance[k]);
     section.table.push_back({explanation.columns[k], points});
     if (bars.size() < kMaxShown)
       bars.push_back(
@@ -23,11 +25,14 @@ Report Describe(const Explanation& explanation) {
   }
   Shorten(section, kMaxShown);
   section.figure = BarChart(bars);
+  const char* of_classes = explanation.labelled ? "raises the probability of the true class"
+                                                : "moves the probability of the predicted class";
+  const char* of_values =
+      explanation.labelled ? "moves the prediction towards the target" : "moves the prediction";
   section.notes.push_back(
-      fmt::format("The importance is by how many points a column {}, on average over {}. Columns "
-                  "that say the same share the credit.",
-                  explanation.labelled ? "raises the probability of the true class"
-                                       : "moves the probability of the predicted class",
+      fmt::format("The importance is by how {} a column {}, on average over {}. Columns that say "
+                  "the same share the credit.",
+                  regress ? "much" : "many points", regress ? of_values : of_classes,
                   Counted(explanation.explained_rows, "row")));
   const Indices leaders(order.begin(),
                         order.begin() + std::min<std::ptrdiff_t>(kMaxNamed, std::ssize(order)));

@@ -113,19 +113,26 @@ Figure MatrixChart(const std::vector<std::string>& names,
   return figure;
 }
 
-Figure IntervalChart(const std::vector<Interval>& intervals) {
-  constexpr double kLeft = 44;
+std::string SpellValue(double value) {
+  const bool whole = std::abs(value) >= 1000 && std::abs(value) < 1e9;
+  return whole ? fmt::format("{:.0f}", value) : fmt::format("{:.4g}", value);
+}
+
+Figure IntervalChart(const std::vector<Interval>& intervals, bool errors) {
+  constexpr double kLeft = 60;
   constexpr double kTop = 34;
   constexpr double kHeight = 220;
   constexpr const char* kRange = "#b9dcf2";
   constexpr const char* kMarked = "#f6cfb2";
-  double bottom = 0.9;
+  double bottom = errors ? 0 : 0.9;
+  double top = errors ? std::numeric_limits<double>::min() : 1;
   for (const Interval& one : intervals) {
     const double low = one.range ? one.range->at(one.marked ? 1 : 0) : 1;
     bottom = std::min(bottom, std::floor(10 * std::min(low, one.real.value_or(1))) / 10);
+    top = std::max({top, one.range ? one.range->at(one.marked ? 1 : 2) : 0, one.real.value_or(0)});
   }
   const auto at = [&](double share) {
-    return kTop + kHeight * (1 - std::max(share, bottom)) / (1 - bottom);
+    return kTop + kHeight * (top - std::clamp(share, bottom, top)) / (top - bottom);
   };
   const auto names = Map(intervals, [](const Interval& one) { return one.name; });
   Figure figure{kWidth, kTop + kHeight + Margin(names, 12)};
@@ -133,9 +140,11 @@ Figure IntervalChart(const std::vector<Interval>& intervals) {
       figure, kLeft,
       {{"expected", CategoryColor(0)}, {"90% range", kRange}, {"real", kInk}, {"alarm", kMarked}});
   for (const double part : {0.0, 0.2, 0.4, 0.6, 0.8, 1.0}) {
-    const double share = std::lerp(bottom, 1.0, part);
+    const double share = std::lerp(bottom, top, part);
     figure.boxes.push_back({kLeft, at(share), kWidth - kLeft, 1, kPale});
-    figure.labels.push_back({kLeft - 6, at(share) + 4, fmt::format("{:.0f}%", 100 * share), "end"});
+    figure.labels.push_back({kLeft - 6, at(share) + 4,
+                             errors ? SpellValue(share) : fmt::format("{:.0f}%", 100 * share),
+                             "end"});
   }
   const double step = (kWidth - kLeft) / static_cast<double>(intervals.size());
   const double width = std::min(0.7 * step, 36.0);
@@ -144,7 +153,8 @@ Figure IntervalChart(const std::vector<Interval>& intervals) {
     const Interval& one = intervals[i];
     const double middle = kLeft + step * (static_cast<double>(i) + 0.5);
     const auto tip = [&](double share) {
-      return fmt::format("{}: {:.1f}%", one.name, 100 * share);
+      return errors ? one.name + ": " + SpellValue(share)
+                    : fmt::format("{}: {:.1f}%", one.name, 100 * share);
     };
     if (one.range) {
       const auto [low, expected, high] = *one.range;
@@ -193,7 +203,7 @@ Figure ShiftChart(const std::vector<Shift>& shifts) {
 }
 
 Figure CurveChart(const std::vector<std::pair<double, double>>& points, const CurveAxes& axes) {
-  constexpr double kLeft = 60;
+  constexpr double kLeft = 84;
   constexpr double kAcross = 420;
   constexpr double kTop = 10;
   constexpr double kUp = 240;
@@ -204,15 +214,24 @@ Figure CurveChart(const std::vector<std::pair<double, double>>& points, const Cu
   for (const double tick : {0.0, 0.25, 0.5, 0.75, 1.0}) {
     const auto [x, y] = at(tick, tick);
     figure.boxes.push_back({kLeft, y, kAcross, 1, kPale});
-    figure.labels.push_back({kLeft - 6, y + 4, fmt::format("{}", tick), "end"});
-    figure.labels.push_back({x, kTop + kUp + 16, fmt::format("{}", tick), "middle"});
+    figure.labels.push_back(
+        {kLeft - 6, y + 4, SpellValue(std::lerp(axes.y_range[0], axes.y_range[1], tick)), "end"});
+    figure.labels.push_back({x, kTop + kUp + 16,
+                             SpellValue(std::lerp(axes.x_range[0], axes.x_range[1], tick)),
+                             "middle"});
   }
   figure.labels.push_back({kLeft + kAcross / 2, kTop + kUp + 36, axes.x, "middle"});
   figure.labels.push_back({14, kTop + kUp / 2, axes.y, "middle", 12, -90});
   if (axes.diagonal) figure.lines.push_back({{at(0, 0), at(1, 1)}, kPale});
-  figure.lines.push_back(
-      {Map(points, [&](const auto& point) { return at(point.first, point.second); }),
-       CategoryColor(0)});
+  const auto along = [](std::array<double, 2> range, double value) {
+    return (value - range[0]) / (range[1] - range[0]);
+  };
+  figure.lines.push_back({Map(points,
+                              [&](const auto& point) {
+                                return at(along(axes.x_range, point.first),
+                                          along(axes.y_range, point.second));
+                              }),
+                          CategoryColor(0)});
   return figure;
 }
 

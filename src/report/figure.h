@@ -40,6 +40,9 @@ struct Figure {
   std::vector<Line> lines;
 };
 
+// Writes a number in any unit, to four figures or to the whole.
+std::string SpellValue(double value);
+
 // Colours that people with the common forms of colour blindness can tell apart.
 std::string CategoryColor(std::size_t index);
 // From pale at 0 to dark at 1.
@@ -65,14 +68,14 @@ Figure MatrixChart(const std::vector<std::string>& names,
                    const std::function<MatrixCell(std::size_t, std::size_t)>& cell,
                    const std::vector<std::string>& legend = {});
 
-// Holds shares of 1 for one place along the horizontal axis.
+// Holds accuracies or errors for one place along the horizontal axis.
 struct Interval {
   std::string name;
   std::optional<std::array<double, 3>> range;  // It has the low end, the estimate and the high end.
   std::optional<double> real;
   bool marked = false;
 };
-Figure IntervalChart(const std::vector<Interval>& intervals);
+Figure IntervalChart(const std::vector<Interval>& intervals, bool errors);
 
 // A column's batch has its mean at `shift`, and its history at zero.
 struct Shift {
@@ -88,8 +91,9 @@ struct CurveAxes {
   std::string x;
   std::string y;
   bool diagonal = false;
+  std::array<double, 2> x_range = {0, 1};
+  std::array<double, 2> y_range = {0, 1};
 };
-// Both axes run from 0 to 1.
 Figure CurveChart(const std::vector<std::pair<double, double>>& points, const CurveAxes& axes);
 
 struct Span {

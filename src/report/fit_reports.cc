@@ -12,8 +12,12 @@ namespace {
 using Outcome = Adaptation::Outcome;
 
 std::string TrialGain(const Adaptation& adaptation) {
-  return fmt::format("{:+.1f} points of accuracy in the pool's trials on {} of its own",
-                     100 * adaptation.trial_gain, Counted(adaptation.tested_domains, "domain"));
+  const double gain = 100 * adaptation.trial_gain;
+  return fmt::format("{} in the pool's trials on {} of its own",
+                     adaptation.task == Task::kRegress
+                         ? fmt::format("{:+.1f}% RMSE", -gain)
+                         : fmt::format("{:+.1f} points of accuracy", gain),
+                     Counted(adaptation.tested_domains, "domain"));
 }
 
 // Returns a clause that says what was done, or nothing if the user turned that off.
@@ -47,6 +51,10 @@ Json AdaptationJson(const Adaptation& adaptation) {
           {"tested_domains", adaptation.tested_domains}};
 }
 
+std::string TrialScore(const FitSummary& fit, double score) {
+  return fit.task == Task::kRegress ? SpellValue(score) : Percent(score);
+}
+
 std::string FitConclusion(const FitSummary& fit) {
   if (fit.sampled_members == 0)
     return "The pool has no samples to fit itself on, so it blends without corrections.";
@@ -59,9 +67,11 @@ std::string FitConclusion(const FitSummary& fit) {
         samples, FitSummary::kMinDomains);
   }
   return fmt::format(
-      "{}. On {} of its own, each predicted from {}, the blend was {} right, and {} when adapted.",
-      samples, Counted(fit.tested_domains, "domain"), fit.ordered ? "earlier ones" : "the others",
-      Percent(fit.unadapted), Percent(fit.adapted));
+      "{}. On {} of its own, each predicted from {}, the blend {}, and {} when adapted.", samples,
+      Counted(fit.tested_domains, "domain"), fit.ordered ? "earlier ones" : "the others",
+      fit.task == Task::kRegress ? "had an RMSE of " + TrialScore(fit, fit.unadapted)
+                                 : "was " + TrialScore(fit, fit.unadapted) + " right",
+      TrialScore(fit, fit.adapted));
 }
 
 }  // namespace
@@ -76,12 +86,14 @@ Report Describe(const FitSummary& fit) {
                {"member_share", fit.member_share}};
   const auto add = [&](const char* key, double accuracy) {
     json[key] = fit.tested_domains > 0 ? Json(accuracy) : Json(nullptr);
-    return Percent(accuracy);
+    return TrialScore(fit, accuracy);
   };
   trials.table = {{"batches", "blend", "adapted"},
-                  {"as they come", add("unadapted", fit.unadapted), add("adapted", fit.adapted)},
-                  {"with skewed classes", add("skewed_unadapted", fit.skewed_unadapted),
-                   add("skewed_adapted", fit.skewed_adapted)}};
+                  {"as they come", add("unadapted", fit.unadapted), add("adapted", fit.adapted)}};
+  if (fit.task == Task::kClassify) {
+    trials.table.push_back({"with skewed classes", add("skewed_unadapted", fit.skewed_unadapted),
+                            add("skewed_adapted", fit.skewed_adapted)});
+  }
   if (fit.has_overall) {
     trials.notes = {fmt::format(
         "On a new domain the members get {} of the weight, and the overall model the rest. In "

@@ -129,27 +129,30 @@ Report Describe(const PoolInfo& pool) {
     members.notes.push_back(fmt::format("The pool remembers {}.", fmt::join(settings, "; ")));
   const Kernel& kernel = *pool.options.kernel;
   const char* scale = *pool.options.standardize ? "standard" : "none";
-  return MakeReport({"pool",
-                     fmt::format("A pool of {} on {} and {}: {} kernel, scale {}{}.",
-                                 Counted(pool.models.size(), "member"),
-                                 Counted(pool.schema.fields.size(), "column"),
-                                 Counted(pool.classes.size(), "class"), NameOf(kernel.type), scale,
-                                 pool.pinned ? ", pinned" : ""),
-                     {members, ColumnsSection(pool.schema)},
-                     {{"models", models},
-                      {"columns", ColumnsJson(pool.schema)},
-                      {"classes", pool.classes},
-                      {"kernel", NameOf(kernel.type)},
-                      {"gamma", OrNull(kernel.gamma)},
-                      {"scale", scale},
-                      {"fingerprint", NameOf(*pool.options.sampling)},
-                      {"combine", NameOf(*pool.options.combine)},
-                      {"pinned", pool.pinned},
-                      {"stored_rows", pool.StoredRows()},
-                      {"keep_rows", OrNull(pool.settings.keep_rows)},
-                      {"no_rows", pool.settings.no_rows.value_or(false)},
-                      {"overall", pool.settings.overall.value_or(true)},
-                      {"order", pool.settings.order}}});
+  return MakeReport(
+      {"pool",
+       fmt::format("A pool of {} on {} and {}: {} kernel, scale {}{}.",
+                   Counted(pool.models.size(), "member"),
+                   Counted(pool.schema.fields.size(), "column"),
+                   pool.task() == Task::kRegress ? "a numeric target"
+                                                 : Counted(pool.classes.size(), "class"),
+                   NameOf(kernel.type), scale, pool.pinned ? ", pinned" : ""),
+       {members, ColumnsSection(pool.schema)},
+       {{"models", models},
+        {"columns", ColumnsJson(pool.schema)},
+        {"task", pool.task() ? Json(NameOf(*pool.task())) : Json()},
+        {"classes", pool.classes},
+        {"kernel", NameOf(kernel.type)},
+        {"gamma", OrNull(kernel.gamma)},
+        {"scale", scale},
+        {"fingerprint", NameOf(*pool.options.sampling)},
+        {"combine", NameOf(*pool.options.combine)},
+        {"pinned", pool.pinned},
+        {"stored_rows", pool.StoredRows()},
+        {"keep_rows", OrNull(pool.settings.keep_rows)},
+        {"no_rows", pool.settings.no_rows.value_or(false)},
+        {"overall", pool.settings.overall.value_or(true)},
+        {"order", pool.settings.order}}});
 }
 
 Report Describe(const Ranking& ranking, const Diagnosis& diagnosis, bool explain) {

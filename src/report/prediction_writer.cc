@@ -39,8 +39,14 @@ void AppendProbability(std::span<const double> row, std::size_t column, std::str
   out.append(digits.data(), fmt::format_to(digits.data(), FMT_COMPILE("{}"), probability));
 }
 
+// A value is written in full, so that every interface gives the same number.
+void AppendValue(double value, std::string& out) {
+  fmt::format_to(std::back_inserter(out), FMT_COMPILE("{}"), value);
+}
+
 // A row that no model had a say in has no probability for any class.
 bool HasAnswer(const Predictions& predictions, std::size_t row) {
+  if (predictions.regresses()) return !std::isnan(predictions.values[row]);
   return !predictions.classes.empty() &&
          (predictions.probabilities.empty() || Sum(predictions.probabilities_of(row)) > 0);
 }
@@ -69,11 +75,12 @@ std::string FormatLine(const std::vector<std::string>& names, const std::vector<
   return fmt::format("{}\n", fmt::join(Map(cells, spell), ","));
 }
 
-std::vector<std::string> ColumnNames(std::span<const Column> kept, bool with_set, bool with_model,
+std::vector<std::string> ColumnNames(std::span<const Column> kept,
+                                     const std::vector<std::string>& coverage, bool with_model,
                                      const std::vector<std::string>& classes) {
   std::vector<std::string> names = Map(kept, [](const Column& column) { return column.name(); });
   names.emplace_back("prediction");
-  if (with_set) names.emplace_back("set");
+  names.append_range(coverage);
   if (with_model) names.emplace_back("model");
   for (const std::string& name : classes) names.push_back("p_" + name);
   std::set<std::string_view> seen;
@@ -90,18 +97,21 @@ std::string PredictionWriter::Header(const std::vector<std::string>& classes,
                                      std::span<const Column> kept, bool with_models) {
   started_ = true;
   if (options_.probabilities) classes_ = classes;
-  const std::vector<std::string> names = ColumnNames(kept, with_sets_, with_models, classes_);
+  const std::vector<std::string> names =
+      ColumnNames(kept, coverage_columns_, with_models, classes_);
   return options_.json ? "" : fmt::format("{}\n", fmt::join(Map(names, CsvCell), ","));
 }
 
 std::string PredictionWriter::Format(const Predictions& predictions, std::span<const Column> kept,
                                      std::span<const std::string> models) {
   const bool json = options_.json;
-  with_sets_ = with_sets_ || !predictions.set_floors.empty();
+  if (!predictions.set_floors.empty()) coverage_columns_ = {"set"};
+  if (!predictions.lows.empty()) coverage_columns_ = {"low", "high"};
   const auto cell = [&](const std::string& text) { return json ? Dump(text) : CsvCell(text); };
   const std::string nothing = json ? "null" : "";
   std::string out = json || !started_ ? Header(predictions.classes, kept, !models.empty()) : "";
-  const std::vector<std::string> names = ColumnNames(kept, with_sets_, !models.empty(), classes_);
+  const std::vector<std::string> names =
+      ColumnNames(kept, coverage_columns_, !models.empty(), classes_);
   // What goes before each cell of a line.
   const auto leads = Map(Iota(names.size()), [&](std::size_t k) -> std::string {
     if (!json) return k == 0 ? "" : ",";
@@ -116,8 +126,15 @@ std::string PredictionWriter::Format(const Predictions& predictions, std::span<c
       out.append(*lead++).append(column.missing(row) ? nothing : cell(column.text(row)));
     const bool routed = models.empty() || !models[row].empty();
     const bool predicted = routed && HasAnswer(predictions, row);
-    out.append(*lead++).append(predicted ? labels[predictions.labels[row]] : nothing);
-    if (with_sets_) out.append(*lead++).append(SetCell(predictions, row, json));
+    if (predicted && predictions.regresses()) {
+      for (const auto* values : {&predictions.values, &predictions.lows, &predictions.highs}) {
+        if (!values->empty()) AppendValue((*values)[row], out.append(*lead++));
+      }
+    } else {
+      out.append(*lead++).append(predicted ? labels[predictions.labels[row]] : nothing);
+    }
+    if (!predictions.set_floors.empty())
+      out.append(*lead++).append(SetCell(predictions, row, json));
     if (!models.empty()) out.append(*lead++).append(routed ? cell(models[row]) : nothing);
     for (const std::size_t column : columns) {
       out.append(*lead++).append(predicted ? "" : nothing);
@@ -131,16 +148,18 @@ std::string PredictionWriter::Format(const Predictions& predictions, std::span<c
 std::string FormatContributions(const Explanation& explanation, std::span<const Column> kept,
                                 bool json) {
   const Predictions& predictions = explanation.predictions;
-  std::vector<std::string> names = ColumnNames(kept, false, false, {});
-  names.insert(names.end(), {"probability", "baseline"});
+  std::vector<std::string> names = ColumnNames(kept, {}, false, {});
+  if (!predictions.regresses()) names.emplace_back("probability");
+  names.emplace_back("baseline");
   for (const std::string& column : explanation.columns) names.push_back("from_" + column);
   std::string out = json ? "" : fmt::format("{}\n", fmt::join(Map(names, CsvCell), ","));
   for (std::size_t row = 0; row < predictions.rows(); ++row) {
     std::vector<Json> cells = Map(
         kept, [&](const Column& one) { return one.missing(row) ? Json() : Json(one.text(row)); });
-    cells.insert(cells.end(), {Json(predictions.label(row)),
-                               Json(predictions.probabilities_of(row)[predictions.labels[row]]),
-                               Json(explanation.baselines[row])});
+    if (!predictions.regresses()) cells.emplace_back(predictions.label(row));
+    cells.emplace_back(
+        predictions.Output(row, predictions.regresses() ? 0 : predictions.labels[row]));
+    cells.emplace_back(explanation.baselines[row]);
     const std::size_t width = explanation.columns.size();
     cells.append_range(std::span(explanation.contributions).subspan(row * width, width));
     out += FormatLine(names, cells, json);

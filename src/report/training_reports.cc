@@ -14,7 +14,7 @@ std::string PairName(const TrainSummary::Pair& pair) {
   return pair.first + " / " + (pair.second.empty() ? "the rest" : pair.second);
 }
 
-Section Members(const TrainSummary& summary) {
+Section Members(const TrainSummary& summary, Task task) {
   Section section{"Learners"};
   const bool weighted = summary.method == Method::kAuto || summary.method == Method::kDoao;
   section.table = {{"learner",
@@ -30,7 +30,9 @@ Section Members(const TrainSummary& summary) {
                              member.weight > 0 ? member.settings : "(dropped)"});
   }
   if (summary.method == Method::kAuto && !summary.members.empty())
-    section.notes = {"Weights multiply log probabilities, and need not sum to 1."};
+    section.notes = {
+        fmt::format("Weights multiply {}, and need not sum to 1.",
+                    task == Task::kRegress ? "the learners' predictions" : "log probabilities")};
   return section;
 }
 
@@ -94,6 +96,39 @@ Section Confusion(const Evaluation& evaluation) {
   return section;
 }
 
+Report DescribeRegression(const Evaluation& evaluation) {
+  using enum Metric;
+  const ScoreCard& best = evaluation.scores.front().card;
+  Section scores{
+      .table = {{"method", "RMSE", "MAE", "R²", "standard error of " + WordsFor(best.metric)}}};
+  std::vector<Bar> bars;
+  Json list = Json::array();
+  for (const MethodScore& one : evaluation.scores) {
+    const auto spell = [&](Metric metric) { return SpellScore(metric, one.card[metric]); };
+    scores.table.push_back({one.method, spell(kRmse), spell(kMae), spell(kR2),
+                            SpellScore(best.metric, one.standard_error)});
+    bars.push_back({one.method, one.card[kRmse], 0, "RMSE " + spell(kRmse), bars.empty()});
+    list.push_back({{"method", one.method}, {"standard_error", one.standard_error}});
+    list.back().update(ScoresJson(one.card));
+  }
+  if (bars.size() > 1) scores.figure = BarChart(bars);
+  Json json = list.front();
+  json.update({{"rows", evaluation.rows},
+               {"folds", evaluation.folds},
+               {"weighted", evaluation.weighted},
+               {"scores", list}});
+  std::vector sections = {scores};
+  sections.append_range(ScoreSections(best));
+  return MakeReport(
+      {"evaluation",
+       fmt::format("{}{} has {} {}{} on {} that it had not seen, over {}. {}",
+                   evaluation.scores.front().method, bars.size() > 1 ? ", the best here," : "",
+                   WordsFor(best.metric), SpellScore(best.metric, best[best.metric]),
+                   evaluation.weighted ? ", by weight," : "", Counted(evaluation.rows, "row"),
+                   Counted(evaluation.folds, "fold"), BesideBaseline(best)),
+       sections, json});
+}
+
 }  // namespace
 
 Report Describe(const Model& model) {
@@ -117,12 +152,15 @@ Report Describe(const Model& model) {
   };
   return MakeReport(
       {"model",
-       fmt::format("A model of {}, trained by {} on {} and {}.",
-                   Counted(model.classes().size(), "class"), NameOf(summary.method),
-                   Counted(summary.rows, "row"), Counted(model.schema().fields.size(), "column")),
-       {Members(summary), ColumnsSection(model.schema()), WinnerMatrix(model),
+       fmt::format(
+           "A model of {}, trained by {} on {} and {}.",
+           model.task() == Task::kRegress ? "a number" : Counted(model.classes().size(), "class"),
+           NameOf(summary.method), Counted(summary.rows, "row"),
+           Counted(model.schema().fields.size(), "column")),
+       {Members(summary, model.task()), ColumnsSection(model.schema()), WinnerMatrix(model),
         HardestPairs(summary), notes},
        {{"method", NameOf(summary.method)},
+        {"task", NameOf(model.task())},
         {"rows", summary.rows},
         {"stored_rows", summary.stored_rows},
         {"classes", model.classes()},
@@ -133,6 +171,7 @@ Report Describe(const Model& model) {
 }
 
 Report Describe(const Evaluation& evaluation) {
+  if (evaluation.classes.empty()) return DescribeRegression(evaluation);
   const MethodScore& best = evaluation.scores.front();
   Section scores{
       .table = {{"method", "accuracy", "standard error", "balanced accuracy", "log loss"}}};

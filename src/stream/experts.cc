@@ -17,7 +17,8 @@ Predictions PredictSegment(const Segment& segment, const Table& rows,
                            const std::vector<std::string>& neighbor_classes,
                            const Context& context) {
   const Experts& experts = segment.experts;
-  std::array<Predictions, Experts::kCount> votes = {segment.blend->Predict(rows, {}, context)};
+  std::array<Predictions, Experts::kCount> votes = {
+      segment.blend->Predict(rows, {}, context, OutputsOf(segment.blend->snapshot().label_type()))};
   if (experts.weights[Experts::kBlend] == 1) return votes.front();
   for (std::size_t i = 0; i < votes.size(); ++i) {
     if (experts.models[i]) votes[i] = PredictQuietly(*experts.models[i], rows, context);
@@ -29,12 +30,13 @@ Predictions PredictSegment(const Segment& segment, const Table& rows,
     std::ranges::copy(segment.neighbor_votes[row],
                       &neighbor_votes.probabilities[row * neighbor_classes.size()]);
 
-  PredictionSum sum(AllClasses(votes), votes.front().label_type, rows.rows());
+  PredictionSum sum(AllClasses(votes), votes.front().label_type, rows.rows(),
+                    OutputsOf(votes.front().label_type));
   sum.StartBlock(0, rows.rows());
   for (std::size_t i = 0; i < votes.size(); ++i)
     sum.Add(votes[i], 0, std::vector(rows.rows(), experts.weights[i]));
   Predictions mixed = sum.Finish();
-  segment.blend->rule().Apply(mixed);
+  if (!mixed.regresses()) segment.blend->rule().Apply(mixed);
   mixed.filled = votes.front().filled;
   return mixed;
 }
@@ -49,7 +51,7 @@ Predictions PredictSegments(std::span<const Segment> segments, const Table& rows
     parts[k] = PredictSegment(segments[k], rows.Slice(segments[k].begin, segments[k].end),
                               neighbor_classes, context);
   });
-  PredictionSum sum(AllClasses(parts), label_type, rows.rows());
+  PredictionSum sum(AllClasses(parts), label_type, rows.rows(), OutputsOf(label_type));
   for (std::size_t k = 0; k < segments.size(); ++k) {
     sum.StartBlock(segments[k].begin, segments[k].end);
     sum.Add(parts[k], 0, std::vector(parts[k].rows(), 1.0));
@@ -67,6 +69,12 @@ Predictions PredictSegments(std::span<const Segment> segments, const Table& rows
 
 Predictions Scatter(Predictions predictions, const Indices& places, std::size_t total) {
   if (places.size() == total) return predictions;
+  if (predictions.regresses()) {
+    const std::vector<double> values =
+        std::exchange(predictions.values, std::vector(total, std::nan("")));
+    for (std::size_t i = 0; i < places.size(); ++i) predictions.values[places[i]] = values[i];
+    return predictions;
+  }
   const std::size_t classes = predictions.classes.size();
   Predictions scattered{predictions.classes, Indices(total), std::vector<double>(total * classes),
                         predictions.filled, predictions.label_type};

@@ -38,7 +38,12 @@ struct Segment {
   std::vector<std::vector<double>> neighbor_votes;
 };
 
-// A row that is in no segment gets a probability of zero for every class.
+// A stream gives probabilities, but no spreads.
+inline Outputs OutputsOf(LabelType type) {
+  return type == LabelType::kContinuous ? Outputs::kLabels : Outputs::kProbabilities;
+}
+
+// A row that is in no segment gets a probability of zero for every class, or the value NaN.
 Predictions PredictSegments(std::span<const Segment> segments, const Table& rows,
                             const std::vector<std::string>& neighbor_classes, LabelType label_type,
                             const Context& context);

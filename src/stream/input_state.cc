@@ -33,7 +33,7 @@ std::uint64_t Digest(std::uint64_t digest, const Table& table) {
 InputState::InputState(const WorkingPool& pool) {
   const std::optional<PoolInfo> info = pool.Summary();
   if (!info) return;
-  labelled_ = true;
+  labelled_ = info->task().has_value();
   label_type_ = info->label_type;
   SetSchema(info->schema);
 }
@@ -101,7 +101,8 @@ InputState::CheckedRows InputState::Check(const Dataset& data, bool learns) cons
   StatsOf(features);
   CheckedRows checked{std::move(features),
                       changed ? std::optional(std::move(schema)) : std::nullopt};
-  for (std::size_t row = 0; learns && data.labels && row < table.rows(); ++row) {
+  for (std::size_t row = 0;
+       learns && data.labels && data.task() == Task::kClassify && row < table.rows(); ++row) {
     std::string label = data.labels->text(row);
     if (!label.empty() && !classes_.contains(label)) checked.classes.insert(std::move(label));
   }
@@ -122,7 +123,7 @@ void InputState::Accept(const Dataset& data, const CheckedRows& checked) {
   if (schema) SetSchema(*schema);
   classes_.insert(checked.classes.begin(), checked.classes.end());
   std::erase_if(untyped_, [&](std::size_t k) { return checked.features.columns()[k].has_value(); });
-  if (!labelled_ && data.labels && data.labels->has_value()) {
+  if (!labelled_ && data.labels && (data.labels->has_value() || data.task() == Task::kRegress)) {
     label_type_ = data.label_type;
     labelled_ = true;
   }

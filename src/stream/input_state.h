@@ -28,6 +28,7 @@ class InputState {
   RowCodec& codec() { return *codec_; }
   const RowCodec& codec() const { return *codec_; }
   const std::set<std::string>& classes() const { return classes_; }
+  bool labelled() const { return labelled_; }
   LabelType label_type() const { return label_type_; }
 
   // Checks rows without changing anything, and throws DataError on bad ones. If the pool began

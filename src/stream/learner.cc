@@ -4,6 +4,7 @@
 
 #include "model/parts.h"
 #include "model/target.h"
+#include "table/amounts.h"
 
 namespace poolwise {
 namespace {
@@ -42,10 +43,16 @@ constexpr double kToleratedMargin = 0.005;
 // tolerated error by this many standard errors.
 constexpr double kConvincingStandardErrors = 2;
 
-double ErrorOf(const Predictions& predictions, const RawRows& rows) {
-  const auto wrong = [&](std::size_t i) { return predictions.label(i) != rows[i].label; };
-  return static_cast<double>(std::ranges::count_if(Iota(rows.size()), wrong)) /
-         static_cast<double>(rows.size());
+Column TargetsOf(const RawRows& rows) {
+  return Column::Numbers(
+      "label", Map(rows, [](const RawRow& row) { return ParseNumber(row.label).value_or(0); }));
+}
+
+// A regression has no discriminant, and takes ridge regression as its quick linear learner.
+TrainOptions OptionsFor(TrainOptions options, Task task) {
+  if (task == Task::kRegress)
+    std::ranges::replace(options.learners, std::string("lda"), std::string("ridge"));
+  return options;
 }
 
 RawRows Last(const RawRows& rows, std::size_t count) {
@@ -53,6 +60,21 @@ RawRows Last(const RawRows& rows, std::size_t count) {
 }
 
 }  // namespace
+
+// Always giving the mean of the recent targets scores about 1/2, as a guess between two classes
+// does.
+double StreamLearner::ErrorOf(const Predictions& predictions, const RawRows& rows) const {
+  if (!predictions.regresses())
+    return Mean(Map(Iota(rows.size()),
+                    [&](std::size_t i) { return predictions.label(i) != rows[i].label ? 1 : 0; }));
+  const Column targets = TargetsOf(rows);
+  const double squares = Mean(Map(Iota(rows.size()), [&](std::size_t i) {
+    return std::pow(predictions.values[i] - targets.number(i), 2);
+  }));
+  return squares > 0
+             ? squares / (squares + std::pow(TargetScale(TargetsOf(recent_), {}).deviation, 2))
+             : 0;
+}
 
 Experts StreamLearner::CurrentExperts(const Snapshot& snapshot, const Context& context) const {
   Experts experts;
@@ -62,7 +84,10 @@ Experts StreamLearner::CurrentExperts(const Snapshot& snapshot, const Context& c
         LoadMemberModel(snapshot, *best_member, /*overall=*/false, context);
   for (std::size_t i = 0; i < kCount; ++i) {
     const bool present = i == kBlend || experts.models[i] || (i == kNeighbors && !memory_.empty());
-    experts.weights[i] = present ? std::exp(-errors_[i] / kErrorScale) : 0;
+    // Squared errors differ by ratios and not by points, so a regression weighs by a power of them.
+    const double weight = snapshot.regresses() ? std::pow(errors_[i] + 1e-9, -2)
+                                               : std::exp(-errors_[i] / kErrorScale);
+    experts.weights[i] = present ? weight : 0;
   }
   Normalize(experts.weights);
   return experts;
@@ -103,7 +128,7 @@ std::optional<std::size_t> StreamLearner::Review(const StreamParts& stream,
   const Predictor blend(
       snapshot, PlanBatch(snapshot, rows, {.adapt = Adapt::kOff}, Context(context, 0)), context);
   const std::vector<Voter>& voters = blend.plan().voters;
-  const Predictions blended = blend.Predict(rows, {}, Context(context, 0));
+  const Predictions blended = blend.Predict(rows, {}, Context(context, 0), Outputs::kLabels);
   const Experts experts = CurrentExperts(*snapshot, context);
   const auto error_of = [&](const MemberModel& model) {
     return ErrorOf(PredictQuietly(model, rows, context), fresh);
@@ -120,8 +145,10 @@ std::optional<std::size_t> StreamLearner::Review(const StreamParts& stream,
       std::sqrt(usual_error_ * (1 - usual_error_) / static_cast<double>(fresh.size()));
   const double tolerated = usual_error_ + kToleratedStandardErrors * noise + kToleratedMargin;
   double best_error = std::min(errors[kBlend], errors[kBestMember]);
-  const bool new_class = std::ranges::any_of(
-      fresh, [&](const RawRow& row) { return !Contains(snapshot->classes(), row.label); });
+  const bool new_class =
+      !snapshot->regresses() && std::ranges::any_of(fresh, [&](const RawRow& row) {
+        return !Contains(snapshot->classes(), row.label);
+      });
   const bool broke = usual_error_ < kSettledError && best_error > kBrokenError && !new_class;
   usual_error_ += std::max(kMinUsualErrorRate,
                            static_cast<double>(fresh.size()) / static_cast<double>(labels_) / 2) *
@@ -150,11 +177,13 @@ std::optional<std::size_t> StreamLearner::Review(const StreamParts& stream,
 void StreamLearner::Train(std::size_t rows, const StreamParts& stream, const Context& context) {
   const Context quiet(context, 0);
   const auto fit = [&](const Dataset& data) {
-    return Training(data, options_, quiet).Fit(options_, quiet);
+    const TrainOptions options = OptionsFor(options_, data.task());
+    return Training(data, options, quiet).Fit(options, quiet);
   };
   const auto labelled = [&](const RawRows& raw) {
     Dataset data = stream.codec.Labelled(raw);
     data.label_type = stream.label_type;
+    if (data.task() == Task::kRegress) data.labels = TargetsOf(raw);
     return data;
   };
   const Dataset state = labelled(Last(recent_, rows));
@@ -165,12 +194,14 @@ void StreamLearner::Train(std::size_t rows, const StreamParts& stream, const Con
   }
   const Model model = fit(state);
   best_member_ = stream.pool.Add(state, model, stream.tracker, quiet);
-  // The memory encodes raw rows, which the encoder of a model with steps cannot read.
+  // The memory encodes raw rows, which the encoder of a model with steps cannot read. It votes
+  // for classes, so a regression goes without it.
   const Model::Parts& parts = model.parts();
-  memory_.Refill(parts.steps.empty() ? parts.encoder
-                                     : Encoder(StatsOf(state.features), state.features,
-                                               parts.encoder.style(), quiet),
-                 recent_, stream.codec);
+  if (!parts.regresses())
+    memory_.Refill(parts.steps.empty() ? parts.encoder
+                                       : Encoder(StatsOf(state.features), state.features,
+                                                 parts.encoder.style(), quiet),
+                   recent_, stream.codec);
   errors_[kBestMember] = std::min(errors_[kBestMember], usual_error_);
   trained_at_ = labels_;
   if (state.features.rows() < labels_ &&

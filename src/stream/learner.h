@@ -39,6 +39,8 @@ class StreamLearner {
   using enum Experts::Expert;
   // Returns how many of the latest rows to train on, or nothing if no training is due.
   std::optional<std::size_t> Review(const StreamParts& stream, const Context& context);
+  // Returns the share of `rows` that are wrong or, in a regression, a figure that stands in for it.
+  double ErrorOf(const Predictions& predictions, const RawRows& rows) const;
   void Train(std::size_t rows, const StreamParts& stream, const Context& context);
 
   TrainOptions options_;

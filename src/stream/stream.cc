@@ -5,6 +5,7 @@
 #include "base/envelope.h"
 #include "base/fail.h"
 #include "model/prediction_sum.h"
+#include "pool/catalog.h"
 #include "rank/diagnosis.h"
 #include "rank/window.h"
 #include "stream/input_state.h"
@@ -132,10 +133,12 @@ class Stream::State {
       ++i;
       if (blend_) segments.back().end = i;
     }
-    Predictions predictions =
-        segments.empty() ? PredictionSum(classes(), input_.label_type(), rows.rows()).Finish()
-                         : PredictSegments(segments, rows, learner_.memory().classes(),
-                                           input_.label_type(), context);
+    Predictions predictions = segments.empty()
+                                  ? PredictionSum(classes(), input_.label_type(), rows.rows(),
+                                                  OutputsOf(input_.label_type()))
+                                        .Finish()
+                                  : PredictSegments(segments, rows, learner_.memory().classes(),
+                                                    input_.label_type(), context);
     output.predictions = Scatter(std::move(predictions), usable, table.rows());
     output.events = tracker_.TakeEvents();
     return output;
@@ -181,6 +184,12 @@ class Stream::State {
 
   Dataset WithKnownLabels(Dataset data) const {
     if (!data.labels || !options_.learn) return data;
+    if (input_.labelled() && data.task() == Task::kRegress)
+      RequireTask(TaskOf(input_.label_type()), data.task());
+    if (data.task() == Task::kRegress || TaskOf(input_.label_type()) == Task::kRegress) {
+      data.SetTargets(*data.labels);
+      return data;
+    }
     std::vector<std::string> known(input_.classes().begin(), input_.classes().end());
     std::ranges::copy(classes(), std::back_inserter(known));
     SortUnique(known);

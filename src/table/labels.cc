@@ -3,8 +3,10 @@
 #include <cmath>
 
 #include "base/fail.h"
+#include "poolwise/types.h"
 #include "table/amounts.h"
 #include "table/builder.h"
+#include "table/column_stats.h"
 #include "table/limits.h"
 
 namespace poolwise {
@@ -13,17 +15,16 @@ namespace {
 [[noreturn]] void FailOnTarget(std::string_view target, const std::string& evidence) {
   Fail<DataError>(
       "the target {} has {}, so it looks like a regression target or an id. Choose a column of at "
-      "most {} classes, or group its values.",
-      Quoted(target), evidence, limits::kClasses);
+      "most {} classes, or predict it as a number with {}.",
+      Quoted(target), evidence, limits::kClasses,
+      Spelled("--task regress", "Regressor", "`Dataset::SetTargets`"));
 }
 
-}  // namespace
-
-void RequireClasses(std::span<const std::string> classes, std::string_view target,
-                    std::optional<std::size_t> rows) {
+// Returns what shows that `classes` are not those of a classification, or nothing.
+std::string EvidenceAgainst(std::span<const std::string> classes, std::optional<std::size_t> rows) {
   constexpr std::size_t kMaxSingletons = 50;
   if (rows && classes.size() > kMaxSingletons && 2 * classes.size() > *rows)
-    FailOnTarget(target, fmt::format("{} distinct values in {} rows", classes.size(), *rows));
+    return fmt::format("{} distinct values in {} rows", classes.size(), *rows);
   // Ratings such as 3.5 are classes, but no rating has this many steps.
   constexpr std::size_t kMaxRatings = 20;
   const auto fractional =
@@ -31,10 +32,34 @@ void RequireClasses(std::span<const std::string> classes, std::string_view targe
         const double value = ParseNumber(name).value_or(ParseNumber(name, ',').value_or(0));
         return value != std::floor(value);
       }));
-  if ((2 * fractional > classes.size() && classes.size() > kMaxRatings) ||
-      classes.size() > limits::kClasses) {
-    FailOnTarget(target, Counted(classes.size(), "distinct value"));
+  const bool too_many = (2 * fractional > classes.size() && classes.size() > kMaxRatings) ||
+                        classes.size() > limits::kClasses;
+  return too_many ? Counted(classes.size(), "distinct value") : "";
+}
+
+}  // namespace
+
+void RequireClasses(std::span<const std::string> classes, std::string_view target,
+                    std::optional<std::size_t> rows) {
+  if (const std::string evidence = EvidenceAgainst(classes, rows); !evidence.empty())
+    FailOnTarget(target, evidence);
+}
+
+bool LookLikeClasses(const Column& labels) {
+  return EvidenceAgainst(Gather(labels.levels(), UsedCodes(labels)), labels.size()).empty();
+}
+
+Column AsTargets(const Column& targets) {
+  Column numbers = targets.As(ColumnType::kNumber);
+  for (std::size_t row = 0; row < numbers.size(); ++row) {
+    if (std::abs(numbers.number(row)) > limits::kTarget) {
+      Fail<DataError>(
+          "row {}: the target {} is {}; give a number whose size is at most {}, or leave the cell "
+          "empty.",
+          row + 1, Quoted(targets.name()), numbers.number(row), limits::kTarget);
+    }
   }
+  return numbers;
 }
 
 void SortClasses(std::vector<std::string>& classes, LabelType type) {
@@ -87,6 +112,12 @@ void CheckDataset(const Dataset& data) {
     }
   }
   if (!data.labels) return;
+  if (data.task() == Task::kRegress) {
+    if (!data.labels->holds_numbers())
+      Fail<DataError>("a regression needs targets that are numbers.");
+    AsTargets(*data.labels);
+    return;
+  }
   if (const std::size_t classes = Factor(*data.labels).values.size(); classes > limits::kClasses)
     FailOnTarget(data.labels->name(), Counted(classes, "distinct value"));
 }

@@ -24,6 +24,11 @@ struct Factor {
   Indices codes;
 };
 
+// Lists the classes that the labels have, in natural order. A regression has none.
+inline std::vector<std::string> ClassesOf(const Dataset& data) {
+  return data.task() == Task::kRegress ? std::vector<std::string>() : Factor(*data.labels).values;
+}
+
 // Throws DataError unless there are rows and columns, everything has one entry for each row, the
 // weights are usable, and there are not too many classes.
 void CheckDataset(const Dataset& data);
@@ -32,6 +37,9 @@ void CheckDataset(const Dataset& data);
 // classes must also have more than one row.
 void RequireClasses(std::span<const std::string> classes, std::string_view target,
                     std::optional<std::size_t> rows = std::nullopt);
+
+// Returns whether `RequireClasses` would let these labels pass.
+bool LookLikeClasses(const Column& labels);
 
 // Removes repeats, and sorts as scikit-learn does: numbers by value, and text by its bytes.
 void SortClasses(std::vector<std::string>& classes, LabelType type);

@@ -16,5 +16,7 @@ inline constexpr std::size_t kCells = 2'000'000'000;
 // A gzip file may grow to this size, and beyond it to `kExpansion` times its own.
 inline constexpr std::size_t kFreelyDecompressedBytes = std::size_t{1} << 30U;
 inline constexpr std::size_t kExpansion = 200;
+// Sums of the squares of larger targets could overflow.
+inline constexpr double kTarget = 1e100;
 
 }  // namespace poolwise::limits

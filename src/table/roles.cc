@@ -4,6 +4,7 @@
 #include "base/context.h"
 #include "base/fail.h"
 #include "poolwise/table.h"
+#include "poolwise/types.h"
 #include "table/amounts.h"
 #include "table/builder.h"
 #include "table/column_finder.h"
@@ -77,6 +78,11 @@ Dataset Dataset::Take(std::span<const std::size_t> rows) const {
   return part;
 }
 
+void Dataset::SetTargets(const Column& targets) {
+  labels = AsTargets(WithoutValues(targets, schema.missing));
+  label_type = LabelType::kContinuous;
+}
+
 Dataset AssignRoles(const Table& table, const Roles& roles, const Runtime& runtime,
                     const Schema* schema) {
   const std::vector<std::string> names = table.names();
@@ -91,7 +97,10 @@ Dataset AssignRoles(const Table& table, const Roles& roles, const Runtime& runti
     const std::optional<Column> column = take(name);
     return column ? std::optional(TidyLabels(*column)) : std::nullopt;
   };
-  const auto labels = roles.target.empty() ? roles.labels : take_labels(roles.target);
+  const bool regress = roles.task == Task::kRegress;
+  const auto labels = roles.target.empty() ? roles.labels
+                      : regress            ? take(roles.target)
+                                           : take_labels(roles.target);
   const auto groups = take_labels(roles.groups);
   const auto domains = take_labels(roles.domains);
   const auto weights = take(roles.weights);
@@ -129,8 +138,12 @@ Dataset AssignRoles(const Table& table, const Roles& roles, const Runtime& runti
   if (taken.size() == roles.ignore.size() && features.size() < names.size() && table.named())
     data.schema.source_names = names;
   if (!roles.target.empty()) data.schema.target_position = find(roles.target);
-  if (labels && std::ranges::all_of(labels->levels(), IsPlainInteger))
+  if (labels && regress) {
+    data.SetTargets(*labels);
+  } else if (labels && !labels->holds_numbers() &&
+             std::ranges::all_of(labels->levels(), IsPlainInteger)) {
     data.label_type = LabelType::kInteger;
+  }
   data.groups = groups;
   data.domains = domains;
   if (weights) {

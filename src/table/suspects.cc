@@ -30,6 +30,25 @@ bool IsAllNines(double value) {
   return digits >= 2 && digits == std::round(digits);
 }
 
+// Returns whether a column is the targets of a regression, in the same unit or another.
+bool IsLineOf(const Column& column, const Column& targets) {
+  constexpr double kMinSquaredCorrelation = 1 - 1e-6;
+  if (!column.holds_numbers() || column.size() != targets.size()) return false;
+  std::array<std::vector<double>, 2> sides;
+  for (std::size_t row = 0; row < column.size(); row += DivideUp(column.size(), kSampleRows)) {
+    if (targets.missing(row)) continue;
+    sides[0].push_back(column.number(row));
+    sides[1].push_back(targets.number(row));
+  }
+  for (std::vector<double>& side : sides) {
+    const double mean = Sum(side) / static_cast<double>(side.size());
+    for (double& value : side) value -= mean;
+  }
+  const auto& [x, y] = sides;
+  return x.size() >= kMinRows &&
+         Dot(x, y) / Dot(x, x) * Dot(x, y) / Dot(y, y) > kMinSquaredCorrelation;
+}
+
 }  // namespace
 
 std::vector<double> FillValues(const Column& column) {
@@ -95,16 +114,12 @@ bool CopiesTarget(const Column& column, const Factor& labels) {
 void WarnOfSuspectColumns(const Dataset& data, const Context& context) {
   constexpr std::size_t kMaxNotices = 5;
   std::size_t notices = 0;
-  const std::optional<Factor> labels = data.labels && data.labels->size() == data.features.rows()
-                                           ? std::optional(Factor(*data.labels))
-                                           : std::nullopt;
-  for (const Column& column : data.features.columns()) {
-    if (labels && CopiesTarget(column, *labels)) {
-      context.Notice(fmt::format(
-          "column {} gives the label away, since each class has one value of it; leave it out "
-          "with {} unless new rows will really have it",
-          Quoted(column.name()), Spelled("--ignore", "Classifier(ignore=...)", "`Roles::ignore`")));
-    }
+  const bool regress = data.labels && data.task() == Task::kRegress;
+  const std::optional<Factor> labels =
+      data.labels && !regress && data.labels->size() == data.features.rows()
+          ? std::optional(Factor(*data.labels))
+          : std::nullopt;
+  const auto warn_of_fills = [&](const Column& column) {
     for (const double value : notices < kMaxNotices ? FillValues(column) : std::vector<double>()) {
       ++notices;
       context.Notice(fmt::format(
@@ -112,6 +127,18 @@ void WarnOfSuspectColumns(const Dataset& data, const Context& context) {
           "so with {}",
           Quoted(column.name()), value, Mention(&ReadOptions::missing, fmt::format("{}", value))));
     }
+  };
+  if (regress) warn_of_fills(*data.labels);
+  for (const Column& column : data.features.columns()) {
+    if (regress ? IsLineOf(column, *data.labels) : labels && CopiesTarget(column, *labels)) {
+      context.Notice(
+          fmt::format("column {} gives the label away, since {}; leave it out "
+                      "with {} unless new rows will really have it",
+                      Quoted(column.name()),
+                      regress ? "it follows the target exactly" : "each class has one value of it",
+                      Spelled("--ignore", "Classifier(ignore=...)", "`Roles::ignore`")));
+    }
+    warn_of_fills(column);
   }
 }
 

@@ -64,7 +64,7 @@ def test_the_target_is_judged_on_all_the_domains(cli):
     cli("pool", "add", "p", "one.csv", *flags, "--name", "later")
     assert len(cli.json("pool", "list", "p")["classes"]) == 60
     cli("backtest", "in.csv", *flags, "--by", "site")
-    cli("pool", "add", "q", "one.csv", *flags, "--name", "alone", code=1)
+    cli("pool", "add", "q", "one.csv", *flags, "--name", "alone", "--task", "classify", code=1)
     assert "regression" in cli.err
 
 

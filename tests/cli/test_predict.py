@@ -56,7 +56,7 @@ def test_many_classes_fit_in_bounded_memory(cli):
 
     x, label = draw(12_000)
     x.assign(d=x.index // 1000, y=label).to_csv(cli.folder / "history.csv", index=False)
-    quick = ["--learners", "extra_trees", "--trees", 4]
+    quick = ["--learners", "extra_trees", "--trees", 4, "--keep-rows", 0]
     cli("pool", "add", "p", "history.csv", "--target", "y", "--by", "d", *quick)
     x, label = draw(200_000)
     x.to_csv(cli.folder / "in.csv", index=False)

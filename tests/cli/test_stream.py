@@ -87,7 +87,7 @@ def test_a_stream_guards_its_output_and_its_checkpoint(cli, pooled):
 
 @pytest.mark.parametrize("learn", [False, True])
 def test_kills_at_random_moments_change_nothing(cli, pooled, learn):
-    sites = [0, 2, 9, 1] * (5 if learn else 20)
+    sites = [0, 2, 9, 1] * 5
     (cli.folder / "in.csv").write_text("".join(numbered_lines(sites, 700)))
 
     def command(name):

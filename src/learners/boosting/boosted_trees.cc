@@ -53,7 +53,7 @@ Matrix<float> BoostedTrees::Score(const Block& block) const {
     const std::span<float> own = probabilities[classes_ - outputs + k];
     for (std::size_t row = 0; row < rows; ++row) own[row] = sums[row][k];
   }
-  simd::Softmax(probabilities);
+  if (classes_ > 1) simd::Softmax(probabilities);
   return probabilities;
 }
 

@@ -26,6 +26,7 @@ struct BoostedTree {
 };
 
 // Class probabilities from the sum of trees on a block's bins. The sums are those of `LogLoss`.
+// With one class, which is a regression, the sum itself is the output.
 class BoostedTrees : public Scorer {
  public:
   BoostedTrees(std::vector<BoostedTree> trees, std::size_t classes);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/matrix.h"
+#include "base/regression_loss.h"
 #include "features/binned_table.h"
 #include "simd/gradients.h"
 
@@ -55,6 +56,23 @@ class LogLoss : public Loss {
 
  private:
   std::size_t classes_;
+};
+
+// Boosting's settings assume the curvature of the log loss at even odds, so a regression's loss is
+// scaled to have that too.
+class HuberLoss : public Loss {
+ public:
+  explicit HuberLoss(RegressionLoss loss) : loss_(loss) {}
+
+  std::size_t outputs() const override { return 1; }
+  std::vector<float> Prior(const BoostingRows& rows) const override;
+  void Differentiate(const simd::ScoredRows& rows, MatrixView<float> derivatives) const override;
+  double Total(const simd::ScoredRows& rows, float sharpness) const override;
+
+ private:
+  static constexpr float kScale = 0.25F;
+
+  RegressionLoss loss_;
 };
 
 }  // namespace poolwise

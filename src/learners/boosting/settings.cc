@@ -50,6 +50,22 @@ BoostingSettings BoostingSettings::For(std::size_t rows, std::size_t outputs, Ef
           .patience = kQuickPatience * slowdown};
 }
 
+// A number tells more than a class does, so it bears larger trees, and smaller gains are real.
+// These values were chosen on the sets that bench/regression.py lists as tuned.
+BoostingSettings BoostingSettings::ForRegression(std::size_t rows, Effort effort) {
+  const bool quick = effort == Effort::kQuick;
+  BoostingSettings settings = For(rows, 1, effort);
+  settings.max_leaves = static_cast<std::size_t>(
+      std::clamp((quick ? 1.5 : 3) * static_cast<double>(settings.max_leaves), quick ? 16.0 : 24.0,
+                 kMaxLeaves));
+  settings.rate *= quick ? 1.4F : 1;
+  settings.max_rounds *= quick ? 1 : 2;
+  settings.min_hessian /= 2;
+  settings.min_gain = 5e-5F;
+  settings.max_step = 2;
+  return settings;
+}
+
 // Leaving features out makes the trees differ, which lowers the loss as well as the time. A narrow
 // table has none to spare, and a wide one has many that say the same.
 std::size_t BoostingSettings::FeaturesPerTree(std::size_t features) {

@@ -12,6 +12,7 @@ enum class Effort : std::uint8_t { kQuick, kThorough };
 
 struct BoostingSettings {
   static BoostingSettings For(std::size_t rows, std::size_t outputs, Effort effort);
+  static BoostingSettings ForRegression(std::size_t rows, Effort effort);
   // How many of a table's dense features one tree may split on.
   static std::size_t FeaturesPerTree(std::size_t features);
 

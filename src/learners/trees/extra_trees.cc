@@ -12,7 +12,12 @@ namespace {
 // Each tree draws at most this many rows, which bounds the forest's size.
 constexpr std::size_t kRowsPerTree = 50'000;
 
-// Leaf number c, for each class c, is the pure leaf of that class.
+// A regression has no pure nodes to stop at. It splits none that has less than one part in this
+// many of the rows, which bounds its trees' size.
+constexpr std::size_t kRegressionParts = 2000;
+
+// Leaf number c, for each class c, is the pure leaf of that class. A regression does not use its
+// one.
 class ExtraTree {
  public:
   ExtraTree(const Problem& problem, const Bins& bins, Random random)
@@ -32,6 +37,7 @@ class ExtraTree {
     const Indices rows = Gather(training_rows, random_.Sample(training_rows.size(), kRowsPerTree));
     codes_.resize(rows.size());
     weights_.resize(rows.size());
+    if (problem_.regresses()) moments_.resize(rows.size());
     weighted_ =
         std::ranges::any_of(rows, [&](std::size_t row) { return problem_[row].weight != 1; });
     return GrowTree(
@@ -48,7 +54,13 @@ class ExtraTree {
   };
 
   bool IsPure(NodeSpan node) const {
-    return problem_[node.front()].label == problem_[node.back()].label;
+    if (!problem_.regresses()) return problem_[node.front()].label == problem_[node.back()].label;
+    return kRegressionParts * node.size() < codes_.size() ||
+           std::ranges::all_of(
+               node,
+               [&](std::uint32_t row) {
+                 return problem_[row].target == problem_[node.front()].target;
+               });
   }
 
   std::optional<Split> Choose(NodeSpan node) {
@@ -61,6 +73,7 @@ class ExtraTree {
         weight += weights_[i] = problem_[node[i]].weight;
       runs_.push_back({i, weight});
     }
+    if (problem_.regresses()) Center(node);
     std::optional<Split> best;
     float best_score = -1;
     for (std::size_t drawn = 0, tried = 0; drawn < columns_.size() && tried < tries_; ++drawn) {
@@ -68,7 +81,9 @@ class ExtraTree {
       const std::optional<Split> split = Draw(node, columns_[drawn]);
       if (!split) continue;
       ++tried;
-      if (const float score = Purity(split->last_left_bin); score > best_score) {
+      if (const float score = problem_.regresses() ? ExplainedSquares(split->last_left_bin)
+                                                   : Purity(split->last_left_bin);
+          score > best_score) {
         best_score = score;
         best = split;
       }
@@ -135,7 +150,37 @@ class ExtraTree {
     return left_squares / left_weight + right_squares / right_weight;
   }
 
+  float Mean(NodeSpan node) const {
+    float sum = 0;
+    float weight = 0;
+    for (const std::uint32_t row : node) {
+      sum += problem_[row].weight * problem_[row].target;
+      weight += problem_[row].weight;
+    }
+    return sum / weight;
+  }
+
+  void Center(NodeSpan node) {
+    const float mean = Mean(node);
+    for (std::size_t i = 0; i < node.size(); ++i)
+      moments_[i] = weights_[i] * (problem_[node[i]].target - mean);
+  }
+
+  // The moments sum to zero, so those on the left say how far the two sides' means lie apart.
+  float ExplainedSquares(std::uint8_t last_left) const {
+    const auto [size, weight] = runs_.front();
+    const float moment = std::transform_reduce(
+        codes_.data(), codes_.data() + size, moments_.data(), 0.0F, std::plus<>(),
+        [=](std::uint8_t code, float own) { return static_cast<float>(code <= last_left) * own; });
+    const float left = LeftWeight(0, size, last_left);
+    return moment * moment / std::max(left * (weight - left), 1e-20F);
+  }
+
   std::size_t MakeLeaf(NodeSpan node) {
+    if (problem_.regresses()) {
+      leaves_.push_back(Mean(node));
+      return leaves_.size() - 1;
+    }
     if (IsPure(node)) return problem_[node.front()].label;
     leaves_.resize(leaves_.size() + problem_.classes());
     const std::span<float> shares = std::span(leaves_).last(problem_.classes());
@@ -154,10 +199,11 @@ class ExtraTree {
   bool weighted_ = false;
   std::size_t tries_;
   std::vector<float> leaves_;
-  // These three describe the node that is being split.
+  // These describe the node that is being split.
   std::vector<Run> runs_;
   std::vector<std::uint8_t> codes_;
   std::vector<float> weights_;
+  std::vector<float> moments_;  // Each is a weight times the target less the node's mean.
 };
 
 }  // namespace

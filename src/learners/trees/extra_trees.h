@@ -11,8 +11,8 @@
 namespace poolwise {
 
 // Extremely randomised trees (Geurts, Ernst and Wehenkel 2006): a forest without each of `folds`.
-// Its scorers give class probabilities. Past the context's deadline they keep the trees that they
-// have, if they have any.
+// Its scorers give class probabilities, or targets. Past the context's deadline they keep the trees
+// that they have, if they have any.
 std::vector<ScorerPtr> FitExtraTrees(const Problem& problem, std::span<const std::size_t> folds,
                                      std::size_t trees, const Context& context);
 

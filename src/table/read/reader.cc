@@ -6,6 +6,8 @@
 #include "poolwise/types.h"
 #include "table/builder.h"
 #include "table/column_finder.h"
+#include "table/inference.h"
+#include "table/labels.h"
 #include "table/read/format.h"
 #include "table/schema.h"
 
@@ -148,14 +150,35 @@ Table ReadTable(const std::string& path, const ReadOptions& options, const Runti
   return TableReader(path, options, runtime).ReadAll();
 }
 
+namespace {
+
+// The labels were read as text, so their decimal mark is settled here as the file's other cells
+// were.
+void RegressIfNumbers(Dataset& data, const ReadOptions& options, const FileLayout& layout,
+                      const Context& context) {
+  const Request inferred = InferType(*data.labels);
+  if (inferred.type != ColumnType::kNumber) return;
+  data.SetTargets(
+      inferred.Read(*data.labels, {.given_decimal = options.decimal.value_or('\0'),
+                                   .shown_decimal = layout.decimal == ',' ? ',' : '\0',
+                                   .usual_decimal = layout.delimiter == ';' ? '\0' : '.'}));
+  context.Notice(
+      fmt::format("the target {} has too many values to be classes, so this is a regression",
+                  Quoted(data.labels->name())));
+}
+
+}  // namespace
+
 Dataset ReadDataset(const std::string& path, const Roles& roles, ReadOptions options,
                     const Runtime& runtime) {
   Roles all = WithTypedColumns(roles, options);
   const DomainColumn by(roles.domains);
   all.domains = by.name;
-  for (const std::string& name : {all.target, all.groups, all.domains}) {
+  for (const std::string& name : {all.groups, all.domains}) {
     if (!name.empty()) options.categorical.push_back(name);
   }
+  if (!roles.target.empty())
+    (roles.task == Task::kRegress ? options.numeric : options.categorical).push_back(roles.target);
   if (!roles.weights.empty()) options.numeric.push_back(roles.weights);
   std::ranges::copy(roles.ignore, std::back_inserter(options.skip));
   TableReader reader(path, options, runtime);
@@ -167,6 +190,8 @@ Dataset ReadDataset(const std::string& path, const Roles& roles, ReadOptions opt
   if (widened) options.schema = WithAllFeatures(*options.schema, table);
   Dataset data = AssignRoles(table, all, runtime, options.schema ? &*options.schema : nullptr);
   std::ranges::copy(options.missing, std::back_inserter(data.schema.missing));
+  if (!roles.task && data.labels && !LookLikeClasses(*data.labels))
+    RegressIfNumbers(data, options, reader.layout(), Context(runtime));
   if (data.domains) data.domains = by.Domains(table.at(by.name));
   data.widened = widened;
   SortUnique(data.schema.missing);

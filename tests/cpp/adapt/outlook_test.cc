@@ -24,7 +24,7 @@ TEST(Outlook, HoldsTheNextDomainAboutNineTimesInTenAndIsWiderWithFewer) {
     double width = 0;
     for (std::uint64_t seed = 0; seed < 300; ++seed) {
       const Outlook::Outcome next = Overconfident(domains, seed);
-      const ExpectedAccuracy range = OutlookOf(domains, seed).Expect(next.confidence, next.rows, 0);
+      const ExpectedScore range = OutlookOf(domains, seed).Expect(next.confidence, next.rows, 0);
       inside += range.low <= next.accuracy && next.accuracy <= range.high ? 1 : 0;
       width += range.high - range.low;
     }

@@ -32,14 +32,14 @@ TEST(Assess, ScoresThePredictionsThatWereMadeWithoutLabels) {
   const Dataset batch = Moved(Drifting({9}, 300, 1), 1.5);
   const Assessment blind = TestedPool().Assess(batch.features).front();
   const Assessment scored = TestedPool().Assess(batch.features, {.labels = batch.labels}).front();
-  ASSERT_TRUE(blind.accuracy && scored.accuracy && scored.real);
+  ASSERT_TRUE(blind.score && scored.score && scored.real);
   EXPECT_FALSE(blind.real);
   EXPECT_EQ(blind.verdict, Verdict::kShifted);
-  EXPECT_EQ(scored.accuracy->expected, blind.accuracy->expected);
+  EXPECT_EQ(scored.score->expected, blind.score->expected);
   EXPECT_DOUBLE_EQ((*scored.real)[Metric::kAccuracy],
                    Accuracy(TestedPool().Predict(batch.features), batch));
   EXPECT_THAT((*scored.real)[Metric::kAccuracy],
-              testing::AllOf(testing::Gt(blind.accuracy->low), testing::Lt(blind.accuracy->high)));
+              testing::AllOf(testing::Gt(blind.score->low), testing::Lt(blind.score->high)));
   const BatchColumns earlier{.labels = batch.labels, .given = batch.labels};
   EXPECT_EQ(TestedPool().Assess(batch.features, earlier).front().real.value()[Metric::kAccuracy],
             1);
@@ -57,7 +57,7 @@ TEST(Assess, JudgesEachGroupByItself) {
   EXPECT_FALSE(batches[0].too_small());
   EXPECT_TRUE(batches[1].too_small());
   EXPECT_TRUE(batches[2].novelty.alarm());
-  EXPECT_EQ(batches[2].accuracy->low, 0);
+  EXPECT_EQ(batches[2].score->low, 0);
 }
 
 TEST(Assess, GivesAVerdictButNoEstimateWithoutTrials) {
@@ -66,7 +66,7 @@ TEST(Assess, GivesAVerdictButNoEstimateWithoutTrials) {
        {DriftingPool(2).Assess(batch).front(),
         TestedPool().Assess(batch, {}, {.combine = Combine::kBest}).front()}) {
     EXPECT_EQ(one.verdict, Verdict::kFamiliar);
-    EXPECT_FALSE(one.accuracy);
+    EXPECT_FALSE(one.score);
   }
 }
 

@@ -8,6 +8,7 @@ TEST(PoolFile, GivesTheRightAnswerOrNone) {
   Pool pool;
   for (const int i : {0, 1, 2}) pool.Add(std::to_string(i), Blobs(40, 3, 2, i, 3, i), Quickly());
   pool.Index();
+  pool.Fit();
   const Table batch = Blobs(10, 3, 2, 9, 3, 0.5).features;
   ExpectRightOrRefused(pool.Serialize(), [&](const std::string& bytes) {
     return Pool::Parse(bytes).Predict(batch).probabilities;

@@ -1,5 +1,6 @@
 #include "table/amounts.h"
 #include <fmt/format.h>
+#include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 #include "scenarios.h"
 

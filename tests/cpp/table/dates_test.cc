@@ -1,4 +1,5 @@
 #include "table/dates.h"
+#include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 #include <ctime>
 #include "scenarios.h"
