@@ -23,6 +23,7 @@ def run(peer: str, split: Any, metric: str = "log_loss") -> tuple[Any, float]:
     """Return a peer's test probabilities and CPU seconds. They are kept, as they take long.
 
     Under a metric that scores labels, AutoGluon's labels take the place of its probabilities.
+    Under RMSE, a peer's values do.
     """
     kept = BUILD / "peer-cache" / f"{peer}-{metric}-{split.key}.npz"
     if not kept.exists():
@@ -48,23 +49,26 @@ def autogluon(train: pd.DataFrame, test: pd.DataFrame, metric: str) -> tuple[Any
     from autogluon.tabular import TabularPredictor
 
     start = time.process_time()
-    predictor = TabularPredictor(label="label", eval_metric=metric, verbosity=0)
+    task = "regression" if metric == "rmse" else None
+    predictor = TabularPredictor("label", task, eval_metric=metric, verbosity=0)
     predictor.fit(train, num_cpus=1)
-    if metric in ("balanced_accuracy", "f1"):
+    if metric in ("balanced_accuracy", "f1", "rmse"):
         return predictor.predict(test).to_numpy(), time.process_time() - start
     return predictor.predict_proba(test).sort_index(axis=1).to_numpy(), time.process_time() - start
 
 
-def catboost(train: pd.DataFrame, test: pd.DataFrame, _: str) -> tuple[Any, float]:
+def catboost(train: pd.DataFrame, test: pd.DataFrame, metric: str) -> tuple[Any, float]:
     """Fit and predict with CatBoost, which is told that every text column is a category."""
-    from catboost import CatBoostClassifier
+    from catboost import CatBoostClassifier, CatBoostRegressor
 
     labels = train.pop("label")
     words = [name for name in train if object in (train[name].dtype, test[name].dtype)]
     train[words], test[words] = train[words].astype(str), test[words].astype(str)
     start = time.process_time()
-    model = CatBoostClassifier(thread_count=1, verbose=0, cat_features=words).fit(train, labels)
-    return model.predict_proba(test, thread_count=1), time.process_time() - start
+    kind = CatBoostRegressor if metric == "rmse" else CatBoostClassifier
+    model = kind(thread_count=1, verbose=0, cat_features=words).fit(train, labels)
+    predict = model.predict if metric == "rmse" else model.predict_proba
+    return predict(test, thread_count=1), time.process_time() - start
 
 
 if __name__ == "__main__":
