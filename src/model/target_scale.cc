@@ -18,10 +18,10 @@ TargetScale::TargetScale(const Column& targets, std::vector<double> weights) {
   for (double& value : values) value = (value - lowest) / range;
   weights.resize(values.size(), 1);
   Normalize(weights);
-  const double middle = Dot(weights, values);
+  const double middle = Dot(values, weights);
   for (double& value : values) value = (value - middle) * (value - middle);
   mean += range * middle;
-  deviation = range * std::sqrt(Dot(weights, values));
+  deviation = range * std::sqrt(Dot(values, weights));
 }
 
 TargetScale::TargetScale(const Record& record)

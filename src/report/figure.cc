@@ -37,6 +37,17 @@ void AddLegend(Figure& figure, double left,
   }
 }
 
+// Widens a range so that its `steps` equal parts end on round numbers.
+std::array<double, 2> RoundedRange(std::array<double, 2> range, double steps) {
+  const double unit = std::pow(10, std::floor(std::log10((range[1] - range[0]) / steps)));
+  for (const double factor : {1.0, 2.0, 2.5, 4.0, 5.0, 10.0, 20.0}) {
+    const double step = factor * unit;
+    const double low = std::floor(range[0] / step) * step;
+    if (low + steps * step >= range[1]) return {low, low + steps * step};
+  }
+  return range;
+}
+
 }  // namespace
 
 std::string CategoryColor(std::size_t index) {
@@ -131,6 +142,7 @@ Figure IntervalChart(const std::vector<Interval>& intervals, bool errors) {
     bottom = std::min(bottom, std::floor(10 * std::min(low, one.real.value_or(1))) / 10);
     top = std::max({top, one.range ? one.range->at(one.marked ? 1 : 2) : 0, one.real.value_or(0)});
   }
+  if (errors) top = RoundedRange({0, top}, 5).back();
   const auto at = [&](double share) {
     return kTop + kHeight * (top - std::clamp(share, bottom, top)) / (top - bottom);
   };
@@ -207,6 +219,8 @@ Figure CurveChart(const std::vector<std::pair<double, double>>& points, const Cu
   constexpr double kAcross = 420;
   constexpr double kTop = 10;
   constexpr double kUp = 240;
+  const std::array x_range = RoundedRange(axes.x_range, 4);
+  const std::array y_range = RoundedRange(axes.y_range, 4);
   const auto at = [](double x, double y) {
     return std::pair(kLeft + kAcross * x, kTop + kUp * (1 - y));
   };
@@ -215,10 +229,9 @@ Figure CurveChart(const std::vector<std::pair<double, double>>& points, const Cu
     const auto [x, y] = at(tick, tick);
     figure.boxes.push_back({kLeft, y, kAcross, 1, kPale});
     figure.labels.push_back(
-        {kLeft - 6, y + 4, SpellValue(std::lerp(axes.y_range[0], axes.y_range[1], tick)), "end"});
-    figure.labels.push_back({x, kTop + kUp + 16,
-                             SpellValue(std::lerp(axes.x_range[0], axes.x_range[1], tick)),
-                             "middle"});
+        {kLeft - 6, y + 4, SpellValue(std::lerp(y_range[0], y_range[1], tick)), "end"});
+    figure.labels.push_back(
+        {x, kTop + kUp + 16, SpellValue(std::lerp(x_range[0], x_range[1], tick)), "middle"});
   }
   figure.labels.push_back({kLeft + kAcross / 2, kTop + kUp + 36, axes.x, "middle"});
   figure.labels.push_back({14, kTop + kUp / 2, axes.y, "middle", 12, -90});
@@ -228,8 +241,8 @@ Figure CurveChart(const std::vector<std::pair<double, double>>& points, const Cu
   };
   figure.lines.push_back({Map(points,
                               [&](const auto& point) {
-                                return at(along(axes.x_range, point.first),
-                                          along(axes.y_range, point.second));
+                                return at(along(x_range, point.first),
+                                          along(y_range, point.second));
                               }),
                           CategoryColor(0)});
   return figure;

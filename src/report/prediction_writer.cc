@@ -39,9 +39,25 @@ void AppendProbability(std::span<const double> row, std::size_t column, std::str
   out.append(digits.data(), fmt::format_to(digits.data(), FMT_COMPILE("{}"), probability));
 }
 
-// A value is written in full, so that every interface gives the same number.
-void AppendValue(double value, std::string& out) {
-  fmt::format_to(std::back_inserter(out), FMT_COMPILE("{}"), value);
+// Writes a row's value and its interval, if it has one, and returns how many cells that made. They
+// are written in full, so that every interface gives the same numbers.
+std::ptrdiff_t AppendValues(const Predictions& predictions, std::size_t row,
+                            std::span<const std::string> leads, std::string& out) {
+  std::ptrdiff_t cells = 0;
+  for (const auto* values : {&predictions.values, &predictions.lows, &predictions.highs}) {
+    if (values->empty()) continue;
+    out += leads[cells++];
+    fmt::format_to(std::back_inserter(out), FMT_COMPILE("{}"), (*values)[row]);
+  }
+  return cells;
+}
+
+// Returns what goes before each cell of a line.
+std::vector<std::string> LeadsOf(const std::vector<std::string>& names, bool json) {
+  return Map(Iota(names.size()), [&](std::size_t k) -> std::string {
+    if (!json) return k == 0 ? "" : ",";
+    return (k == 0 ? "{" : ",") + Dump(names[k]) + ":";
+  });
 }
 
 // A row that no model had a say in has no probability for any class.
@@ -112,11 +128,7 @@ std::string PredictionWriter::Format(const Predictions& predictions, std::span<c
   std::string out = json || !started_ ? Header(predictions.classes, kept, !models.empty()) : "";
   const std::vector<std::string> names =
       ColumnNames(kept, coverage_columns_, !models.empty(), classes_);
-  // What goes before each cell of a line.
-  const auto leads = Map(Iota(names.size()), [&](std::size_t k) -> std::string {
-    if (!json) return k == 0 ? "" : ",";
-    return (k == 0 ? "{" : ",") + Dump(names[k]) + ":";
-  });
+  const std::vector<std::string> leads = LeadsOf(names, json);
   const auto labels = Map(predictions.classes, cell);
   const auto columns =
       Map(classes_, [&](const std::string& name) { return IndexOf(predictions.classes, name); });
@@ -127,9 +139,7 @@ std::string PredictionWriter::Format(const Predictions& predictions, std::span<c
     const bool routed = models.empty() || !models[row].empty();
     const bool predicted = routed && HasAnswer(predictions, row);
     if (predicted && predictions.regresses()) {
-      for (const auto* values : {&predictions.values, &predictions.lows, &predictions.highs}) {
-        if (!values->empty()) AppendValue((*values)[row], out.append(*lead++));
-      }
+      lead += AppendValues(predictions, row, {lead, leads.end()}, out);
     } else {
       out.append(*lead++).append(predicted ? labels[predictions.labels[row]] : nothing);
     }

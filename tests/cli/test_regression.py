@@ -51,6 +51,9 @@ def test_whole_numbers_stay_classes_unless_the_task_or_the_metric_says_otherwise
     ]:
         train(cli, "whole.csv", *flags)
         assert cli.json("inspect", "m")["task"] == task
+    rows.assign(label=rows.index % 30).to_csv(cli.folder / "counts.csv", index=False)
+    train(cli, "counts.csv")
+    assert "is taken as a class" in cli.err
     train(cli, "rows.csv", "--task", "classify", code=1)
     assert "--task regress" in cli.err
 

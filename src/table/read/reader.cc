@@ -6,6 +6,7 @@
 #include "poolwise/types.h"
 #include "table/builder.h"
 #include "table/column_finder.h"
+#include "table/column_stats.h"
 #include "table/inference.h"
 #include "table/labels.h"
 #include "table/read/format.h"
@@ -152,19 +153,30 @@ Table ReadTable(const std::string& path, const ReadOptions& options, const Runti
 
 namespace {
 
-// The labels were read as text, so their decimal mark is settled here as the file's other cells
-// were.
-void RegressIfNumbers(Dataset& data, const ReadOptions& options, const FileLayout& layout,
-                      const Context& context) {
+// Takes a target of numbers that cannot be classes for a regression. The labels were read as text,
+// so their decimal mark is settled here as the file's other cells were.
+void GuessTask(Dataset& data, const ReadOptions& options, const FileLayout& layout,
+               const Context& context) {
+  // With more numbers than this as its classes, a user may well have meant a regression.
+  constexpr std::size_t kManyClasses = 20;
+  const std::size_t values = UsedCodes(*data.labels).size();
+  if (values <= kManyClasses) return;
   const Request inferred = InferType(*data.labels);
   if (inferred.type != ColumnType::kNumber) return;
+  const std::string target = Quoted(data.labels->name());
+  if (LookLikeClasses(*data.labels)) {
+    context.Notice(fmt::format(
+        "each of the {} numbers in the target {} is taken as a class; to predict it as a quantity, "
+        "give {}",
+        values, target, Spelled("--task regress", "task=\"regress\"", "`Task::kRegress`")));
+    return;
+  }
   data.SetTargets(
       inferred.Read(*data.labels, {.given_decimal = options.decimal.value_or('\0'),
                                    .shown_decimal = layout.decimal == ',' ? ',' : '\0',
                                    .usual_decimal = layout.delimiter == ';' ? '\0' : '.'}));
-  context.Notice(
-      fmt::format("the target {} has too many values to be classes, so this is a regression",
-                  Quoted(data.labels->name())));
+  context.Notice(fmt::format(
+      "the target {} has too many values to be classes, so this is a regression", target));
 }
 
 }  // namespace
@@ -190,8 +202,8 @@ Dataset ReadDataset(const std::string& path, const Roles& roles, ReadOptions opt
   if (widened) options.schema = WithAllFeatures(*options.schema, table);
   Dataset data = AssignRoles(table, all, runtime, options.schema ? &*options.schema : nullptr);
   std::ranges::copy(options.missing, std::back_inserter(data.schema.missing));
-  if (!roles.task && data.labels && !LookLikeClasses(*data.labels))
-    RegressIfNumbers(data, options, reader.layout(), Context(runtime));
+  if (!roles.task && data.labels && !data.labels->holds_numbers())
+    GuessTask(data, options, reader.layout(), Context(runtime));
   if (data.domains) data.domains = by.Domains(table.at(by.name));
   data.widened = widened;
   SortUnique(data.schema.missing);
