@@ -103,6 +103,7 @@ bench: python build/peers build/released
 	$(call RUN,mixed,text_speed scale)
 	$(call RUN,streaming,speed routing_speed)
 	$(call RUN,explaining)
+	$(call RUN,regression,speed)
 	$(call RUN,reading)
 	$(call RUN,interfaces)
 
@@ -113,6 +114,7 @@ accuracy: python build/peers build/autogluon build/monitors build/released
 	$(call RUN,adapting)
 	$(call RUN,trust)
 	$(call RUN,rare_classes)
+	$(call RUN,regression,accuracy intervals pools)
 	$(call RUN,released,known_domains all_rows)
 	$(call RUN,search,learnware_domains)
 	$(call RUN,mmd,level)

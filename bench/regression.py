@@ -100,10 +100,10 @@ def coverage_and_width(ends: Any, targets: Any) -> Any:
     return np.array([np.mean((low <= targets) & (targets <= high)), np.mean(high - low)])
 
 
-def mapie(x: pd.DataFrame, y: Any, rows: pd.DataFrame, targets: Any) -> Any:
-    """Give MAPIE three quarters of the rows for LightGBM, and score it at each of `LEVELS`."""
+def mapie(x: pd.DataFrame, y: Any, rows: pd.DataFrame, targets: Any, levels: list[float]) -> Any:
+    """Give MAPIE three quarters of the rows for LightGBM, and score it at each level."""
     fits = np.random.default_rng(0).random(len(y)) < 0.75
-    peer = SplitConformalRegressor(light().fit(x[fits], y[fits]), LEVELS, prefit=True)
+    peer = SplitConformalRegressor(light().fit(x[fits], y[fits]), levels, prefit=True)
     ends = peer.conformalize(x[~fits], y[~fits]).predict_interval(rows)[1]
     return np.array([coverage_and_width(one, targets) for one in ends.transpose(2, 0, 1)])
 
@@ -129,7 +129,8 @@ def intervals(data: Path) -> None:
     def score(split: Split) -> tuple[Any, Any]:
         model = pw.Regressor(n_jobs=1).fit(split.x_train, split.y_train)
         ours = coverage_and_width(model.predict_interval(split.x_test), split.y_test)
-        return ours, mapie(split.x_train, split.y_train, split.x_test, split.y_test)
+        levels = LEVELS[:-1]  # The smallest set has too few rows for the last.
+        return ours, mapie(split.x_train, split.y_train, split.x_test, split.y_test, levels)
 
     runs = {name: Parallel(-1)(map(delayed(score), splits(data, name))) for name in SETS}
     table(INTERVAL_HEADER, interval_rows(runs))
@@ -161,7 +162,7 @@ def on_domains(data: Path, name: str, seed: int) -> list[dict[str, Any]]:
         (pool, one), batch = fitted(train), shift.draw(rows, 400, rng)
         x, y = features(batch), batch["label"].to_numpy()
         ours = coverage_and_width(pool.predict_interval(x), y)
-        theirs = mapie(features(train), train["label"].to_numpy(), x, y)
+        theirs = mapie(features(train), train["label"].to_numpy(), x, y, LEVELS)
         judged, asked = pool.assess(x, y), pool.suggest(x[::2], 20) * 2
         helped = pool.predict(x, known=np.where(np.isin(np.arange(len(y)), asked), y, np.nan))
         results.append(
