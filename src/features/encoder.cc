@@ -49,6 +49,25 @@ double SparseSpread(const std::vector<double>& values, double center, double ran
   return (gaps.empty() ? range : Quantile(gaps, 0.5)) / 2;
 }
 
+// Returns zero unless the values are skewed sizes. The scale is linear below the knee, so zeros fit
+// in.
+double KneeOf(std::vector<double> values) {
+  constexpr double kMinSkewness = 1;
+  constexpr std::size_t kMinDistinct = 6;
+  constexpr double kKneesInMedian = 3;
+  const double largest = std::ranges::max(values);
+  if (!(largest > 0)) return 0;
+  const double mean = Mean(values) / largest;
+  const auto moment = [&](int power) {
+    return Mean(Map(values, [&](double value) { return std::pow(value / largest - mean, power); }));
+  };
+  if (!(moment(3) > kMinSkewness * std::pow(moment(2), 1.5))) return 0;
+  std::vector<double> distinct = values;
+  SortUnique(distinct);
+  std::erase(values, 0);
+  return distinct.size() < kMinDistinct ? 0 : Quantile(values, 0.5) / kKneesInMedian;
+}
+
 Encoder::Field FitNumbers(const ColumnStats& stats, const Column& sample, EncoderStyle style) {
   Encoder::Field field;
   const bool flagged = style.flag_missing && stats.missing > 0;
@@ -62,6 +81,8 @@ Encoder::Field FitNumbers(const ColumnStats& stats, const Column& sample, Encode
   }
   if (!varies) return field;
   if (values.empty()) values = {stats.min, stats.max};
+  if (style.unskew && style.standardize && stats.min >= 0) field.knee = KneeOf(values);
+  for (double& value : values) value = field.Unskewed(value);
 
   std::vector<double> scratch = values;
   const double low = Quantile(scratch, 0.01);
@@ -79,7 +100,7 @@ Encoder::Field FitNumbers(const ColumnStats& stats, const Column& sample, Encode
     center += mean * (high - low);
     spread = std::sqrt(Dot(scratch, scratch) / static_cast<double>(scratch.size())) * (high - low);
   }
-  const double range = stats.max - stats.min;
+  const double range = field.Unskewed(stats.max) - field.Unskewed(stats.min);
   if (std::ranges::all_of(values, [&](double v) { return v == stats.min || v == stats.max; })) {
     spread = range / 2;
   } else if (spread == 0) {
@@ -191,6 +212,7 @@ Encoder::Encoder(const Record& record, const Schema& schema)
     field.width = widths[i];
     field.scale = scales[i];
     field.weight = weights[i];
+    if (record.Has("knees")) field.knee = record.Get<double>("knees", widths.size())[i];
     field.centers.assign(centers.begin(), centers.begin() + static_cast<std::ptrdiff_t>(count));
     centers = centers.subspan(count);
     if (!category) continue;
@@ -222,6 +244,9 @@ Record Encoder::Save() const {
       .Put("weights", Map(fields_, [](const Field& field) { return field.weight; }))
       .Put("centers", std::move(centers))
       .Put("levels", std::move(levels));
+  if (const auto knees = Map(fields_, [](const Field& field) { return field.knee; });
+      Sum(knees) > 0)
+    record.Put("knees", knees);
   return record;
 }
 
@@ -237,7 +262,7 @@ void Encoder::EncodeNumbers(const Table& table, std::size_t index, std::size_t f
   T* cell = out.data() + field.first;
   for (std::size_t row = first_row; row < first_row + out.rows(); ++row, cell += out.columns()) {
     const double raw = column.number(row);
-    double value = (raw - origin) * scale;
+    double value = (field.Unskewed(raw) - origin) * scale;
     if (!(std::abs(value) <= usual)) [[unlikely]] {
       if (std::isinf(raw)) FailOnInfinity(table, column, row);
       if (std::isnan(raw)) {

@@ -1,6 +1,7 @@
 // Turns columns into points, without labels, for models and pools alike.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <string>
 #include <vector>
@@ -28,6 +29,9 @@ struct EncoderStyle {
   bool flag_missing = false;
   // Rarer levels match no known one, which keeps the width bounded. This is not stored.
   std::size_t max_levels = kMaxLevels;
+  // Put sizes that have a long upper tail on a scale like the logarithm's. This is not stored
+  // either.
+  bool unskew = false;
 };
 
 // Numbers are centred and scaled, and categories are one-hot. A missing cell takes the column's
@@ -45,6 +49,9 @@ class Encoder {
     Dictionary levels;
     // Only the first release stored levels as they were spelled. This finds them by their values.
     std::map<std::string, std::int32_t> by_value;
+    double knee = 0;  // Unless this is zero, a number is first replaced by asinh(number / knee).
+
+    double Unskewed(double number) const { return knee > 0 ? std::asinh(number / knee) : number; }
   };
 
   Encoder() = default;

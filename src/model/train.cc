@@ -121,7 +121,8 @@ Training::Training(const Dataset& given, const TrainOptions& options, const Cont
                            .keep_order = true,
                            .flag_missing = true,
                            .max_levels = std::clamp<std::size_t>(4 * classes(), Steps::kFewLevels,
-                                                                 EncoderStyle::kMaxLevels)};
+                                                                 EncoderStyle::kMaxLevels),
+                           .unskew = regress && !only_trees};
   TableStats encoded = stats;
   for (const std::size_t i : stepped.only_for_trees) encoded[i] = {};
   parts_.encoder = Encoder(encoded, sample, style, context);

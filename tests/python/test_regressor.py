@@ -134,6 +134,14 @@ def test_mae_aims_at_the_median(preset):
     assert gaps == pytest.approx([np.exp(0.5), 1], abs=0.2)
 
 
+def test_a_column_with_a_long_tail_is_read_on_a_log_scale(tmp_path):
+    logs = np.random.default_rng(0).normal(size=(1000, 1))
+    x, y = np.exp(2 * logs), np.maximum(logs[:, 0], -0.5)
+    x[:20] = np.nan
+    pw.Regressor(learners=["ridge"]).fit(x, y).save(tmp_path / "m")
+    assert pw.load(tmp_path / "m").score(x[20:], y[20:]) > 0.95
+
+
 def test_categories_text_and_weights_are_learned():
     rng = np.random.default_rng(0)
     shop, words = rng.integers(150, size=4000), rng.integers(40, size=(4000, 6))
